@@ -34,6 +34,17 @@ impl Row {
         self.quotes.iter().filter(|quote| quote.chosen)
     }
 
+    /// Who the GPUs are rented from: the chosen quote says, or else the supply. Empty if neither does.
+    pub fn provider(&self) -> &str {
+        let mut named = self.chosen_quotes().map(|quote| quote.provider.trim());
+        named.find(|provider| !provider.is_empty()).unwrap_or(self.supply.provider.trim())
+    }
+
+    /// The way of renting: the chosen quote says, or else the supply.
+    pub fn model(&self) -> Option<Model> {
+        self.chosen_quotes().find_map(|quote| quote.model).or(self.supply.model)
+    }
+
     /// The supply's model, and that of each chosen quote.
     pub fn models(&self) -> impl Iterator<Item = Model> {
         self.supply.model.into_iter().chain(self.chosen_quotes().filter_map(|quote| quote.model))

@@ -14,7 +14,7 @@ pub use self::rebuild::{Progress, Rebuilt, rebuild, upgrade};
 pub(super) use self::rows::{Rows, find_stray};
 
 /// Raise this whenever a table or `RecordState` would come out differently from the same history.
-pub const VERSION: i32 = 3;
+pub const VERSION: i32 = 4;
 
 /// The version that wrote this database's derived data. It is 0 for a schema from before versions were kept.
 pub async fn stored_version(connection: &mut PgConnection) -> sqlx::Result<i32> {
