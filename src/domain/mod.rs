@@ -18,6 +18,7 @@ pub mod event;
 pub mod evidence;
 pub mod field;
 pub mod gate;
+pub mod home_currency;
 pub mod money;
 pub mod number;
 pub mod organisation;

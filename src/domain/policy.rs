@@ -10,6 +10,7 @@ use super::{
     access::Person,
     amount::{Amount, AmountSummary},
     evaluation::{DataCopy, Evaluation, Model, Row},
+    home_currency::HomeCurrency,
     money::{Currency, Money},
     text::either,
 };
@@ -25,6 +26,9 @@ pub struct Policy {
     pub second_above: BTreeMap<Currency, Decimal>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<Rule>,
+    /// Without one, totals and limits stay by currency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub home: Option<HomeCurrency>,
 }
 
 /// Some deals also need one of these reviewers.
@@ -90,7 +94,7 @@ const IS_COMMITMENT: &str = "it is a reserved or scheduled deal";
 
 impl Policy {
     pub fn is_off(&self) -> bool {
-        *self == Self::default()
+        !self.can_need_a_second() && self.rules.is_empty()
     }
 
     pub fn can_need_a_second(&self) -> bool {

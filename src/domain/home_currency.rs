@@ -1,0 +1,183 @@
+//! The currency that limits, budgets and totals are in, and the dated rates that an admin typed for the others.
+
+use std::{collections::BTreeMap, fmt};
+
+use rust_decimal::{Decimal, RoundingStrategy};
+use serde::{Deserialize, Serialize};
+use time::Date;
+
+use super::money::{Currency, Money};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HomeCurrency {
+    pub currency: Currency,
+    /// By currency, then by day, so that a rate is found by bisection.
+    rates: Vec<ExchangeRate>,
+}
+
+/// From a day on, one unit of `currency` is worth `rate` of the home currency.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExchangeRate {
+    pub currency: Currency,
+    pub rate: Decimal,
+    pub from: Date,
+}
+
+impl HomeCurrency {
+    pub fn new(currency: Currency, mut rates: Vec<ExchangeRate>) -> Self {
+        rates.sort_by_key(|rate| (rate.currency, rate.from));
+        Self { currency, rates }
+    }
+
+    /// By currency, then by day.
+    pub fn rates(&self) -> &[ExchangeRate] {
+        &self.rates
+    }
+
+    /// The latest rate on or before the day, or else the earliest. The home currency itself has none.
+    pub fn rate_on(&self, currency: Currency, day: Date) -> Option<ExchangeRate> {
+        let first_later = self.rates.partition_point(|rate| (rate.currency, rate.from) <= (currency, day));
+        let (so_far, later) = self.rates.split_at(first_later);
+        so_far.last().into_iter().chain(later.first()).find(|rate| rate.currency == currency).copied()
+    }
+
+    /// What one unit of a currency is worth in the home currency on a day.
+    pub fn worth(&self, currency: Currency, day: Date) -> Option<Decimal> {
+        if currency == self.currency {
+            return Some(Decimal::ONE);
+        }
+        self.rate_on(currency, day).map(|rate| rate.rate)
+    }
+
+    /// A sum in the home currency, to its smallest coin. None if there is no rate.
+    pub fn convert(&self, money: Money, day: Date) -> Option<Money> {
+        self.convert_to(self.currency, money, day)
+    }
+
+    /// A sum in any currency, by way of the home one. None if either has no rate.
+    pub fn convert_to(&self, currency: Currency, money: Money, day: Date) -> Option<Money> {
+        if money.currency == currency {
+            return Some(money);
+        }
+        let at_home = money.amount.checked_mul(self.worth(money.currency, day)?)?;
+        let exact = at_home.checked_div(self.worth(currency, day)?)?;
+        let amount = exact.round_dp_with_strategy(currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
+        Some(Money { amount: amount.normalize(), currency })
+    }
+
+    /// Adds up sums, each at the rate of its own day.
+    pub fn total(&self, sums: impl IntoIterator<Item = (Money, Date)>) -> HomeTotal {
+        let mut total = HomeTotal::zero(self.currency);
+        for (money, day) in sums {
+            total.add(self.convert(money, day).unwrap_or(money));
+        }
+        total
+    }
+
+    /// Only the rates that hold on a day, which then hold on every day. An approval keeps these.
+    pub fn fixed_on(&self, day: Date, currencies: impl IntoIterator<Item = Currency>) -> Self {
+        let rates = currencies.into_iter().filter_map(|currency| self.rate_on(currency, day));
+        Self::new(self.currency, rates.collect())
+    }
+}
+
+/// A total in the home currency, with what could not be converted beside it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HomeTotal {
+    pub sum: Money,
+    without_rate: BTreeMap<Currency, Decimal>,
+}
+
+impl HomeTotal {
+    pub fn zero(currency: Currency) -> Self {
+        Self { sum: Money { amount: Decimal::ZERO, currency }, without_rate: BTreeMap::new() }
+    }
+
+    /// Money that is still in another currency is kept apart, as having no rate.
+    pub fn add(&mut self, money: Money) {
+        let sum = if money.currency == self.sum.currency {
+            &mut self.sum.amount
+        } else {
+            self.without_rate.entry(money.currency).or_default()
+        };
+        *sum = sum.saturating_add(money.amount);
+    }
+
+    /// What the sum leaves out, in the order of the currency codes.
+    pub fn without_rate(&self) -> Vec<Money> {
+        let sums = self.without_rate.iter().filter(|(_, amount)| !amount.is_zero());
+        sums.map(|(&currency, &amount)| Money { amount, currency }).collect()
+    }
+}
+
+/// `EUR 920.00`, or `EUR 920.00, and JPY 5,000 with no exchange rate`.
+impl fmt::Display for HomeTotal {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let left_out: Vec<_> = self.without_rate().iter().map(Money::to_string).collect();
+        if left_out.is_empty() {
+            return self.sum.fmt(out);
+        }
+        write!(out, "{}, and {} with no exchange rate", self.sum, left_out.join(" and "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use time::macros::date;
+
+    use super::*;
+
+    fn money(text: &str) -> Money {
+        let (currency, amount) = text.split_once(' ').unwrap();
+        Money { amount: amount.parse().unwrap(), currency: currency.parse().unwrap() }
+    }
+
+    fn euros() -> HomeCurrency {
+        let rate = |code: &str, rate: &str, from| ExchangeRate {
+            currency: code.parse().unwrap(),
+            rate: rate.parse().unwrap(),
+            from,
+        };
+        let rates = vec![
+            rate("USD", "0.90", date!(2027 - 03 - 01)),
+            rate("GBP", "1.20", date!(2027 - 02 - 01)),
+            rate("USD", "0.92", date!(2027 - 01 - 01)),
+        ];
+        HomeCurrency::new("EUR".parse().unwrap(), rates)
+    }
+
+    #[test]
+    fn a_sum_goes_by_the_latest_rate_on_or_before_its_day_or_else_the_earliest() {
+        let on = |day| euros().convert(money("USD 1000"), day);
+
+        assert_eq!(on(date!(2020 - 01 - 01)), Some(money("EUR 920")));
+        assert_eq!(on(date!(2027 - 02 - 28)), Some(money("EUR 920")));
+        assert_eq!(on(date!(2027 - 03 - 01)), Some(money("EUR 900")));
+        assert_eq!(on(date!(2040 - 01 - 01)), Some(money("EUR 900")));
+    }
+
+    #[test]
+    fn two_foreign_currencies_meet_by_way_of_the_home_one() {
+        let in_dollars = |sum| euros().convert_to("USD".parse().unwrap(), money(sum), date!(2027 - 03 - 01));
+
+        assert_eq!(in_dollars("GBP 100"), Some(money("USD 133.33")));
+        assert_eq!(in_dollars("EUR 90"), Some(money("USD 100")));
+        assert_eq!(in_dollars("JPY 1"), None);
+    }
+
+    #[test]
+    fn what_has_no_rate_is_named_beside_a_total() {
+        let day = date!(2027 - 01 - 15);
+        let total = euros().total(["EUR 80", "USD 1000", "JPY 5000"].map(|sum| (money(sum), day)));
+
+        assert_eq!(total.to_string(), "EUR 1,000.00, and JPY 5,000 with no exchange rate");
+    }
+
+    #[test]
+    fn a_fixed_rate_holds_on_every_day() {
+        let fixed = euros().fixed_on(date!(2027 - 01 - 15), ["USD".parse().unwrap()]);
+
+        assert_eq!(fixed.convert(money("USD 1000"), date!(2027 - 06 - 01)), Some(money("EUR 920")));
+        assert_eq!(fixed.rates().len(), 1);
+    }
+}
