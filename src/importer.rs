@@ -60,7 +60,7 @@ pub async fn import(
     let actions = plan.actions(register, answers)?;
 
     let mut rows = Vec::new();
-    for (row, &action) in register.entries.iter().zip(&actions) {
+    for (row, &action) in register.rows.iter().zip(&actions) {
         let imported = write_row(&mut writer, file_name, register, row, action, &plan).await?;
         // In the installation that it came from, our own export finds a record by its id.
         rows.extend(imported.filter(|imported| imported.key != imported.record_id.to_string()));
@@ -93,9 +93,9 @@ async fn previous_import(connection: &mut PgConnection, register: &Arc<Register>
     let known = registers::all_headings(connection).await?;
     let search = run_blocking(register, |register| RowSearch {
         signatures: known.into_iter().filter(|it| register.resembles(&it.headings)).map(|it| it.signature).collect(),
-        keys: register.entries.iter().map(|row| row.key.clone()).collect(),
-        fingerprints: register.entries.iter().map(RegisterRow::fingerprint).collect(),
-        records: register.entries.iter().filter_map(|row| row.record).collect(),
+        keys: register.rows.iter().map(|row| row.key.clone()).collect(),
+        fingerprints: register.rows.iter().map(RegisterRow::fingerprint).collect(),
+        records: register.rows.iter().filter_map(|row| row.record).collect(),
     })
     .await;
     let mut rows = registers::find_rows(connection, &search).await?;

@@ -1,8 +1,7 @@
 //! The inside of the `rentgate` binary.
 //!
-//! The gate, the cost model, the file readers and the verifier keep their names from release to release, for crates
-//! such as `fuzz`. The rest may change. A module is public only if `main.rs`, the tests or
-//! the fuzz targets use it, so that the compiler can find dead code in the others.
+//! No name in it is promised. A module is public only if `main.rs`, the tests or the fuzz targets use it,
+//! so that the compiler can find dead code in the others.
 #![doc(hidden)]
 
 pub mod audit;
@@ -12,7 +11,7 @@ mod clock;
 pub mod demo;
 pub mod domain;
 mod export;
-mod hash;
+pub mod hash;
 pub mod import;
 mod importer;
 pub mod notify;

@@ -5,8 +5,9 @@ use std::{fs, sync::LazyLock};
 use rentgate::audit::{
     Checkpoint, Entry, Key,
     bundle::{self, Trust},
-    chain::{GENESIS, sha256},
+    chain::GENESIS,
 };
+use rentgate::hash::sha256;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 

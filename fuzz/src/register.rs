@@ -18,9 +18,9 @@ pub fn read(file: &[u8]) -> Option<Register> {
 pub fn check(file: &[u8]) {
     let Some(register) = read(file) else { return };
 
-    assert!(register.is_our_own() || register.entries.len() == register.ledger.used, "each used row is a draft");
-    assert!(register.ledger.problems.len() >= register.ledger.not_understood);
-    for entry in &register.entries {
+    assert!(register.is_our_own() || register.rows.len() == register.report.used, "each used row is a draft");
+    assert!(register.report.problems.len() >= register.report.not_understood);
+    for entry in &register.rows {
         let headings = register.columns.iter().map(|column| &column.heading);
         let mut stored = headings.chain(&entry.cells).chain([&entry.key]);
         assert!(stored.all(|text| !text.contains('\0')), "Postgres holds no NUL");

@@ -16,10 +16,10 @@ pub fn read(file: &[u8]) -> Option<Usage> {
 }
 
 pub fn check(file: &[u8]) {
-    let Some(Usage { format, load, ledger, .. }) = read(file) else { return };
+    let Some(Usage { format, load, report, .. }) = read(file) else { return };
 
-    assert_eq!(ledger.problems.len(), ledger.not_understood, "each row that is not understood is listed");
-    assert!(ledger.problems.iter().all(|problem| problem.line as usize <= ledger.rows_in_file().max(file.len())));
+    assert_eq!(report.problems.len(), report.not_understood, "each row that is not understood is listed");
+    assert!(report.problems.iter().all(|problem| problem.line as usize <= report.rows_in_file().max(file.len())));
     // Only a bill has corrections, which count against the rest.
     if format != Format::Focus {
         assert!(Decimal::ZERO <= load.failed_gpu_hours && load.failed_gpu_hours <= load.gpu_hours);

@@ -24,7 +24,7 @@ pub fn check(input: &[u8]) {
 
     let cell = format!("\"{}\"", text.replace('"', "\"\""));
     let table = format!("Title,Start,Amount\nServing,{cell},{cell}\n");
-    if let Some(entry) = register::read(table.as_bytes()).and_then(|mut register| register.entries.pop()) {
+    if let Some(entry) = register::read(table.as_bytes()).and_then(|mut register| register.rows.pop()) {
         let row = &entry.draft.rows[0];
         if let (Ok(typed), Some(read)) = (read_date(&text), row.hours.window_start) {
             assert_eq!(read, typed, "a date means the same in a table as in a form");

@@ -5,7 +5,7 @@ use std::fmt;
 use time::{OffsetDateTime, UtcOffset};
 use uuid::Uuid;
 
-pub use crate::hash::{Hash, sha256};
+use crate::hash::{Hash, sha256};
 
 /// What the first event has in place of a previous hash.
 pub const GENESIS: Hash = [0; 32];

@@ -6,9 +6,10 @@ use hex::FromHex;
 use time::{OffsetDateTime, format_description::well_known::Rfc3339};
 
 use super::{
-    chain::{Hash, timestamp},
+    chain::timestamp,
     key::{Key, PublicKey, Signature},
 };
+use crate::hash::Hash;
 
 const FIRST_LINE: &str = "rentgate checkpoint 1";
 

@@ -3,13 +3,14 @@
 use serde::Deserialize;
 use time::{Date, OffsetDateTime};
 
-use super::{Entry, Unreadable, chain::Hash};
+use super::{Entry, Unreadable};
 use crate::domain::{
     days::Days,
     event::{Action, RecordSummary},
     gate::Finding,
     record::{Approval, Decision, Rejection},
 };
+use crate::hash::Hash;
 
 #[derive(Debug, Clone)]
 pub struct LoggedDecision {

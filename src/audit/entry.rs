@@ -8,8 +8,9 @@ use serde_json::value::RawValue;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::chain::{Envelope, Hash, Hex, timestamp};
+use super::chain::{Envelope, Hex, timestamp};
 use crate::domain::event::Event;
+use crate::hash::Hash;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {

@@ -20,7 +20,3 @@ pub use self::{
     walk::{Failure, Walk},
 };
 pub(crate) use self::{hashing::Hashing, walk::require};
-
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::LoggedDecision as Ruling;

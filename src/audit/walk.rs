@@ -6,8 +6,9 @@ use time::OffsetDateTime;
 
 use super::{
     Checkpoint, Entry, Unreadable,
-    chain::{GENESIS, Hash, sha256, timestamp},
+    chain::{GENESIS, timestamp},
 };
+use crate::hash::{Hash, sha256};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {

@@ -9,8 +9,6 @@ use std::{
 use tempfile::NamedTempFile;
 
 const PREFIX: &str = "rentgate-unfinished-backup-";
-/// What version 0.1.0 called its drafts.
-const HIDDEN_PREFIX: &str = ".rentgate-backup-";
 const RANDOM_CHARACTERS: usize = 6;
 
 /// The draft is locked for as long as its process lives, which tells it from an abandoned one.
@@ -38,6 +36,6 @@ fn remove_abandoned(folder: &Path) {
 }
 
 fn is_draft(name: &str) -> bool {
-    let random = name.strip_prefix(PREFIX).or_else(|| name.strip_prefix(HIDDEN_PREFIX));
+    let random = name.strip_prefix(PREFIX);
     random.is_some_and(|random| random.len() == RANDOM_CHARACTERS && random.bytes().all(|c| c.is_ascii_alphanumeric()))
 }

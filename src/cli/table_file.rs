@@ -86,41 +86,41 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn encoding_note(ledger: &ImportReport) -> Option<String> {
-    let note = ledger.encoding_note()?;
+fn encoding_note(report: &ImportReport) -> Option<String> {
+    let note = report.encoding_note()?;
     Some(format!("{note} If letters or currency signs look wrong, name its encoding with --encoding."))
 }
 
-pub fn add_ledger(answer: &mut Value, ledger: &ImportReport) {
-    if let Some(note) = encoding_note(ledger) {
+pub fn add_report(answer: &mut Value, report: &ImportReport) {
+    if let Some(note) = encoding_note(report) {
         match &mut answer["notes"] {
             Value::Array(notes) => notes.push(note.into()),
             none => *none = json!([note]),
         }
     }
-    answer["rows"] = json!(ledger.rows());
-    if let (Value::Object(answer), Value::Object(members)) = (answer, json!(ledger)) {
+    answer["rows"] = json!(report.rows());
+    if let (Value::Object(answer), Value::Object(members)) = (answer, json!(report)) {
         answer.extend(members);
     }
 }
 
-pub fn describe_ledger(ledger: &ImportReport, out: &mut impl Write) -> io::Result<()> {
+pub fn describe_report(report: &ImportReport, out: &mut impl Write) -> io::Result<()> {
     let rows = |rows: usize| format_number(rows.into());
-    if let Some(note) = encoding_note(ledger) {
+    if let Some(note) = encoding_note(report) {
         writeln!(out, "\n{note}")?;
     }
-    writeln!(out, "\n{:>10}  Rows used", rows(ledger.used))?;
-    for (skip, skipped) in &ledger.skipped {
+    writeln!(out, "\n{:>10}  Rows used", rows(report.used))?;
+    for (skip, skipped) in &report.skipped {
         let lines = skipped.format_lines(5);
         let lines = if lines.is_empty() { lines } else { format!(": line {lines}") };
         writeln!(out, "{:>10}  {skip}{lines}", rows(skipped.rows))?;
     }
-    if ledger.not_understood > 0 {
-        writeln!(out, "{:>10}  Not understood", rows(ledger.not_understood))?;
+    if report.not_understood > 0 {
+        writeln!(out, "{:>10}  Not understood", rows(report.not_understood))?;
     }
-    writeln!(out, "{:>10}  Rows in the file", rows(ledger.rows_in_file()))?;
-    if !ledger.problems.is_empty() {
+    writeln!(out, "{:>10}  Rows in the file", rows(report.rows_in_file()))?;
+    if !report.problems.is_empty() {
         writeln!(out)?;
     }
-    ledger.problems.iter().try_for_each(|problem| writeln!(out, "{}", printable(&problem.to_string())))
+    report.problems.iter().try_for_each(|problem| writeln!(out, "{}", printable(&problem.to_string())))
 }

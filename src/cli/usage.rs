@@ -172,7 +172,7 @@ fn as_json(usage: &Usage, sizing: Option<Sizing>) -> Value {
         answer["cost"] = json!(bill.cost);
     }
     answer["notes"] = json!(notes(usage));
-    table_file::add_ledger(&mut answer, &usage.ledger);
+    table_file::add_report(&mut answer, &usage.report);
     answer["largest_jobs"] = json!(usage.largest_jobs);
     answer["hourly_gpus"] = json!(load.curve);
     answer
@@ -215,5 +215,5 @@ fn describe(usage: &Usage, sizing: Option<Sizing>, out: &mut impl Write) -> io::
     for note in notes(usage) {
         line("Note", note)?;
     }
-    table_file::describe_ledger(&usage.ledger, out)
+    table_file::describe_report(&usage.report, out)
 }

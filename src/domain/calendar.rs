@@ -210,12 +210,6 @@ impl fmt::Display for Zone {
 }
 stored_as_text!(Zone);
 
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::{
-    format_date as show_date, format_days as show_days, format_span as show_span, format_time as show_time,
-};
-
 #[cfg(test)]
 mod tests {
     use time::macros::{date, datetime};

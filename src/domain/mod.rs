@@ -1,7 +1,6 @@
 //! The rules. Nothing here does I/O or reads a clock.
 
 pub mod access;
-mod aliases;
 pub mod amount;
 pub mod approval_plan;
 pub mod arithmetic;
@@ -33,6 +32,3 @@ mod stored;
 pub(crate) mod text;
 pub mod validation;
 pub mod webhook;
-
-#[doc(hidden)]
-pub use self::aliases::register;

@@ -148,10 +148,6 @@ pub fn format_for_typing(number: Decimal) -> String {
     if could_be_thousands(&number.abs().to_string()) { format_rounded(number, 2) } else { format_number(number) }
 }
 
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::{format_for_typing as show_for_typing, format_number as show, format_rounded as show_rounded};
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,10 +8,8 @@ use super::{
     Source,
     table::{Cell, Column, Table},
 };
-use crate::audit::{
-    LoggedDecision,
-    chain::{Hex, sha256},
-};
+use crate::audit::{LoggedDecision, chain::Hex};
+use crate::hash::sha256;
 
 pub fn write(table: &mut dyn Table, logged: &LoggedDecision, source: &Source) -> Result<()> {
     let amount = source.amount_of(logged)?;

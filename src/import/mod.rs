@@ -17,10 +17,3 @@ pub use self::{
     unusable::{Question, Unusable},
     value::{DateOrder, DecimalMark, TimeUnit},
 };
-
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::{
-    ImportReport as Ledger, MAX_TEXT_BYTES as MOST_TEXT_BYTES, MAX_WORKBOOK_BYTES as MOST_WORKBOOK_BYTES,
-    ReadSeek as Source,
-};

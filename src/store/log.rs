@@ -8,12 +8,13 @@ use super::{Result, Store};
 use crate::{
     audit::{
         Unreadable,
-        chain::{self, Envelope, Hash},
+        chain::{self, Envelope},
     },
     domain::{
         access::Role,
         event::{Action, Event},
     },
+    hash::{Hash, sha256},
 };
 
 /// Events to a statement, which bounds the size of the statement and not of the transaction.
@@ -30,7 +31,7 @@ pub async fn append(
     let mut places = Vec::new();
     for events in events.chunks(BATCH) {
         let bodies: Vec<_> = events.iter().map(|event| event.to_body(Uuid::new_v4())).collect();
-        let body_hashes: Vec<_> = bodies.iter().map(|body| chain::sha256(body.as_bytes())).collect();
+        let body_hashes: Vec<_> = bodies.iter().map(|body| sha256(body.as_bytes())).collect();
         let (last, last_at, mut hash): (i64, OffsetDateTime, Hash) =
             sqlx::query_as("SELECT seq, at, hash FROM log_head FOR UPDATE").fetch_one(&mut *tx).await?;
 

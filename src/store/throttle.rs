@@ -8,8 +8,8 @@ use tokio::sync::Semaphore;
 
 use super::{Result, Store};
 use crate::{
-    audit::chain::{Hash, sha256},
     domain::access::email_key,
+    hash::{Hash, sha256},
 };
 
 pub const WINDOW: Duration = Duration::minutes(15);

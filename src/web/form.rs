@@ -185,13 +185,6 @@ impl Form {
             .retain(|(key, _)| !key.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
     }
 
-    /// Gives each input whose name starts with `from` a name that starts with `to`.
-    pub fn rename(&mut self, from: &str, to: &str) {
-        for (name, _) in self.values.iter_mut().filter(|(name, _)| name.starts_with(from)) {
-            name.replace_range(..from.len(), to);
-        }
-    }
-
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
         self.set(name, value);
         self

@@ -67,8 +67,11 @@ async fn a_form_from_another_site_is_refused_and_not_offered_again() {
     for (header, value) in
         [("sec-fetch-site", "cross-site"), ("sec-fetch-site", "same-site"), ("origin", "https://other.example")]
     {
-        let request =
-            app.lead().request(Method::POST, "/evaluations/new").header(header, value).form(&[("title", "Planted")]);
+        let request = app
+            .lead()
+            .request(Method::POST, "/evaluations/new")
+            .header(header, value)
+            .form(&[("about:title", "Planted")]);
         let reply = app.lead().send(request).await;
         assert_eq!((reply.status, reply.body().contains("Planted")), (403, false));
         assert_eq!(reply.header("x-content-type-options"), "nosniff");

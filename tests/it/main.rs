@@ -22,7 +22,6 @@ mod lists;
 mod notify;
 mod operating;
 mod registers;
-mod released_names;
 mod rental;
 mod review;
 mod spend;

@@ -12,11 +12,12 @@ use super::{
     bill_path, evidence_opening, invoice_opening, version_opening,
 };
 use crate::{
-    audit::{Attachments, Checkpoint, Entry, Failure, PublicKey, Walk, chain::sha256, require},
+    audit::{Attachments, Checkpoint, Entry, Failure, PublicKey, Walk, require},
     domain::{
         event::{Action, RecordSummary},
         text::quoted,
     },
+    hash::sha256,
 };
 
 /// What the auditor brings from outside the bundle.

@@ -25,7 +25,7 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     fn rows(&self) -> impl Iterator<Item = (&RegisterRow, Action<'_>)> {
-        self.register.entries.iter().zip(self.actions.iter().copied())
+        self.register.rows.iter().zip(self.actions.iter().copied())
     }
 
     fn new_drafts(&self) -> impl Iterator<Item = &RegisterRow> {
@@ -69,7 +69,7 @@ impl Report<'_> {
         let columns = || self.register.columns.iter();
         let mut answer = json!({});
         answer["notes"] = json!(self.register.notes());
-        table_file::add_ledger(&mut answer, &self.register.ledger);
+        table_file::add_report(&mut answer, &self.register.report);
         let matched = columns().filter_map(|column| Some((column.heading.clone(), json!(column.read_as()?))));
         answer["matched"] = Value::Object(matched.collect());
         let unmatched = columns().filter(|column| column.read_as().is_none());
@@ -97,7 +97,7 @@ impl Report<'_> {
         for line in self.columns_in_words().into_iter().chain(self.rows_in_words()) {
             writeln!(out, "{}", printable(&line))?;
         }
-        table_file::describe_ledger(&self.register.ledger, out)?;
+        table_file::describe_report(&self.register.report, out)?;
         writeln!(out, "\n{}.", self.summary.as_deref().unwrap_or("This was a dry run, and nothing was written"))
     }
 

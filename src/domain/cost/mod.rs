@@ -109,32 +109,5 @@ impl Snapshot {
     }
 }
 
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::{CaseCost as Outcome, ComparedQuote as Entry, FieldProblem as Fault};
-
-#[doc(hidden)]
-pub fn snapshot(evaluation: &Evaluation, today: Date) -> Value {
-    json!(Snapshot::of(evaluation, today))
-}
-
-#[doc(hidden)]
-pub fn faults(row: &Row) -> Vec<FieldProblem> {
-    bad_values(row)
-}
-
-#[doc(hidden)]
-pub fn committed_cost(quote: &Quote) -> Option<Money> {
-    let Status::Priced(priced) = comparison::price(&Row::default(), quote) else { return None };
-    Some(Money { amount: priced.terms.commitment()?.cost, currency: priced.terms.currency })
-}
-
-#[doc(hidden)]
-impl Assessment {
-    pub fn kept(snapshot: &Value, row: &Id) -> Option<Self> {
-        Self::deserialize(&snapshot[row.to_string()]).ok()
-    }
-}
-
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,5 @@
 //! The evaluation: what a lead writes. Any field may be unwritten; the gate says which must not be.
 
-mod aliases;
 mod checklist;
 mod identity;
 mod limits;
@@ -89,6 +88,3 @@ choices! {
         Speed = "speed", "Speed", "How fast the work runs";
     }
 }
-
-#[doc(hidden)]
-pub use self::aliases::*;

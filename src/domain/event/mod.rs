@@ -147,7 +147,3 @@ impl RecordEvent {
         }
     }
 }
-
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::RecordSummary as Outcome;

@@ -84,9 +84,5 @@ pub const CLAIM: &[Field] = &[
     DATED.ask("When was it read or measured?", ""),
 ];
 
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::{FieldRef as Address, MAX_LINES as MOST_LINES, PartValues as Sheet};
-
 #[cfg(test)]
 mod tests;

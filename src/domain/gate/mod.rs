@@ -138,9 +138,5 @@ impl super::evaluation::Claim {
     }
 }
 
-// The names that 0.1.0 released.
-#[doc(hidden)]
-pub use self::PlaceholderRule as Sense;
-
 #[cfg(test)]
 mod tests;

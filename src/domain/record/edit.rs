@@ -17,8 +17,6 @@ pub enum Edit {
     /// Changes fields of parts that exist.
     Write(Vec<FieldEdit>),
     Patch(Patch),
-    AddRow,
-    CopyRow(Id),
     /// A row, a quote or a claim.
     Remove(Part),
 }
@@ -45,14 +43,7 @@ impl Edit {
         let patch = match self {
             Self::Patch(patch) => patch,
             Self::Write(fields) => Patch { fields, ..Patch::default() },
-            Self::AddRow => Patch { added: vec![Part::Row(Id::default())], ..Patch::default() },
             Self::Remove(part) => Patch { removed: vec![part], ..Patch::default() },
-            Self::CopyRow(id) => {
-                let mut content = record.content.clone();
-                content.rows.push(Row { id: Id::default(), ..record.content.row(&id).ok_or_else(removed)?.clone() });
-                content.require_counts()?;
-                return Ok(content);
-            }
         };
         if patch.removed.iter().any(|part| matches!(part, Part::Row(id) if record.row_has_begun(id, context))) {
             return Err(Refusal::WrongState("This row has begun, so it is stopped and never removed.".into()));

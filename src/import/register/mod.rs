@@ -1,6 +1,5 @@
 //! The register that a team already keeps, read into drafts. It never makes a decision or a date.
 
-mod aliases;
 mod cells;
 mod content;
 mod entry;
@@ -18,8 +17,6 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-#[doc(hidden)]
-pub use self::aliases::*;
 pub(crate) use self::content::differences;
 pub use self::{
     entry::RegisterRow,
@@ -63,8 +60,8 @@ pub struct Register {
     told: ImportMapping,
     /// Empty for our own export, which needs no matching.
     pub columns: Vec<Column>,
-    pub entries: Vec<RegisterRow>,
-    pub ledger: ImportReport,
+    pub rows: Vec<RegisterRow>,
+    pub report: ImportReport,
     /// The fingerprints of the rows that the workbook hides. They are neither imported nor gone.
     hidden: HashSet<String>,
     /// What was assumed in reading the columns.
@@ -99,8 +96,8 @@ impl Register {
             signature: raw.signature(),
             told,
             columns: Vec::new(),
-            entries: Vec::new(),
-            ledger: raw.ledger.clone(),
+            rows: Vec::new(),
+            report: raw.report.clone(),
             hidden: HashSet::new(),
             remarks: Vec::new(),
         }
@@ -143,13 +140,13 @@ impl Register {
             row.content.get("quote.amount").is_some() && row.content.get("quote.currency").is_none()
         };
         let mut notes = self.remarks.clone();
-        notes.extend(self.ledger.note_on_hidden_rows());
+        notes.extend(self.report.note_on_hidden_rows());
         if self.is_our_own() {
             notes.push("This is rentgate’s own export. Its content is read whole; its decisions are not.".into());
-        } else if !reads("title") && !self.entries.is_empty() {
+        } else if !reads("title") && !self.rows.is_empty() {
             notes.push("No column is matched to the title, so it is made of what is rented and the provider.".into());
         }
-        if let rows @ 1.. = self.entries.iter().filter(lacks_currency).count() {
+        if let rows @ 1.. = self.rows.iter().filter(lacks_currency).count() {
             let amounts = count(rows, "amount");
             notes.push(format!("The currency stays blank for {amounts}, since the file does not say which it is."));
         }

@@ -35,7 +35,7 @@ pub fn read(raw: &RawRegister) -> Result<Option<Register>, Unusable> {
             false => read_back(&headings, &rows.iter().map(cells).collect::<Vec<_>>()).map_err(|why| why.to_string()),
         };
         match read {
-            Ok(draft) => register.entries.push(RegisterRow {
+            Ok(draft) => register.rows.push(RegisterRow {
                 line: rows[0].line,
                 key: one_line(rows[0].get(id), 200),
                 cells: Vec::new(),
@@ -46,6 +46,6 @@ pub fn read(raw: &RawRegister) -> Result<Option<Register>, Unusable> {
             Err(why) => unused.extend(rows.iter().map(|row| (row.line, Unused::unreadable(why.as_str())))),
         }
     }
-    register.ledger.retract(unused)?;
+    register.report.retract(unused)?;
     Ok(Some(register))
 }

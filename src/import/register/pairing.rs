@@ -42,8 +42,8 @@ struct Candidate {
 
 /// The surest pairs are made first, so that a changed or a new row cannot take the record of one that is as it was.
 pub fn pair(register: &Register, previous: &PreviousImport) -> Vec<Pairing> {
-    let mut pairs = Pairs { of_rows: vec![None; register.entries.len()], taken: vec![false; previous.rows.len()] };
-    let rows = &register.entries;
+    let mut pairs = Pairs { of_rows: vec![None; register.rows.len()], taken: vec![false; previous.rows.len()] };
+    let rows = &register.rows;
     let old = &previous.rows;
     if register.is_our_own() {
         pairs.by_key(|row| &rows[row].key, |at| &old[at].key, |row, _| !rows[row].key.is_empty());
@@ -140,9 +140,9 @@ impl<'a> Search<'a> {
     fn new(register: &'a Register, previous: &'a PreviousImport) -> Self {
         let comparer = Comparer::of(register);
         let mut keys: HashMap<&str, [usize; 2]> = HashMap::new();
-        register.entries.iter().for_each(|row| keys.entry(&row.key).or_default()[0] += 1);
+        register.rows.iter().for_each(|row| keys.entry(&row.key).or_default()[0] += 1);
         previous.rows.iter().for_each(|row| keys.entry(&row.key).or_default()[1] += 1);
-        let profiles = register.entries.iter().map(|row| comparer.profile(row)).collect();
+        let profiles = register.rows.iter().map(|row| comparer.profile(row)).collect();
         let previous_profiles = previous.rows.iter().map(|row| comparer.profile_of_previous(row)).collect();
         Self { register, previous, comparer, profiles, previous_profiles, keys }
     }
@@ -207,7 +207,7 @@ impl<'a> Search<'a> {
         let previous = &self.previous.rows[at];
         let is_alone = |key: &str| self.keys.get(key).is_some_and(|counts| counts.iter().all(|&count| count <= 1));
         let known = Circumstances {
-            key_is_unique: is_alone(&self.register.entries[row].key) && is_alone(&previous.key),
+            key_is_unique: is_alone(&self.register.rows[row].key) && is_alone(&previous.key),
             same_register: self.previous.similar_registers.contains(&previous.signature),
             is_gone: previous.is_gone,
         };

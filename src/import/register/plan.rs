@@ -101,7 +101,7 @@ impl PairedRows {
     pub fn records_needed(&self, register: &Register) -> Vec<Uuid> {
         let rows = &self.previous.rows;
         let mut needed = Vec::new();
-        for (row, pairing) in register.entries.iter().zip(&self.pairings) {
+        for (row, pairing) in register.rows.iter().zip(&self.pairings) {
             match pairing {
                 Pairing::Same(at) if content::has_changed(&row.content, &rows[*at].content) => needed.push(*at),
                 Pairing::Doubtful(candidates) => needed.extend(candidates.iter().map(|(at, _)| at)),
@@ -127,7 +127,7 @@ impl PairedRows {
                 candidates.into_iter().filter_map(|(at, doubt)| Some((update(row, at)?, doubt))).collect(),
             ),
         };
-        let outcomes = register.entries.iter().zip(self.pairings).map(outcome).collect();
+        let outcomes = register.rows.iter().zip(self.pairings).map(outcome).collect();
         Plan { previous, outcomes }
     }
 }
@@ -200,13 +200,13 @@ pub fn answer_name(line: u32) -> String {
 impl Plan {
     /// An unchanged row ignores its answer, so that sending the same answers twice makes no second draft.
     pub fn actions(&self, register: &Register, answers: &Answers) -> Result<Vec<Action<'_>>, ValidationErrors> {
-        let lines: HashSet<_> = register.entries.iter().map(|row| row.line).collect();
+        let lines: HashSet<_> = register.rows.iter().map(|row| row.line).collect();
         if let Some(&line) = answers.by_line.keys().find(|line| !lines.contains(line)) {
             return Err(ValidationErrors::at(answer_name(line), format!("Line {line} holds no row of the register")));
         }
         let mut actions = Vec::new();
         let mut linked = HashMap::new();
-        for (RegisterRow { line, .. }, outcome) in register.entries.iter().zip(&self.outcomes) {
+        for (RegisterRow { line, .. }, outcome) in register.rows.iter().zip(&self.outcomes) {
             let refuse = |message: String| Err(ValidationErrors::at(answer_name(*line), message));
             let answer = answers.by_line.get(line).copied();
             let chosen = outcome.updates().into_iter().find(|update| {

@@ -37,7 +37,7 @@ pub struct RawRegister {
     captions: Vec<Row>,
     pub(super) rows: Vec<Row>,
     pub(super) hidden_rows: Vec<Row>,
-    pub(super) ledger: ImportReport,
+    pub(super) report: ImportReport,
     pub(super) usual_mark: Option<DecimalMark>,
 }
 
@@ -77,10 +77,10 @@ impl RawRegister {
             }
             _ => {}
         };
-        let ledger = table.scan_all(take, set_aside)?;
-        ledger.require_rows(header.line)?;
+        let report = table.scan_all(take, set_aside)?;
+        report.require_rows(header.line)?;
         captions.extend(units_row);
-        if ledger.used > MAX_ROWS {
+        if report.used > MAX_ROWS {
             return Err(too_much(format!("{} rows", format_number(MAX_ROWS.into()))));
         }
         if filled > MAX_FILLED_CELLS {
@@ -99,7 +99,7 @@ impl RawRegister {
             captions,
             rows,
             hidden_rows,
-            ledger,
+            report,
             usual_mark: table.usual_decimal_mark(),
         })
     }

@@ -38,7 +38,7 @@ impl RawRegister {
             for ReadColumn { reader, readings: of_column } in &read {
                 match &of_column[at] {
                     Ok(reading) => readings.push((reader.target, reading)),
-                    Err(reason) => register.ledger.problems.push(Problem {
+                    Err(reason) => register.report.problems.push(Problem {
                         line: row.line,
                         column: Some(reader.heading.into()),
                         reason: format!("{reason}. The field stays blank"),
@@ -48,12 +48,12 @@ impl RawRegister {
             match RegisterRow::new(row.line, self.cells(row, &register.columns), &readings) {
                 Ok(entry) => {
                     let record = self.record_column.and_then(|column| row.get(column).parse().ok());
-                    register.entries.push(RegisterRow { record, ..entry });
+                    register.rows.push(RegisterRow { record, ..entry });
                 }
                 Err(why) => unused.push((row.line, why)),
             }
         }
-        register.ledger.retract(unused)?;
+        register.report.retract(unused)?;
         register.hidden =
             self.hidden_rows.iter().map(|row| fingerprint_of(&self.cells(row, &register.columns))).collect();
         Ok(register)
@@ -76,7 +76,7 @@ impl RawRegister {
             };
             if let Some(doubt) = &doubt {
                 let reason = format!("The column stays unmatched. {doubt}");
-                register.ledger.problems.push(Problem {
+                register.report.problems.push(Problem {
                     line: self.header_line,
                     column: Some(heading.clone()),
                     reason,

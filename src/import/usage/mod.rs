@@ -58,7 +58,7 @@ pub struct Usage {
     /// What a reader of the figures should know.
     pub notes: Vec<String>,
     pub doubts: Vec<Doubt>,
-    pub ledger: ImportReport,
+    pub report: ImportReport,
 }
 
 impl Usage {
@@ -216,15 +216,15 @@ fn add_up(mut tables: Vec<ReadTable>, mut tally: Tally<'_>) -> Result<Usage, Unu
         table.report.retract(lines.into_iter().map(|line| (line, Skip::Repeat.into())).collect())?;
     }
     let are_several = tables.len() > 1;
-    let (ledger, mut notes) = merge(tables);
-    ledger.require_rows(header_line)?;
+    let (report, mut notes) = merge(tables);
+    report.require_rows(header_line)?;
 
     notes.append(&mut tally.notes);
     let bill = tally.bill.finish(&mut notes)?;
-    if let (true, Some(repeats)) = (are_several, ledger.skipped.get(&Skip::Repeat)) {
+    if let (true, Some(repeats)) = (are_several, report.skipped.get(&Skip::Repeat)) {
         notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats.rows, "row")));
     }
-    if let Some(empty) = ledger.skipped.get(&Skip::NoValue) {
+    if let Some(empty) = report.skipped.get(&Skip::NoValue) {
         notes.push(format!("No value stands in {}, so no GPUs count there.", count(empty.rows, "row")));
     }
     if load.gpu_hours.is_zero() && undated.gpu_hours.is_zero() {
@@ -234,7 +234,7 @@ fn add_up(mut tables: Vec<ReadTable>, mut tally: Tally<'_>) -> Result<Usage, Unu
     let mut doubts = tally.doubts;
     doubts.extend(tally.extent.doubt(&load, &tally.options.filter));
     let knows_failures = tally.knows_failures;
-    Ok(Usage { format, load, undated, knows_failures, largest_jobs: tally.runs.largest, bill, notes, doubts, ledger })
+    Ok(Usage { format, load, undated, knows_failures, largest_jobs: tally.runs.largest, bill, notes, doubts, report })
 }
 
 /// One report and one list of notes. A note that does not hold for every file names its own.

@@ -7,11 +7,7 @@ use time::{Date, Duration, OffsetDateTime};
 
 use super::{Selection, batch::batches, selection::within};
 use crate::{
-    audit::{
-        Checkpoint, Entry, Key, PublicKey,
-        bundle::Version,
-        chain::{Envelope, Hash},
-    },
+    audit::{Checkpoint, Entry, Key, PublicKey, bundle::Version, chain::Envelope},
     domain::{
         calendar::Zone,
         days::Days,
@@ -21,6 +17,7 @@ use crate::{
         organisation::Organisation,
         record::{AuditView, Number, Record},
     },
+    hash::Hash,
     store::{Result, Store, evidence, log, organisation},
 };
 

@@ -25,22 +25,22 @@ pub fn routes() -> Routes {
 }
 
 async fn show(viewer: Viewer, Path((number, name)): Path<(Number, String)>, query: Form) -> Result<Page> {
-    let mut editor = Editor::open(viewer, number, query.emptied()).await?;
+    let editor = Editor::open(viewer, number, query.emptied()).await?;
     match name.parse() {
         Ok(Part::Row(id)) => editor.show(&RowPage::Row(id)).await,
         _ => {
-            let page = PartPage::new(&name, &mut editor)?;
+            let page = PartPage::new(&name, &editor)?;
             editor.show(&page).await
         }
     }
 }
 
 async fn save(viewer: Viewer, Path((number, name)): Path<(Number, String)>, form: Form) -> Result<Response> {
-    let mut editor = Editor::open(viewer, number, form).await?;
+    let editor = Editor::open(viewer, number, form).await?;
     match name.parse() {
         Ok(Part::Row(id)) => editor.submit(&RowPage::Row(id)).await,
         _ => {
-            let page = PartPage::new(&name, &mut editor)?;
+            let page = PartPage::new(&name, &editor)?;
             editor.submit(&page).await
         }
     }
@@ -53,7 +53,7 @@ struct PartPage {
 }
 
 impl PartPage {
-    fn new(name: &str, editor: &mut Editor) -> Result<Self> {
+    fn new(name: &str, editor: &Editor) -> Result<Self> {
         let parts: Vec<_> = match name {
             "checklist" => Question::ALL.iter().copied().map(Part::Answer).collect(),
             "diligence" => Topic::ALL.iter().copied().map(Part::Note).collect(),
@@ -66,8 +66,6 @@ impl PartPage {
             Part::Claim(id) if id.is_unsaved() => Part::Claim(editor.new_id('c', 1)),
             _ => return Ok(Self { parts, is_new: false }),
         };
-        // A program names the inputs of a new part after the page's address.
-        editor.form.rename(&format!("{name}:"), &format!("{new}:"));
         Ok(Self { parts: vec![new], is_new: true })
     }
 }

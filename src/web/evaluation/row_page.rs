@@ -35,9 +35,7 @@ async fn show(viewer: Viewer, query: Form) -> Result<Page> {
     start(viewer, query.emptied()).await?.show(&RowPage::New).await
 }
 
-async fn create(viewer: Viewer, mut form: Form) -> Result<Response> {
-    // A program may start an evaluation from a title alone.
-    form.rename("title", "about:title");
+async fn create(viewer: Viewer, form: Form) -> Result<Response> {
     start(viewer, form).await?.submit(&RowPage::New).await
 }
 

@@ -14,7 +14,7 @@ use crate::{
         field::Part,
         record::{Command, Edit, Number, Record, Refusal, ReviewState},
     },
-    paths::{Tab, start_link},
+    paths::Tab,
     store::{Error::Refused, accounts},
     web::{
         Error, Form, Page, Result, Routes, Viewer, done,
@@ -27,24 +27,11 @@ const CHANGED: &str = "The evaluation has changed since you opened that page. Ch
 
 pub fn routes() -> Routes {
     Routes::default()
-        .post("/evaluations/{number}/rows", Write, add_row)
         .get("/evaluations/{number}/remove/{part}", Write, ask_to_remove)
         .post("/evaluations/{number}/remove/{part}", Write, remove)
         .post("/evaluations/{number}/submit", Write, submit)
         .get("/evaluations/{number}/withdraw", Write, ask_to_withdraw)
         .post("/evaluations/{number}/withdraw", Write, withdraw)
-}
-
-/// Pages add a row through its own form. This adds an empty or a copied one at once.
-async fn add_row(viewer: Viewer, Path(number): Path<Number>, form: Form) -> Result<Response> {
-    let (edit, notice) = match form.text("copy").parse() {
-        Ok(row) => (Edit::CopyRow(row), "Copied the row."),
-        Err(_) => (Edit::AddRow, "Added a row."),
-    };
-    let before = viewer.record(number).await?;
-    let after = viewer.change(number, Command::Edit { edit, origin: None }, &form).await?;
-    let notice = format!("{notice}{}", consequence(&viewer, &before, &after));
-    Ok(done(&start_link(&number, after.content.rows.last()), &notice))
 }
 
 #[derive(Template)]

@@ -34,7 +34,7 @@ impl Matching<'_> {
 
     /// None unless the file was read as something other than UTF-8, or may have been.
     fn encodings(&self) -> Option<Vec<Opt>> {
-        file::encodings(self.form, &self.upload.register.ledger)
+        file::encodings(self.form, &self.upload.register.report)
     }
 
     /// A question is shown while a column needs it, and once it has an answer.

@@ -79,7 +79,7 @@ pub async fn page(viewer: &Viewer, upload: &ParsedUpload, form: &Form) -> Result
     let register = Arc::clone(&upload.register);
     let today = viewer.today();
     let (plan, items) = file::run_blocking(move || {
-        let new = register.entries.iter().zip(&plan.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::New));
+        let new = register.rows.iter().zip(&plan.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::New));
         let items = plan::progress(new.map(|(row, _)| &row.draft), today);
         (plan, items)
     })
@@ -99,7 +99,7 @@ pub async fn page(viewer: &Viewer, upload: &ParsedUpload, form: &Form) -> Result
         gone: missing.into_iter().filter(|row| !row.is_gone).collect(),
         items,
     };
-    for (row, outcome) in register.entries.iter().zip(&plan.outcomes) {
+    for (row, outcome) in register.rows.iter().zip(&plan.outcomes) {
         match outcome {
             Outcome::New => body.new.push(row),
             Outcome::Unchanged(_) => body.unchanged += 1,
@@ -118,9 +118,9 @@ impl Preview<'_> {
 
     /// Leaves out the problems of whole columns, which the list of unmatched columns gives.
     fn row_report(&self) -> ImportReportView<'_> {
-        let ledger = &self.upload.register.ledger;
-        let of_columns = ledger.problems.partition_point(|problem| problem.line <= self.upload.header_line);
-        ImportReportView { ledger, problems: &ledger.problems[of_columns..] }
+        let report = &self.upload.register.report;
+        let of_columns = report.problems.partition_point(|problem| problem.line <= self.upload.header_line);
+        ImportReportView { report, problems: &report.problems[of_columns..] }
     }
 
     /// What the person chose before the form came back with an error, else the usual answer.

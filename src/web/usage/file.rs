@@ -270,7 +270,7 @@ impl ImportErrorPage<'_> {
 #[derive(Template)]
 #[template(path = "usage/report.html")]
 pub struct ImportReportView<'a> {
-    pub ledger: &'a ImportReport,
+    pub report: &'a ImportReport,
     pub problems: &'a [Problem],
 }
 

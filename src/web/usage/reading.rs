@@ -196,7 +196,7 @@ impl Reading<'_> {
     }
 
     fn encodings(&self) -> Option<Vec<Opt>> {
-        file::encodings(self.form, &self.usage.ledger)
+        file::encodings(self.form, &self.usage.report)
     }
 
     fn remedy(&self, doubt: &Doubt) -> String {
@@ -233,7 +233,7 @@ impl Reading<'_> {
     }
 
     fn row_report(&self) -> ImportReportView<'_> {
-        ImportReportView { ledger: &self.usage.ledger, problems: &self.usage.ledger.problems }
+        ImportReportView { report: &self.usage.report, problems: &self.usage.report.problems }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use rentgate::domain::{
     access::Role,
-    field::Part,
-    record::{Command, Decision, Edit, Number},
+    evaluation::Id,
+    record::{Command, Decision, Number},
 };
 use serde_json::{Value, json};
 use time::macros::date;
@@ -121,10 +121,15 @@ async fn nothing_that_a_lead_can_do_clears_a_no() {
         assert!(is_blocked(&app, number).await, "it leaves again in {number}");
     }
 
-    let row = app.record(number).await.content.rows[0].id.clone();
-    for edit in [Edit::CopyRow(row.clone()), Edit::Remove(Part::Row(row))] {
-        lead.act(number, |_| Command::Edit { edit, origin: None }).await.unwrap();
-    }
+    let mut content = app.record(number).await.content;
+    content.rows[0].id = Id::default();
+    lead.act(number, |record| Command::Replace {
+        version: record.state.version,
+        content: content.into(),
+        origin: None,
+    })
+    .await
+    .unwrap();
     lead.edit(number, &[("rows[0].data.system", json!("The same warehouse"))]).await;
     assert!(is_blocked(&app, number).await, "a new row for the same data");
 

@@ -6,10 +6,8 @@ use std::{
     io::{Read, Write},
 };
 
-use rentgate::audit::{
-    Checkpoint, Entry, Key,
-    chain::{GENESIS, sha256},
-};
+use rentgate::audit::{Checkpoint, Entry, Key, chain::GENESIS};
+use rentgate::hash::sha256;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};

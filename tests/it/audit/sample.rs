@@ -1,4 +1,4 @@
-use rentgate::audit::chain::sha256;
+use rentgate::hash::sha256;
 
 use crate::{
     exports::{column, csv, declined, export},

@@ -2,7 +2,10 @@
 
 use std::process::Command;
 
-use rentgate::audit::{Entry, Key, chain::sha256};
+use rentgate::{
+    audit::{Entry, Key},
+    hash::sha256,
+};
 
 use super::{
     Said, app_with_a_history, download,

@@ -10,7 +10,8 @@ use proptest::{
 use rentgate::{
     domain::{
         discussion,
-        record::{Command, Edit, Number, Record},
+        evaluation::Row,
+        record::{Command, Number, Record},
         rental::{self, Assignee, CopyKind, DutyAction, DutyKind, DutyOutcome},
     },
     store::writer,
@@ -75,7 +76,11 @@ fn command(step: Step, record: &Record, today: Date) -> Option<Command> {
             let content = record.content.with([(WRITES[field].0.into(), json!(WRITES[field].1))]).unwrap();
             Command::Replace { version, content: content.into(), origin: None }
         }
-        Step::AddRow => Command::Edit { edit: Edit::AddRow, origin: None },
+        Step::AddRow => {
+            let mut content = record.content.clone();
+            content.rows.push(Row::default());
+            Command::Replace { version, content: content.into(), origin: None }
+        }
         Step::Submit => Command::Submit { version, reviewer: None },
         Step::SendBack => Command::SendBack { version, fields: vec![("title".into(), "?".into())], note: "".into() },
         Step::Decline => Command::Decline { version, reason: "No".into() },

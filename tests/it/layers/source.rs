@@ -73,11 +73,10 @@ fn collect(tokens: TokenStream, prefix: &[String], paths: &mut Vec<ItemPath>) {
     end(&mut path, paths);
 }
 
-/// Every file at or below this path, but for unit tests and aliases. A released name stays where it was, even if what it
-/// names has moved.
+/// Every file at or below this path, but for unit tests.
 pub fn read(path: &Path) -> Vec<SourceFile> {
     match fs::read_dir(path) {
-        _ if path.file_stem().is_some_and(|name| name == "tests" || name == "aliases") => Vec::new(),
+        _ if path.file_stem().is_some_and(|name| name == "tests") => Vec::new(),
         Ok(entries) => entries.flat_map(|entry| read(&entry.unwrap().path())).collect(),
         Err(_) if path.extension().is_none_or(|ending| ending != "rs") => Vec::new(),
         Err(_) => vec![SourceFile::parse(path.to_str().unwrap(), &fs::read_to_string(path).unwrap())],

@@ -73,7 +73,7 @@ impl Capped {
     /// A record can be written, and is in the list at once.
     async fn assert_serves(&self) {
         let title = uuid::Uuid::new_v4().to_string();
-        assert_eq!(self.eve.post("/evaluations/new", &[("title", &title)]).await.status, 200);
+        assert_eq!(self.eve.post("/evaluations/new", &[("about:title", &title)]).await.status, 200);
         self.eve.get(&format!("/evaluations?q={title}")).await.assert_shows(&title);
     }
 }

@@ -164,7 +164,7 @@ async fn strangers_who_fall_silent_in_a_large_form_hold_up_nobody_who_is_signed_
         silent.push(socket);
     }
 
-    let saved = server.eve.post("/evaluations/new", &[("title", "Saved meanwhile"), ("padding", &padding)]).await;
+    let saved = server.eve.post("/evaluations/new", &[("about:title", "Saved meanwhile"), ("padding", &padding)]).await;
 
     saved.assert_shows("Saved meanwhile");
     let unanswered = silent.iter().filter(|socket| socket.try_read(&mut [0]).is_err()).count();

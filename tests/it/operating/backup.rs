@@ -136,7 +136,6 @@ async fn the_draft_of_a_killed_backup_is_cleared_and_that_of_a_running_one_is_no
     let stuck = crate::notify::peers::Running(stuck.args(["backup", "stuck"]).current_dir(&folder).spawn().unwrap());
     let _connection = silent.accept().await.unwrap();
     rustix::process::kill_process(rustix::process::Pid::from_child(&stuck.0), rustix::process::Signal::STOP).unwrap();
-    fs::write(folder.path().join(".rentgate-backup-Ab3dE9"), "left by version 0.1.0").unwrap();
 
     app.command().args(["backup", "first"]).current_dir(&folder).ends_with(0);
     assert!(matches!(&names()[..], [_, draft] if draft.starts_with("rentgate-unfinished-backup-")), "{:?}", names());

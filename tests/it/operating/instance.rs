@@ -161,6 +161,6 @@ impl Visitor {
 
     /// 303 acknowledges it.
     pub async fn create(&self, title: &str) -> reqwest::Result<Response> {
-        self.post("/evaluations/new").form(&[("title", title)]).send().await
+        self.post("/evaluations/new").form(&[("about:title", title)]).send().await
     }
 }

@@ -123,7 +123,7 @@ async fn saves_overlap_whatever_isolation_the_database_defaults_to() {
         let app = TestApp::start_on(database, Settings::default()).await;
         let lead = app.person("Rita Mensah", &[rentgate::domain::access::Role::Lead]).await;
 
-        let saves = join_all((0..16).map(|_| lead.post("/evaluations/new", &[("title", "At once")]))).await;
+        let saves = join_all((0..16).map(|_| lead.post("/evaluations/new", &[("about:title", "At once")]))).await;
 
         assert!(saves.iter().all(|save| save.status == 200), "{isolation}");
         outside(tempdir().unwrap().path(), &options).args(["verify", "--database"]).ends_with(0);

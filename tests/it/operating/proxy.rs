@@ -60,7 +60,7 @@ async fn the_nginx_example_fronts_two_instances_over_tls() {
 
     assert!(ada.sign_in_as_ada().await.contains("Secure"));
     let save = ada.post("/evaluations/new").header("origin", "https://rentgate.example.com");
-    assert_eq!(save.form(&[("title", "Through the proxy")]).send().await.unwrap().status(), 303);
+    assert_eq!(save.form(&[("about:title", "Through the proxy")]).send().await.unwrap().status(), 303);
     first.signal(Signal::KILL);
     first.ended().await;
 

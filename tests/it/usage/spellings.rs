@@ -126,8 +126,8 @@ fn assert_same(usage: &Usage, jobs: &[Job]) {
     let hours = jobs.iter().map(|job| job.gpus * Decimal::from(job.minutes)).sum::<Decimal>() / Decimal::from(60);
     let at = |minute| jobs.iter().filter(move |job| (job.start..job.start + job.minutes).contains(&minute));
     let peak = jobs.iter().map(|job| at(job.start).map(|job| job.gpus).sum::<Decimal>()).max();
-    assert_eq!(usage.ledger.problems, []);
-    assert_eq!((usage.ledger.used, usage.ledger.rows()), (jobs.len(), jobs.len()));
+    assert_eq!(usage.report.problems, []);
+    assert_eq!((usage.report.used, usage.report.rows()), (jobs.len(), jobs.len()));
     assert_eq!((usage.load.gpu_hours, Some(usage.load.peak_gpus)), (hours.round_dp(6), peak));
     assert_eq!(usage.load.span.map(|(start, _)| start), Some(FIRST));
     assert!((usage.load.curve.iter().sum::<Decimal>() - hours).abs() < Decimal::new(1, 3));
@@ -150,7 +150,7 @@ proptest! {
             *at.get_mut(&mut file) = byte;
         }
         if let Ok(usage) = read(file) {
-            prop_assert_eq!(usage.ledger.not_understood, usage.ledger.problems.len());
+            prop_assert_eq!(usage.report.not_understood, usage.report.problems.len());
         }
     }
 }

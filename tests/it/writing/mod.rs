@@ -19,7 +19,8 @@ const EXIT: &str = "/edit/row.r1-1.exit";
 #[tokio::test]
 async fn save_and_continue_walks_through_what_is_missing() {
     let app = TestApp::start().await;
-    let page = app.lead().post("/evaluations/new", &[("title", "Sweep")]).await.follow("Write the workload").await;
+    let page =
+        app.lead().post("/evaluations/new", &[("about:title", "Sweep")]).await.follow("Write the workload").await;
     assert_eq!(page.texts("h1"), ["Workload"]);
 
     let form = page.form("Save and continue").tick("Training").fill("Which dataset", "tickets").fill("Which run", "3");
@@ -159,7 +160,7 @@ async fn rows_are_added_copied_and_removed() {
 
     app.lead().open(number, "").await.follow("Add a row").await.form("Save").send().await.assert_shows("Row 2");
     app.lead().open(number, "").await.follow("Copy row 1").await.form("Save").send().await.assert_shows("Row 3");
-    app.lead().post("/evaluations/1/rows", &[("copy", "r1-1")]).await.assert_shows("Row 4");
+    app.lead().open(number, "").await.follow("Copy row 1").await.form("Save").send().await.assert_shows("Row 4");
     app.lead().open(number, "").await.follow("Remove row 1").await.form("Remove").send().await;
 
     let rows = app.record(number).await.content.rows;
@@ -172,8 +173,10 @@ async fn a_quote_takes_lines_and_an_unsourced_claim_is_struck_through() {
     let app = TestApp::start().await;
     let number = app.lead().create(inference()).await;
 
-    let line = [("row.r1-1.quote.~:extras.0.name", "Egress"), ("row.r1-1.quote.~:extras.0.amount", "$1,200")];
-    let page = app.lead().post("/evaluations/1/edit/row.r1-1.quote.~", &[line[0], line[1], ("version", "1")]).await;
+    let quote = app.lead().open(number, "/edit/row.r1-1.quote.~").await.form("Save and close");
+    let inputs = quote.names();
+    let input = |ending| inputs.iter().find(|name| name.ends_with(ending)).unwrap();
+    let page = quote.fill(input("extras.0.name"), "Egress").fill(input("extras.0.amount"), "$1,200").send().await;
     let claim = page.follow("Add a provider’s claim").await.form("Save and close");
     let page = claim.fill("What did you read", "Always in stock").send().await;
 

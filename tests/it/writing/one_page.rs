@@ -95,7 +95,7 @@ async fn an_empty_page_invents_nothing_and_a_title_alone_starts_a_record() {
     let app = TestApp::start().await;
 
     let page = app.lead().get("/evaluations/new").await.form("Save").send().await;
-    app.lead().post("/evaluations/new", &[("title", "Sweep")]).await.assert_shows("Sweep");
+    app.lead().post("/evaluations/new", &[("about:title", "Sweep")]).await.assert_shows("Sweep");
 
     assert_eq!(app.record(Number(1)).await.content.to_json()["rows"], json!([{"id": "r1-1"}]));
     assert_eq!(page.follow("Keep writing").await.texts("h1"), ["Title and reference"]);
