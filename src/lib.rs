@@ -19,7 +19,7 @@ mod paths;
 mod peer;
 pub mod postgres;
 pub mod secret;
-mod spreadsheet;
+pub mod spreadsheet;
 pub mod sso;
 pub mod store;
 pub mod tls;

@@ -6,10 +6,7 @@ use uuid::Uuid;
 
 use super::{Result, Store};
 use crate::{
-    audit::{
-        Unreadable,
-        chain::{self, Envelope},
-    },
+    audit::{Unreadable, chain::Envelope},
     domain::{
         access::Role,
         event::{Action, Event},

@@ -93,7 +93,7 @@ async fn markup_in_any_field_stays_text_on_every_page() {
     let app = TestApp::start().await;
     let everyone = app.person(&format!("Eve {MARKUP}"), Role::ALL).await;
     let mut draft = reserved().with("claims", json!([{}]));
-    for sheet in draft.evaluation().sheets() {
+    for sheet in draft.evaluation().parts() {
         for field in
             sheet.fields().iter().filter(|field| matches!(field.kind, Kind::Line | Kind::Paragraph | Kind::Person))
         {

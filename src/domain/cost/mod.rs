@@ -25,8 +25,6 @@ mod terms;
 pub(crate) mod words;
 mod working;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
 use time::Date;
 
 pub(crate) use self::bad_values::for_amount as bad_values_for_amount;
@@ -44,10 +42,7 @@ pub use self::{
     terms::{Capacity, CaseCost, Spend, Terms},
     working::Line,
 };
-use super::{
-    evaluation::{Evaluation, Id, Quote, Row},
-    money::Money,
-};
+use super::evaluation::{Evaluation, Id, Row};
 
 /// All that is said about the cost of one row.
 #[derive(Debug, Clone, PartialEq)]

@@ -50,7 +50,7 @@ async fn the_schema_has_every_field_of_an_evaluation() {
         let next = if step == "0" { &schema["items"] } else { &schema["properties"][step] };
         next["$ref"].as_str().map_or(next, |place| document.pointer(&place[1..]).unwrap()).clone()
     };
-    for sheet in one_of_each.sheets() {
+    for sheet in one_of_each.parts() {
         for field in sheet.fields() {
             let path = sheet.path_of(field.key);
             let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());

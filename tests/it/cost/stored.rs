@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::read_to_string};
 
-use rentgate::domain::cost::{self, Assessment};
+use rentgate::domain::cost::{Assessment, Snapshot};
 use serde_json::{Value, json};
 use time::macros::date;
 
@@ -30,7 +30,7 @@ fn a_missing_row_or_a_renamed_member_is_an_error() {
     let mut evaluation = a_block_that_wins_only_in_the_high_case().with("rows[0].quotes[1]", spot()).evaluation();
     evaluation.identify(1);
     let row = &evaluation.rows[0].id;
-    let stored = cost::snapshot(&evaluation, date!(2027 - 01 - 15)).to_string();
+    let stored = json!(Snapshot::of(&evaluation, date!(2027 - 01 - 15))).to_string();
     let read = |text: &str| Assessment::read(&serde_json::from_str(text).unwrap(), row);
 
     assert!(read(&stored).is_ok());

@@ -1,4 +1,7 @@
-use rentgate::domain::{access::Role, evaluation::Evaluation, register};
+use rentgate::{
+    domain::{access::Role, evaluation::Evaluation},
+    spreadsheet::register,
+};
 use serde_json::json;
 use time::macros::date;
 

@@ -131,8 +131,8 @@ fn a_snapshot_keeps_a_quote_that_has_since_expired() {
     let quotes = [reserved(json!({"valid_until": "2027-01-20"})), on_demand(json!({})), spot(json!({})), json!({})];
     let evaluation = evaluation(json!({"rows": [{"demand": {"base": 1400}, "quotes": quotes}]}));
     let row = &evaluation.rows[0];
-    let stored = serde_json::from_str(&snapshot(&evaluation, TODAY).to_string()).unwrap();
+    let stored = serde_json::from_str(&json!(Snapshot::of(&evaluation, TODAY)).to_string()).unwrap();
 
-    assert_eq!(Assessment::kept(&stored, &row.id), Some(Assessment::of(&evaluation, row, TODAY)));
+    assert_eq!(Assessment::read(&stored, &row.id).unwrap(), Assessment::of(&evaluation, row, TODAY));
     assert_eq!(Comparison::of(row, date!(2027 - 01 - 21)).quotes[0].status, Status::Expired(date!(2027 - 01 - 20)));
 }

@@ -85,7 +85,7 @@ proptest! {
         });
         let evaluation = evaluation(json!({"rows": [{"demand": {"base": demand}, "quotes": sound}]})).with(changes).unwrap();
 
-        let text = snapshot(&evaluation, TODAY).to_string();
+        let text = json!(Snapshot::of(&evaluation, TODAY)).to_string();
         prop_assert!(!text.contains("NaN") && !text.contains("inf\""), "{text}");
         let comparison = Comparison::of(&evaluation.rows[0], TODAY);
         let all_priced = comparison.priced().filter(|(.., priced)| priced.cases.base.is_some()).count() == sound.len();
