@@ -1,5 +1,6 @@
 //! The hash chain, signed checkpoints and the verifier.
 
+mod afterwards;
 mod attachments;
 pub mod bundle;
 pub mod chain;
@@ -12,6 +13,7 @@ mod key;
 mod walk;
 
 pub use self::{
+    afterwards::afterwards,
     attachments::Attachments,
     checkpoint::Checkpoint,
     decision::{Decided, LoggedDecision},

@@ -1,16 +1,17 @@
 //! The organisation's days. Each instant goes by the time zone that the organisation had then, so changing the zone
-//! moves nothing from one past day to another.
+//! moves nothing from one past day to another. Nor does it open a day again: after a move to the west, the day that
+//! had begun lasts until it ends there.
 
 use std::ops::Range;
 
-use time::{Date, OffsetDateTime, macros::datetime};
+use time::{Date, Duration, OffsetDateTime, macros::datetime};
 
 use super::calendar::Zone;
 
 const BEGINNING: OffsetDateTime = datetime!(0001-01-01 0:00 UTC);
 const END: OffsetDateTime = datetime!(9999-12-31 0:00 UTC);
 
-/// Each zone with the instant from which it held, oldest first. Before the first, days are those of UTC.
+/// Each zone with the instant from which it held, oldest first. The first also holds for all that came before.
 #[derive(Debug, Clone, Default)]
 pub struct Days(pub Vec<(OffsetDateTime, Zone)>);
 
@@ -20,11 +21,14 @@ impl Days {
     }
 
     pub fn zone_at(&self, instant: OffsetDateTime) -> Zone {
-        self.0.iter().rfind(|(since, _)| *since <= instant).map_or(Zone::UTC, |&(_, zone)| zone)
+        let then = self.0.iter().rfind(|(since, _)| *since <= instant);
+        then.or(self.0.first()).map_or(Zone::UTC, |&(_, zone)| zone)
     }
 
     pub fn date_at(&self, instant: OffsetDateTime) -> Date {
-        self.zone_at(instant).date_at(instant)
+        let left = self.spans().filter(|(_, held)| held.end <= instant);
+        let reached = left.map(|(zone, held)| zone.date_at(held.end - Duration::MICROSECOND));
+        reached.fold(self.zone_at(instant).date_at(instant), Date::max)
     }
 
     /// `12 Jan 2027, 14:05 CET`.
@@ -32,44 +36,56 @@ impl Days {
         self.zone_at(instant).show(instant)
     }
 
-    /// The instants that fall on these days, in order. There can be gaps where the zone changed near either end.
-    pub fn instants(&self, from: Option<Date>, to: Option<Date>) -> Vec<Range<OffsetDateTime>> {
-        let zones = [(BEGINNING, Zone::UTC)].into_iter().chain(self.0.iter().copied());
-        let untils = self.0.iter().map(|&(since, _)| since).chain([END]);
-        let within = |((since, zone), until): ((OffsetDateTime, Zone), OffsetDateTime)| {
-            let start = from.map_or(since, |day| zone.start_of(day).max(since));
-            let end = to.map_or(until, |day| zone.end_of(day).min(until));
-            start..end
-        };
-        zones.zip(untils).map(within).filter(|range| !range.is_empty()).collect()
+    /// The instants that fall on these days.
+    pub fn instants(&self, from: Option<Date>, to: Option<Date>) -> Range<OffsetDateTime> {
+        let start = from.map_or(BEGINNING, |day| self.first_reached(|zone| zone.start_of(day)));
+        start..to.map_or(END, |day| self.end_of(day))
     }
 
     /// The first instant after a day.
     pub fn end_of(&self, day: Date) -> OffsetDateTime {
-        self.instants(None, Some(day)).last().map_or(BEGINNING, |range| range.end)
+        self.first_reached(|zone| zone.end_of(day))
+    }
+
+    /// The first instant at which a midnight had come in the zone of that time.
+    fn first_reached(&self, midnight: impl Fn(Zone) -> OffsetDateTime) -> OffsetDateTime {
+        let reached = |(zone, held): (Zone, Range<OffsetDateTime>)| {
+            Some(midnight(zone).max(held.start)).filter(|instant| *instant < held.end)
+        };
+        self.spans().find_map(reached).unwrap_or(END)
+    }
+
+    /// Each zone with the time for which it held.
+    fn spans(&self) -> impl Iterator<Item = (Zone, Range<OffsetDateTime>)> {
+        let later = || self.0.iter().skip(1).copied();
+        let starts = [(BEGINNING, self.zone_at(BEGINNING))].into_iter().chain(later());
+        let ends = later().map(|(since, _)| since).chain([END]);
+        starts.zip(ends).map(|((since, zone), until)| (zone, since..until))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use time::{Duration, macros::date};
+    use time::macros::date;
 
     use super::*;
 
     #[test]
-    fn an_instant_is_within_a_period_exactly_if_its_day_is() {
-        let zone = |name: &str| name.parse().unwrap();
-        let days = Days(vec![
-            (datetime!(2027-01-01 0:00 UTC), zone("Asia/Tokyo")),
-            (datetime!(2027-03-31 20:00 UTC), zone("America/Los_Angeles")),
-        ]);
-        let first_quarter = days.instants(Some(date!(2027 - 01 - 01)), Some(date!(2027 - 03 - 31)));
+    fn an_instant_is_within_a_period_exactly_if_its_day_is_and_no_day_comes_twice() {
+        for (before, after) in [("Asia/Tokyo", "America/Los_Angeles"), ("America/Los_Angeles", "Asia/Tokyo")] {
+            let days = Days(vec![
+                (datetime!(2027-01-01 0:00 UTC), before.parse().unwrap()),
+                (datetime!(2027-03-31 20:00 UTC), after.parse().unwrap()),
+            ]);
+            let first_quarter = days.instants(Some(date!(2027 - 01 - 01)), Some(date!(2027 - 03 - 31)));
 
-        assert_eq!(first_quarter.len(), 2);
-        for hour in 0..72 {
-            let instant = datetime!(2027-03-30 12:00 UTC) + Duration::hours(hour);
-            let is_within = first_quarter.iter().any(|range| range.contains(&instant));
-            assert_eq!(is_within, days.date_at(instant) <= date!(2027 - 03 - 31), "{instant}");
+            assert_eq!(first_quarter.end, days.instants(Some(date!(2027 - 04 - 01)), None).start);
+            for hour in 0..72 {
+                let instant = datetime!(2027-03-30 12:00 UTC) + Duration::hours(hour);
+                let day = days.date_at(instant);
+                assert_eq!(first_quarter.contains(&instant), day <= date!(2027 - 03 - 31), "{instant}");
+                assert!(day <= days.date_at(instant + Duration::HOUR), "{instant}");
+            }
         }
     }
 }

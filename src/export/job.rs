@@ -183,7 +183,10 @@ impl Job {
         let snapshot = &self.source.snapshot;
         match contents {
             Contents::Events => events::write(table, source.events(&[])?, &snapshot.days),
-            Contents::Register => source.records().try_for_each(|known| register::write(table, &known?, snapshot)),
+            Contents::Register => {
+                let (then, mut records) = source.register()?;
+                records.try_for_each(|listed| register::write(table, &listed?, &then))
+            }
             Contents::Decisions => source.decisions()?.try_for_each(|logged| decisions::write(table, &logged?, source)),
             Contents::Rentals => source.rentals(table),
             Contents::Spend => source.spend(table),

@@ -15,7 +15,7 @@ use crate::{
         record::{AuditView, Record},
     },
     spreadsheet::register::{LAYOUT, LEFT_OUT, Source},
-    store::audit::Snapshot,
+    store::audit::{PeriodRecord, Snapshot},
 };
 
 pub(super) fn columns() -> Vec<Column> {
@@ -23,12 +23,13 @@ pub(super) fn columns() -> Vec<Column> {
 }
 
 /// A record without rows still gets a line, so that none is missing from the population.
-pub(super) fn write(table: &mut dyn Table, record: &Record, snapshot: &Snapshot) -> Result<()> {
+pub(super) fn write(table: &mut dyn Table, listed: &PeriodRecord, snapshot: &Snapshot) -> Result<()> {
+    let PeriodRecord { record, afterwards } = listed;
     let view = snapshot.view(record);
     let parts = view.content.parts();
     let json = view.content.to_json();
     let parts = parts.iter().map(|values| (&values.part, values)).collect();
-    let cells = RecordCells { record, view: &view, parts, json };
+    let cells = RecordCells { record, afterwards, view: &view, parts, json };
     for position in 0..view.content.rows.len().max(1) {
         table.line(&LAYOUT.iter().map(|&(_, source)| cells.cell(source, position)).collect::<Vec<_>>())?;
     }
@@ -37,6 +38,7 @@ pub(super) fn write(table: &mut dyn Table, record: &Record, snapshot: &Snapshot)
 
 struct RecordCells<'a> {
     record: &'a Record,
+    afterwards: &'a str,
     view: &'a AuditView<'a>,
     parts: HashMap<&'a Part, &'a PartValues>,
     json: Value,
@@ -61,6 +63,7 @@ impl RecordCells<'_> {
             Source::Version => Cell::Count(view.version.into()),
             Source::Amendment => Cell::YesNo(state.is_amendment()),
             Source::Phase => Cell::maybe(state.rental.phase(), |phase| Cell::text(phase.key())),
+            Source::Afterwards => Cell::text(self.afterwards),
             Source::Lead => Cell::text(&state.lead.name),
             Source::Created => Cell::maybe(state.created_at, Cell::Instant),
             Source::Ready => Cell::YesNo(view.is_ready()),

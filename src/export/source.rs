@@ -11,10 +11,9 @@ use crate::{
     domain::{
         amount::{Amount, AmountSummary},
         event::Action,
-        record::Record,
     },
     store::{
-        audit::{Selection, Snapshot},
+        audit::{PeriodRecord, Selection, Snapshot},
         spend,
     },
 };
@@ -30,8 +29,11 @@ impl Source {
         Ok(pull(Handle::current().block_on(self.snapshot.events(&self.selection, actions))?))
     }
 
-    pub fn records(&self) -> impl Iterator<Item = Result<Record>> + use<> {
-        pull(self.snapshot.records(&self.selection))
+    /// The period's records, with the snapshot by which they are told.
+    pub fn register(&self) -> Result<(Snapshot, impl Iterator<Item = Result<PeriodRecord>> + use<>)> {
+        let then = Handle::current().block_on(self.snapshot.at_end_of(&self.selection))?;
+        let records = pull(self.snapshot.register(&then, &self.selection));
+        Ok((then, records))
     }
 
     /// Here the decision that is asked for is each one's own, since an approved record can have a declined amendment.
@@ -63,7 +65,7 @@ impl Source {
     pub fn exceptions(&self, mut take: impl FnMut(Exception) -> Result<()>) -> Result<()> {
         let Self { snapshot, selection } = self;
         let mut general = Handle::current().block_on(snapshot.general_exceptions(selection))?.into_iter().peekable();
-        for exception in pull(snapshot.record_exceptions(selection)) {
+        for exception in pull(Handle::current().block_on(snapshot.record_exceptions(selection))?) {
             let exception = exception?;
             let is_earlier = |general: &Exception| exception.event.is_none() || general.event < exception.event;
             iter::from_fn(|| general.next_if(is_earlier)).try_for_each(&mut take)?;

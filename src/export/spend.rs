@@ -37,6 +37,7 @@ pub fn rental_columns() -> Vec<Column> {
         ("covered_spend", "Covered spend"),
         ("uncovered_spend", "Uncovered spend"),
         ("no_bill", "No bill"),
+        ("afterwards", "Afterwards"),
     ])
 }
 
@@ -137,6 +138,7 @@ fn write_rental(table: &mut dyn Table, rental: &ActiveRental) -> Result<()> {
             Cell::maybe(spend, |total| Cell::Number(total.covered)),
             Cell::maybe(spend, |total| Cell::Number(total.uncovered)),
             Cell::text(gaps.join("; ")),
+            Cell::text(&rental.afterwards),
         ])?;
     }
     Ok(())

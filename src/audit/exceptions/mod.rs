@@ -6,7 +6,7 @@ mod events;
 use time::Date;
 
 pub use self::{
-    duties::{DutyException, in_duties},
+    duties::{DutyException, Rewording, in_duties},
     events::{Departure, general_actions, in_event},
 };
 use crate::domain::{choice::choices, record::Number};

@@ -111,11 +111,13 @@ impl Record {
         source: Option<&Self>,
         id: Uuid,
         number: Number,
-        content: Evaluation,
+        mut content: Evaluation,
         origin: Option<Origin>,
         context: &Context<'_>,
     ) -> Result<(Self, Executed), Refusal> {
         let actor = context.require(Permission::Write)?;
+        // Fixed now, so that a later change of the organisation's zone moves none of its days.
+        content.time_zone.get_or_insert(context.organisation.time_zone);
         let mut record =
             Self { id, number, content: Evaluation::default(), approved: None, state: RecordState::default() };
         let unapproved = source.filter(|source| source.approved.is_none());
@@ -164,11 +166,20 @@ impl Record {
             Command::Discussion(command) => (Comment(command.decide(self)?), None),
             Command::Ask(command) => (Ask(command.decide(self, context, directory)?), None),
         };
+        let content = content.map(|content| self.keeping_zone(content, &event));
         let content = content.filter(|content| *content != self.content);
         if content.is_none() && matches!(event, Review(ReviewEvent::Edited(_))) {
             return Ok(None);
         }
         self.apply(event, content, actor, context).map(Some)
+    }
+
+    /// An edit can name another time zone, but cannot leave the record without one.
+    fn keeping_zone(&self, mut content: Evaluation, event: &RecordEvent) -> Evaluation {
+        if matches!(event, RecordEvent::Review(ReviewEvent::Edited(_))) {
+            content.time_zone = content.time_zone.or(self.content.time_zone);
+        }
+        content
     }
 
     /// Discards the open amendment of a rental that `cause` has just closed, in the name of whoever closed it.

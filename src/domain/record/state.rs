@@ -148,6 +148,7 @@ impl RecordState {
         for address in changes.iter().filter_map(|change| change.address.as_ref()) {
             self.written.insert(address.part.clone(), stamp.clone());
         }
+        self.rental.note_first_days(changes);
         if event.makes_an_author() {
             self.authors.insert(stamp.by.id);
         }

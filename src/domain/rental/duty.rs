@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 
-use super::{Assignee, Report, schedule::Plan};
+use super::{Assignee, EarlierHolder, Report, schedule::Plan};
 use crate::domain::{
     calendar::format_days,
     choice::{choices, stored_as_text},
@@ -73,6 +73,9 @@ pub struct Duty {
     #[serde(default, with = "time::serde::rfc3339::option")]
     pub due_since: Option<OffsetDateTime>,
     pub assignee: Assignee,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_holders: Vec<EarlierHolder>,
     pub done_on: Option<Date>,
     /// When it ceased to apply: the rental was cancelled, or an amendment took it away.
     pub dropped_on: Option<Date>,
@@ -141,6 +144,7 @@ impl Duty {
             due,
             due_since: None,
             assignee,
+            earlier_holders: Vec::new(),
             done_on: None,
             dropped_on: None,
             missed: None,
@@ -206,6 +210,11 @@ impl Duty {
             self.remember_if_missed(today);
             self.due = due;
         }
+    }
+
+    pub(super) fn give_to(&mut self, assignee: Assignee, stamp: &Stamp) {
+        let earlier = std::mem::replace(&mut self.assignee, assignee);
+        self.earlier_holders.push(EarlierHolder { name: earlier.name, until: stamp.at });
     }
 
     pub(super) fn reopen(&mut self) {

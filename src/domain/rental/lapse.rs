@@ -22,6 +22,24 @@ pub struct Lapse {
     pub ended_on: Date,
     #[serde(with = "time::serde::rfc3339")]
     pub ended_at: OffsetDateTime,
+    /// Of a day that was late. Oldest first, and only the last can be in time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<CorrectedDay>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct CorrectedDay {
+    pub to: Date,
+    #[serde(with = "time::serde::rfc3339")]
+    pub at: OffsetDateTime,
+}
+
+/// Someone who had a duty before it was given to another.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EarlierHolder {
+    pub name: String,
+    #[serde(with = "time::serde::rfc3339")]
+    pub until: OffsetDateTime,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +94,14 @@ impl Rental {
         }
     }
 
+    /// Comes before the duty gets its corrected day.
+    pub(super) fn note_correction(&mut self, id: &DutyId, to: Date, stamp: &Stamp) {
+        let was_late = self.duty(id).is_some_and(|duty| duty.done_on > Some(duty.due));
+        if let Some(lapse) = self.lapses.iter_mut().rfind(|lapse| was_late && lapse.duty == *id) {
+            lapse.corrections.push(CorrectedDay { to, at: stamp.at });
+        }
+    }
+
     pub(super) fn note_early_deletion(&mut self, event: &RentalEvent, today: Date, stamp: &Stamp) {
         let Some(DutyId { row, .. }) = event.duty() else { return };
         let Some((deleted_on, stopped_on)) = self.deletion_before_stop(&row) else { return };
@@ -118,6 +144,7 @@ impl Before {
             ending,
             ended_on,
             ended_at: stamp.at,
+            corrections: Vec::new(),
         };
         match self.done_on.zip(after.done_on) {
             // A correction shows that it was late after all.

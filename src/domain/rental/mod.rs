@@ -12,6 +12,7 @@ mod lapse;
 mod next_term;
 mod notice;
 mod people;
+mod run;
 mod schedule;
 mod spending;
 
@@ -32,9 +33,10 @@ pub use self::{
         Report,
     },
     extension::{Extension, NewPrice},
-    lapse::{EarlyDeletion, Ending, Lapse},
+    lapse::{CorrectedDay, EarlierHolder, EarlyDeletion, Ending, Lapse},
     notice::RENEWAL_NOTICE,
     people::{Assignee, Directory, Holder},
+    run::{Known, Run},
     schedule::Schedule,
     spending::{Spending, month_of, next_month},
 };
@@ -84,6 +86,10 @@ pub struct Rental {
     /// What an auditor must see, whatever happened afterwards. Oldest first.
     pub lapses: Vec<Lapse>,
     pub early_deletions: Vec<EarlyDeletion>,
+    /// Oldest first.
+    pub runs: Vec<Run>,
+    /// Of each row of the latest version.
+    first_days: BTreeMap<Id, Date>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -137,6 +143,7 @@ impl Rental {
             Some(today) => {
                 self.noting_lapses(today, stamp, |rental| rental.change_duties(event, stamp));
                 self.note_early_deletion(event, today, stamp);
+                self.note_runs(stamp.at, Self::first_day_in_force);
             }
             None => self.change_duties(event, stamp),
         }
@@ -164,6 +171,7 @@ impl Rental {
                 });
             }
             RentalEvent::DutyCorrected(Correction { duty, to, .. }) => {
+                self.note_correction(&duty, to, stamp);
                 self.change(&duty, |duty| duty.done_on = Some(to))
             }
             RentalEvent::CheckMoved(CheckMove { row, to, entered_on, .. }) => {
@@ -171,7 +179,9 @@ impl Rental {
                     self.change(&kind.of(&row), |duty| duty.move_to(to, entered_on));
                 }
             }
-            RentalEvent::DutyHandedOver(HandOver { duty, to, .. }) => self.change(&duty, |duty| duty.assignee = to),
+            RentalEvent::DutyHandedOver(HandOver { duty, to, .. }) => {
+                self.change(&duty, |duty| duty.give_to(to, stamp))
+            }
             RentalEvent::ActualsRecorded(RecordedActuals { row, actuals, .. }) => {
                 self.actuals.insert(row, actuals);
             }

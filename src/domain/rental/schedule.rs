@@ -78,11 +78,11 @@ impl Rental {
     ///
     /// Only what the amendment changed is moved, so a handover or a new check date outlives a new quote.
     pub fn apply_approval(&mut self, approval: &Approval, stamp: &Stamp) {
-        self.noting_lapses(approval.on, stamp, |rental| rental.follow(approval));
+        self.noting_lapses(approval.on, stamp, |rental| rental.follow(&approval.duties, approval.on, stamp));
+        self.note_runs(stamp.at, Self::written_first_day);
     }
 
-    fn follow(&mut self, approval: &Approval) {
-        let (plans, today) = (&approval.duties.0, approval.on);
+    fn follow(&mut self, Schedule(plans): &Schedule, today: Date, stamp: &Stamp) {
         let mut earlier = std::mem::take(&mut self.duties);
         // Both are set by each row's stop, which comes before its deletion and its check.
         let (mut runs_again, mut runs_until) = (false, None);
@@ -109,7 +109,7 @@ impl Rental {
                 duty.move_to(plan.due, today);
             }
             if plan.assignee != duty.plan.assignee && duty.is_open() {
-                duty.assignee = plan.assignee.clone();
+                duty.give_to(plan.assignee.clone(), stamp);
             }
             if plan.id.kind == DutyKind::Check
                 && duty.is_open()

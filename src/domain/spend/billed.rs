@@ -10,6 +10,7 @@ use super::{Attribution, Bill, Costs, Gap, Gaps, Ledger, Line, Span, Sums};
 use crate::domain::{
     money::Currency,
     record::{Number, Record},
+    rental::Known,
 };
 
 #[derive(Debug, Clone, Default)]
@@ -37,6 +38,6 @@ impl Billed {
 
     /// The days that the rental has run, up to `until`, for which no bill has come.
     pub fn gaps(&self, record: &Record, ledger: &Ledger, until: Date) -> Vec<Gap> {
-        Gaps::of_rental(record, &self.bills, ledger, Span { last: until, ..Span::ALL })
+        Gaps::of_rental(record, &self.bills, ledger, Span { last: until, ..Span::ALL }, Known::LATEST)
     }
 }

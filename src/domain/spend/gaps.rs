@@ -9,7 +9,7 @@ use time::{Date, Duration};
 use uuid::Uuid;
 
 use super::{Bill, Ledger, Span};
-use crate::domain::{cost::words, record::Record, text::comparison_key};
+use crate::domain::{cost::words, record::Record, rental::Known, text::comparison_key};
 
 /// An account whose nearest bill is further than this from a period is taken not to have been in use in it.
 const IN_USE_WITHIN: Duration = Duration::days(92);
@@ -50,10 +50,16 @@ impl<'a> Gaps<'a> {
     }
 
     /// The days of a period on which a rental ran, by the accounts of its `bills` or else by the providers it names.
-    pub fn of_rental(record: &Record, bills: &BTreeSet<Uuid>, ledger: &'a Ledger, period: Span) -> Vec<Gap> {
-        let ran = record.bookings().filter_map(|booking| {
-            let days = Span { first: booking.first_day, last: booking.stopped_on.unwrap_or(Date::MAX) };
-            Some((booking.provider_now().to_owned(), days.overlap(period)?))
+    pub fn of_rental(
+        record: &Record,
+        bills: &BTreeSet<Uuid>,
+        ledger: &'a Ledger,
+        period: Span,
+        known: Known,
+    ) -> Vec<Gap> {
+        let ran = record.state.rental.runs_known(known).filter_map(|run| {
+            let days = Span { first: run.first_day, last: run.stopped_on.unwrap_or(Date::MAX) };
+            Some((run.provider.clone(), days.overlap(period)?))
         });
         let ran: Vec<_> = ran.collect();
         let Some(period) = ran.iter().map(|(_, days)| *days).reduce(Span::spanning) else { return Vec::new() };

@@ -56,6 +56,8 @@ pub enum Source {
     AmountCurrency,
     AmountInWords,
     AmountWorkedOutLater,
+    /// What has happened since the period ended.
+    Afterwards,
 }
 
 pub static LAYOUT: LazyLock<Vec<(Column, Source)>> = LazyLock::new(|| {
@@ -98,6 +100,7 @@ pub static LAYOUT: LazyLock<Vec<(Column, Source)>> = LazyLock::new(|| {
         derived(("data_answered_on", "Data copy answered on", Source::DataAnsweredOn)),
         derived(("data_answered_by", "Data copy answered by", Source::DataAnsweredBy)),
         derived(("data_answer_channel", "Data copy answered through", Source::DataAnswerChannel)),
+        derived(("afterwards", "Afterwards", Source::Afterwards)),
     ]);
     layout.sort_by_key(|(column, _)| ADDED_LATER.iter().position(|&key| key == column.key));
     layout
@@ -117,6 +120,7 @@ const ADDED_LATER: &[&str] = &[
     "data_answered_on",
     "data_answered_by",
     "data_answer_channel",
+    "afterwards",
 ];
 
 const OF_THE_RECORD: [(&str, &str, Source); 16] = [

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use futures_util::{Stream, StreamExt};
-use sqlx::{Postgres, QueryBuilder, Row, postgres::PgRow};
+use sqlx::{Postgres, QueryBuilder, Row, postgres::PgRow, types::Json};
 use time::{Date, macros::date};
 
 use super::{Selection, Snapshot, batch::batches, selection::within};
 use crate::{
-    audit::exceptions::{self, Departure, Exception, Kind},
-    domain::{calendar::format_days, record::Number},
+    audit::exceptions::{self, Departure, Exception, Kind, Rewording},
+    domain::{calendar::format_days, record::Number, rental::EarlierHolder},
     store::{Result, choice, log::Logged},
 };
 
@@ -47,7 +47,7 @@ impl Snapshot {
         sql.push_bind(exceptions::general_actions().map(|action| action.name()).collect::<Vec<_>>());
         sql.push(") AND seq <= ").push_bind(self.seq).push(" AND ");
         within(&mut sql, "at", &self.days.instants(selection.from, selection.to));
-        selection.narrow(&mut sql, "v.evaluation_id", self.seq);
+        selection.narrow(&mut sql, "v.evaluation_id", self.last_event_of(selection).await?);
         let events: Vec<Logged> = sql.push(" ORDER BY seq").build_query_as().fetch_all(&self.store.pool).await?;
 
         let in_event = |&Logged { seq, at, ref event }: &Logged| {
@@ -60,10 +60,11 @@ impl Snapshot {
     }
 
     /// Those of records' events in the order of the log, and then those of duties by record.
-    pub fn record_exceptions(
+    pub async fn record_exceptions(
         &self,
         selection: &Selection,
-    ) -> impl Stream<Item = Result<Vec<Exception>>> + Send + use<> {
+    ) -> Result<impl Stream<Item = Result<Vec<Exception>>> + Send + use<>> {
+        let last_event = self.last_event_of(selection).await?;
         let of_table = |table: Table| {
             let snapshot = self.clone();
             let reader = self.clone();
@@ -71,13 +72,13 @@ impl Snapshot {
             let to = selection.to;
             let rows = batches(self.store.clone(), 0, move |after| {
                 let mut sql = QueryBuilder::new(format!("SELECT x.*, {} FROM (", snapshot.title(table)));
-                snapshot.select(&mut sql, table, &selection, after);
+                snapshot.select(&mut sql, table, &selection, last_event, after);
                 sql.push(") x ORDER BY owner, position");
                 sql
             });
             rows.map(move |rows| rows?.iter().map(|row| Ok(reader.read(table, row, to)?)).collect::<Result<Vec<_>>>())
         };
-        of_table(Table::Events).chain(of_table(Table::Duties))
+        Ok(of_table(Table::Events).chain(of_table(Table::Duties)))
     }
 
     pub async fn tally_exceptions(&self, selection: &Selection, shown: usize) -> Result<BTreeMap<Kind, Tally>> {
@@ -85,9 +86,10 @@ impl Snapshot {
         for exception in self.general_exceptions(selection).await? {
             tallies.entry(exception.kind).or_default().add(exception, shown);
         }
+        let last_event = self.last_event_of(selection).await?;
         for table in [Table::Events, Table::Duties] {
             let mut sql = QueryBuilder::new("WITH found AS MATERIALIZED (");
-            self.select(&mut sql, table, selection, 0);
+            self.select(&mut sql, table, selection, last_event, 0);
             sql.push(format!(
                 ") SELECT x.*, total, {} FROM (SELECT kind, count(*) AS total FROM found GROUP BY kind) kinds,
                    LATERAL (SELECT * FROM found WHERE found.kind = kinds.kind ORDER BY key LIMIT {shown}) x ORDER BY key",
@@ -105,7 +107,14 @@ impl Snapshot {
     }
 
     /// The rows of the period whose key is above `after`.
-    fn select(&self, sql: &mut QueryBuilder<Postgres>, table: Table, selection: &Selection, after: i64) {
+    fn select(
+        &self,
+        sql: &mut QueryBuilder<Postgres>,
+        table: Table,
+        selection: &Selection,
+        last_event: i64,
+        after: i64,
+    ) {
         let owner = match table {
             Table::Events => "seq",
             Table::Duties => "number",
@@ -119,7 +128,7 @@ impl Snapshot {
             Table::Duties => self.select_duties(sql, selection),
         }
         sql.push(format!(" AND ({owner}, position) > ({}, {})", after / POSITIONS, after % POSITIONS));
-        selection.narrow(sql, "(SELECT id FROM evaluations r WHERE r.number = t.number)", self.seq);
+        selection.narrow(sql, "(SELECT id FROM evaluations r WHERE r.number = t.number)", last_event);
     }
 
     /// A duty counts in each period with a day on which it was overdue. What it is called there goes by what had been
@@ -130,11 +139,12 @@ impl Snapshot {
         // The log's time can be ahead of this instance's clock.
         let now = format!("(SELECT at FROM events WHERE seq = {})", self.seq);
         sql.push(
-            "position, number, dated, who, what, ending, has_ended, is_open,
+            "position, number, dated, who, what, ending, earlier_holders, corrections, has_ended, is_open,
              CASE WHEN is_open THEN open_kind ELSE ended_kind END AS kind
              FROM duty_exceptions t, (SELECT ",
         );
         sql.push_bind(from).push("::date AS first, ").push_bind(to).push("::date AS last, ");
+        sql.push_bind(self.days.instants(None, selection.to).end).push("::timestamptz AS closed_at, ");
         sql.push_bind(self.days.date_at(self.at)).push("::date AS today, (SELECT greatest(").push_bind(self.at);
         sql.push(format!(
             ", {now})) AS now) asked,
@@ -143,7 +153,8 @@ impl Snapshot {
              WHERE daterange(first_day, ended_on, '[]') && daterange(first, last, '[]')
                AND coalesce(since <= now, true)
                AND (has_ended OR coalesce(starts_at <= now, first_day <= today) AND first <= today)
-               AND (is_open OR ended_kind IS NOT NULL AND last_day >= first)"
+               AND (is_open OR ended_kind IS NOT NULL AND last_day >= first
+                               AND coalesce(cleared_at > now OR cleared_at >= closed_at, true))"
         ));
     }
 
@@ -163,33 +174,60 @@ impl Snapshot {
 
     fn read(&self, table: Table, row: &PgRow, to: Option<Date>) -> sqlx::Result<Exception> {
         let title: Option<String> = row.try_get("title_then")?;
-        let (on, what, event) = match table {
-            Table::Events => (self.days.date_at(row.try_get("at")?), row.try_get("what")?, row.try_get("seq")?),
-            Table::Duties => (row.try_get("dated")?, self.describe_duty(row, to)?, None),
+        let (on, who, what, event) = match table {
+            Table::Events => {
+                (self.days.date_at(row.try_get("at")?), row.try_get("who")?, row.try_get("what")?, row.try_get("seq")?)
+            }
+            Table::Duties => {
+                let (who, what) = self.describe_duty(row, to)?;
+                (row.try_get("dated")?, who, what, None)
+            }
         };
         Ok(Exception {
             kind: choice(row.try_get("kind")?)?,
             on,
             record: Some((Number(row.try_get("number")?), title.unwrap_or_default())),
-            who: row.try_get("who")?,
+            who,
             what,
             event,
         })
     }
 
-    fn describe_duty(&self, row: &PgRow, to: Option<Date>) -> sqlx::Result<String> {
-        let what: &str = row.try_get("what")?;
+    /// Who had the duty when the period ended, and what was true of it then, followed by what came afterwards.
+    fn describe_duty(&self, row: &PgRow, to: Option<Date>) -> sqlx::Result<(String, String)> {
+        let known = self.known_of(to);
+        let Json(holders): Json<Vec<EarlierHolder>> = row.try_get("earlier_holders")?;
+        let last_holder: &str = row.try_get("who")?;
+        let holder_at = |at| holders.iter().find(|it| it.until > at).map_or(last_holder, |it| &it.name);
+        let Json(corrections): Json<Vec<Rewording>> = row.try_get("corrections")?;
         let ending: Option<&str> = row.try_get("ending")?;
+        let ending_at = |at| corrections.iter().rfind(|it| it.at <= at).map(|it| it.words.as_str()).or(ending);
+
+        let ending_then = if row.try_get("is_open")? { None } else { ending_at(known.from) };
+        let ending_now = if row.try_get("has_ended")? { ending_at(known.until) } else { None };
+        let then = match ending_then {
+            Some(ending) => ending.into(),
+            None => self.overdue_since(row.try_get("dated")?, to),
+        };
+        let (holder, later_holder) = (holder_at(known.from), holder_at(known.until));
+        let mut afterwards = Vec::new();
+        if later_holder != holder {
+            afterwards.push(format!("Handed over to {later_holder}"));
+        }
+        afterwards.extend(ending_now.filter(|_| ending_now != ending_then).map(String::from));
+
+        let mut what = format!("{}. {then}", row.try_get::<&str, _>("what")?);
+        if !afterwards.is_empty() {
+            what += &format!(". Afterwards: {}", afterwards.join(". "));
+        }
+        Ok((holder.into(), what))
+    }
+
+    fn overdue_since(&self, due: Date, to: Option<Date>) -> String {
         let today = self.days.date_at(self.at);
         let last_day = to.map_or(today, |to| to.min(today));
         // Where the record's own zone is ahead of the organisation's, its first day overdue has already begun.
-        let days = (last_day - row.try_get::<Date, _>("dated")?).whole_days().max(1);
-        let overdue =
-            format!("{} overdue{}", format_days(days), if last_day < today { " at the end of the period" } else { "" });
-        Ok(match ending {
-            Some(ending) if !row.try_get::<bool, _>("is_open")? => format!("{what}. {ending}"),
-            Some(ending) if row.try_get("has_ended")? => format!("{what}. {overdue}. Afterwards: {ending}"),
-            _ => format!("{what}. {overdue}"),
-        })
+        let days = (last_day - due).whole_days().max(1);
+        format!("{} overdue{}", format_days(days), if last_day < today { " at the end of the period" } else { "" })
     }
 }

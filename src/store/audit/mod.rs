@@ -2,6 +2,7 @@
 
 mod batch;
 mod exceptions;
+mod period;
 mod records;
 mod selection;
 mod snapshot;
@@ -9,6 +10,7 @@ mod verify;
 
 pub use self::{
     exceptions::Tally,
+    period::PeriodRecord,
     selection::Selection,
     snapshot::{Snapshot, signing_keys},
     verify::{VerifiedDatabase, verify_database, verify_database_now},

@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Snapshot {
-    /// By number. A period takes the records with a decision in it, and the undecided ones created in it.
+    /// By number. A period takes the records that were created or decided in it.
     pub fn records(&self, selection: &Selection) -> impl Stream<Item = Result<Vec<Record>>> + Send + use<> {
         self.records_after(Number(0), selection)
     }
@@ -36,9 +36,9 @@ impl Snapshot {
             ));
             selection.narrow(&mut sql, "e.id", seq);
             if selection.from.or(selection.to).is_some() {
-                within(sql.push(" AND coalesce((SELECT bool_or("), "decided_at", &period);
-                sql.push(") FROM decisions WHERE evaluation_id = e.id AND decided_at <= ").push_bind(at);
-                within(sql.push("), "), "e.created_at", &period);
+                within(sql.push(" AND ("), "e.created_at", &period);
+                within(sql.push(" OR (SELECT bool_or("), "decided_at", &period);
+                sql.push(") FROM decisions WHERE evaluation_id = e.id AND decided_at <= ").push_bind(at).push(")");
                 sql.push(")");
             }
             sql.push(" ORDER BY number");

@@ -78,14 +78,11 @@ impl Selection {
     }
 }
 
-/// The condition that a column lies within one of these spans.
-pub(super) fn within(sql: &mut QueryBuilder<Postgres>, column: &str, spans: &[Range<OffsetDateTime>]) {
-    sql.push("(false");
-    for span in spans {
-        sql.push(format!(" OR {column} >= "))
-            .push_bind(span.start)
-            .push(format!(" AND {column} < "))
-            .push_bind(span.end);
-    }
-    sql.push(")");
+/// The condition that a column lies within this span.
+pub(super) fn within(sql: &mut QueryBuilder<Postgres>, column: &str, span: &Range<OffsetDateTime>) {
+    sql.push(format!("({column} >= "))
+        .push_bind(span.start)
+        .push(format!(" AND {column} < "))
+        .push_bind(span.end)
+        .push(")");
 }

@@ -5,7 +5,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use sqlx::{FromRow, QueryBuilder, Row, postgres::PgRow, types::Json};
 use time::{Date, Duration, OffsetDateTime};
 
-use super::{Selection, batch::batches, selection::within};
+use super::{Selection, batch::batches};
 use crate::{
     audit::{Checkpoint, Entry, Key, PublicKey, bundle::Version, chain::Envelope},
     domain::{
@@ -119,12 +119,8 @@ impl Snapshot {
     ) -> Result<impl Stream<Item = Result<Vec<Entry>>> + Send + use<>> {
         // The log's time never runs backwards, so a period lies within a range of numbers.
         let period = self.days.instants(selection.from, selection.to);
-        let (before, last) = match period.first().zip(period.last()) {
-            Some((first, last)) => (self.last_before(first.start).await?, self.last_before(last.end).await?),
-            None => (0, 0),
-        };
-        let has_gaps = period.windows(2).any(|pair| pair[0].end < pair[1].start);
-        let (selection, head) = (selection.clone(), self.seq);
+        let (before, last) = (self.last_before(period.start).await?, self.last_before(period.end).await?);
+        let selection = selection.clone();
         let actions: Vec<_> = actions.iter().map(|action| action.name()).collect();
         let rows = batches(self.store.clone(), before, move |after| {
             let mut sql =
@@ -132,10 +128,7 @@ impl Snapshot {
             if !actions.is_empty() {
                 sql.push(" AND action = ANY (").push_bind(&actions).push(")");
             }
-            if has_gaps {
-                within(sql.push(" AND "), "at", &period);
-            }
-            selection.narrow(&mut sql, "v.evaluation_id", head);
+            selection.narrow(&mut sql, "v.evaluation_id", last);
             sql.push(" ORDER BY seq");
             sql
         });

@@ -6,7 +6,7 @@ use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use crate::{
-    domain::{calendar::Zone, evaluation::Evaluation, record::Number, spend::History},
+    domain::{days::Days, evaluation::Evaluation, record::Number, spend::History},
     store::{Result, Store, log::Logged},
 };
 
@@ -22,7 +22,7 @@ pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<V
 }
 
 /// Of those of the records that existed at the event `seq`.
-pub async fn read(store: &Store, numbers: &[Number], seq: i64, zone: Zone) -> Result<Vec<History>> {
+pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<History>> {
     let events = sqlx::query_as(
         "SELECT seq, at, action, evaluation_id, body FROM events
          WHERE evaluation_id = ANY (ARRAY(SELECT id FROM evaluations WHERE number = ANY ($1))) AND seq <= $2
@@ -40,6 +40,8 @@ pub async fn read(store: &Store, numbers: &[Number], seq: i64, zone: Zone) -> Re
     }
     let mut versions = read_versions(store, wanted).await?;
     let replay = |(id, events): (Uuid, &[Logged])| {
+        // For a record that an earlier release stored without a zone of its own.
+        let zone = days.zone_at(events[0].at);
         let events = events.iter().map(|it| (it.seq, it.at, &it.event));
         let history = History::replay(events, &versions.remove(&id).unwrap_or_default(), zone);
         Ok(history.ok_or_else(|| sqlx::Error::Decode(format!("a version of the record {id} is missing").into()))?)

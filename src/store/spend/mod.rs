@@ -24,7 +24,9 @@ use super::{
 };
 use crate::domain::{
     calendar::Zone,
+    days::Days,
     record::{Number, Record},
+    rental::Known,
     spend::{
         Attribution, Bill, Billed, Draft, Entered, ExceptionFinder, Gap, Gaps, History, Ledger, Line, RecordSpend,
         Report, Selector, Span, SpendException, Unapproved,
@@ -44,7 +46,7 @@ struct Reader {
     store: Store,
     seq: i64,
     at: OffsetDateTime,
-    zone: Zone,
+    days: Days,
     attribution: Attribution,
 }
 
@@ -58,7 +60,7 @@ impl Books {
         let ledger = bills::read_ledger(&store.pool, snapshot.seq).await?;
         let attribution = Attribution::new(ledger.matches.clone());
         let today = Zone::UTC.date_at(snapshot.at);
-        let reader = Reader { store, seq: snapshot.seq, at: snapshot.at, zone: snapshot.zone, attribution };
+        let reader = Reader { store, seq: snapshot.seq, at: snapshot.at, days: snapshot.days.clone(), attribution };
         Ok(Self { ledger, yesterday: today.previous_day().unwrap_or(today), reader })
     }
 
@@ -73,7 +75,8 @@ impl Books {
         self.each_line(period, |bill, line, attribution| report.add(bill, line, attribution)).await?;
         report.has_bills = self.ledger.bills_in_force().any(|bill| bill.days.overlap(period).is_some());
 
-        let rented = rentals::unbilled_providers(&self.reader.store, self.reader.at, period, &report.records()).await?;
+        let rented =
+            rentals::unbilled_providers(&self.reader.store, self.known_of(period), period, &report.records()).await?;
         // A period with no start begins with the first bill or rental.
         let starts = self.ledger.bills_in_force().map(|bill| bill.days.first);
         let start = starts.chain(rented.iter().map(|(_, days)| days.first)).min();
@@ -87,7 +90,13 @@ impl Books {
     /// Gives the days of the report's period on which a rental ran and no bill speaks for it.
     fn gaps_of_records<'a>(&'a self, report: &'a Report) -> impl Fn(&Record) -> Vec<Gap> + 'a {
         let past = Span { last: report.period.last.min(self.yesterday), ..report.period };
-        move |record| Gaps::of_rental(record, &report.bills_of(record.number), &self.ledger, past)
+        let known = self.known_of(report.period);
+        move |record| Gaps::of_rental(record, &report.bills_of(record.number), &self.ledger, past, known)
+    }
+
+    fn known_of(&self, period: Span) -> Known {
+        let last_day = Some(period.last).filter(|&day| day < Date::MAX);
+        Known::of(&self.reader.days.instants(None, last_day), self.reader.at)
     }
 
     /// What one bill holds, whether or not it is still in force.
@@ -238,7 +247,7 @@ impl Reader {
 
     async fn load(&mut self, numbers: BTreeSet<Number>) -> Result<()> {
         for numbers in Vec::from_iter(numbers).chunks(histories::BATCH) {
-            for history in histories::read(&self.store, numbers, self.seq, self.zone).await? {
+            for history in histories::read(&self.store, numbers, self.seq, &self.days).await? {
                 self.attribution.add_history(history);
             }
         }

@@ -9,10 +9,11 @@ use uuid::Uuid;
 
 use super::Books;
 use crate::{
+    audit::afterwards,
     domain::{
         amount::Amount,
         record::{Number, Record, shown_title},
-        rental::Booking,
+        rental::{Known, Run},
         spend::{Gap, Report, Span, Total},
     },
     store::{
@@ -41,11 +42,14 @@ pub struct ActiveRental {
     /// What was billed to it in the period.
     pub spend: Vec<Total>,
     pub gaps: Vec<Gap>,
+    /// What has happened to it since the period ended, in words.
+    pub afterwards: String,
 }
 
 /// The next few after this number, as the snapshot knows them, and where to go on if there may be more.
 ///
-/// A rental with spend in the period is listed whatever its days.
+/// A period that is over lists a rental as it stood then, and keeps it whatever is entered later. A rental with spend
+/// in the period is listed whatever its days.
 pub async fn active(
     snapshot: &Snapshot,
     selection: &Selection,
@@ -53,24 +57,24 @@ pub async fn active(
     report: &Report,
     after: Number,
 ) -> Result<(Vec<ActiveRental>, Option<Number>)> {
-    // The derived rows are today's, so whatever has changed since the snapshot is looked into as well.
+    let known = snapshot.known_of(selection.to);
     let candidates = sqlx::query(
         "SELECT number, id,
                 (SELECT min(decided_at) FROM decisions WHERE evaluation_id = id AND decision = 'rent') AS approved_at
          FROM evaluations
          WHERE number = ANY (ARRAY(
              SELECT number FROM (
-                 SELECT number FROM approved_rows WHERE first_day <= $2 AND coalesce(stopped_on, 'infinity') >= $1
-                 UNION SELECT number FROM evaluations
-                       WHERE (number = ANY ($4) OR updated_at > $5) AND approved_version IS NOT NULL
+                 SELECT number FROM runs WHERE first_day <= $2 AND coalesce(stopped_on, 'infinity') >= $1
+                                           AND coalesce(known_until, 'infinity') > $5 AND known_from <= $8
+                 UNION SELECT number FROM evaluations WHERE number = ANY ($4) AND approved_version IS NOT NULL
              ) candidates
              WHERE number > $3 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7)) ORDER BY number LIMIT $6
          ))",
     );
     let billed = report.records();
     let candidates = candidates.bind(report.period.first.max(EARLIEST)).bind(report.period.last).bind(after.0);
-    let candidates = candidates.bind(numbers(&billed)).bind(snapshot.at).bind(BATCH);
-    let candidates = candidates.bind(numbers(&selection.records.keys().copied().collect()));
+    let candidates = candidates.bind(numbers(&billed)).bind(known.from).bind(BATCH);
+    let candidates = candidates.bind(numbers(&selection.records.keys().copied().collect())).bind(known.until);
     let mut found = Selection::default();
     let mut approved_at = HashMap::<Uuid, OffsetDateTime>::new();
     for row in candidates.persistent(false).fetch_all(&snapshot.store().pool).await? {
@@ -80,16 +84,22 @@ pub async fn active(
     let Some(&last) = found.records.keys().next_back() else { return Ok((Vec::new(), None)) };
 
     let records: Vec<Record> = snapshot.records_after(after, &found).try_concat().await?;
+    let then = snapshot.at_end_of(selection).await?;
+    let earlier = if then.seq < snapshot.seq { then.same_records(&records).await? } else { HashMap::new() };
     let today = snapshot.days.date_at(snapshot.at);
     let was_active = |record: &&Record| {
-        // Until its stop is confirmed, a row counts as running.
-        let last_day = |booking: &Booking<'_>| booking.stopped_on.unwrap_or(booking.last_day.max(today));
-        let mut runs = record.bookings().map(|booking| Span { first: booking.first_day, last: last_day(&booking) });
+        let days = |run: &Run| Span { first: run.first_day, last: run.stopped_on.unwrap_or(run.last_day.max(today)) };
+        let mut runs = record.state.rental.runs_known(known).map(days);
         runs.any(|days| days.overlap(report.period).is_some()) || billed.contains(&record.number)
     };
     let totals = report.totals_by(|group| group.record);
     let gaps = books.gaps_of_records(report);
-    let rental = |record: &Record| {
+    let rental = |now: &Record| {
+        let (record, afterwards) = match earlier.get(&now.number).filter(|it| it.approved.is_some()) {
+            Some(record) => (record, afterwards(record, now, &snapshot.days)),
+            None if approved_at[&now.id] > known.from => (now, "Entered after the period ended".into()),
+            None => (now, String::new()),
+        };
         let approved = record.approved.as_ref()?;
         let (first, last) = approved.window();
         let providers = record.bookings().map(|booking| booking.provider_now()).filter(|name| !name.is_empty());
@@ -105,7 +115,8 @@ pub async fn active(
             stopped_on: stops.and_then(|stops| stops.into_iter().max()),
             amount: record.approved_amount()?.into_owned(),
             spend: totals.iter().filter(|(number, _)| *number == record.number).map(|(_, total)| *total).collect(),
-            gaps: gaps(record),
+            gaps: gaps(now),
+            afterwards,
         })
     };
     let next = (found.records.len() as i64 == BATCH).then_some(last);
@@ -115,16 +126,14 @@ pub async fn active(
 /// Each provider of the rentals that ran in the period and are not among `billed`, with their first and last day.
 pub(super) async fn unbilled_providers(
     store: &Store,
-    known_at: OffsetDateTime,
+    known: Known,
     period: Span,
     billed: &BTreeSet<Number>,
 ) -> Result<Vec<(String, Span)>> {
     let providers = sqlx::query(
-        "SELECT provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM approved_rows
+        "SELECT provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
          WHERE coalesce(stopped_on, 'infinity') >= $1 AND first_day <= $2 AND number NOT IN (SELECT unnest($3::bigint[]))
-           AND number NOT IN (SELECT number FROM evaluations WHERE updated_at > $4 AND NOT EXISTS (
-               SELECT FROM decisions WHERE evaluation_id = id AND decision = 'rent' AND decided_at <= $4
-           ))
+           AND coalesce(known_until, 'infinity') > $4 AND known_from <= $5
          GROUP BY provider",
     );
     let providers = providers
@@ -132,7 +141,8 @@ pub(super) async fn unbilled_providers(
         .bind(period.first.max(EARLIEST))
         .bind(period.last)
         .bind(numbers(billed))
-        .bind(known_at);
+        .bind(known.from)
+        .bind(known.until);
     let pair =
         |row: PgRow| Ok((row.try_get("provider")?, Span { first: row.try_get("first")?, last: row.try_get("last")? }));
     Ok(providers.try_map(pair).fetch_all(&store.pool).await?)

@@ -17,7 +17,7 @@ async fn a_new_evaluation_is_read_back_by_its_id_or_its_number() {
     let reply = lead.post("/evaluations", &json!({})).await;
 
     let created = reply.is(201);
-    let expected = json!({"version": 1, "state": "draft", "decision": "undecided", "ready": false, "evaluation": {}});
+    let expected = json!({"version": 1, "state": "draft", "decision": "undecided", "ready": false, "evaluation": {"time_zone": "Europe/Berlin"}});
     assert!(expected.as_object().unwrap().iter().all(|(key, value)| created[key] == *value), "{created}");
     assert_eq!(each(&created["findings"], "path"), json!(["title", "rows"]));
     for path in [reply.header("location").trim_start_matches("/api/v1"), "/evaluations/RG-1"] {
@@ -44,7 +44,7 @@ async fn an_evaluation_is_read_generously_and_written_in_one_spelling() {
         (json!({"expected": "12.5", "past_start": "2026-12-01T08:30"}), json!({"model": "on_demand"}));
     assert_eq!(
         created["evaluation"],
-        json!({"title": "模型 <b>", "rows": [{"id": "r1-1", "hours": hours, "supply": supply}]})
+        json!({"title": "模型 <b>", "time_zone": "Europe/Berlin", "rows": [{"id": "r1-1", "hours": hours, "supply": supply}]})
     );
     post_bytes(&lead, "/evaluations/RG-1/submit", "\u{FEFF}{\"version\": 1}").await.is(200);
 }

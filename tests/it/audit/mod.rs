@@ -3,6 +3,7 @@
 mod as_of;
 mod bills;
 mod bundle;
+mod closed_lists;
 mod closed_periods;
 mod database;
 mod decisions;

@@ -62,7 +62,7 @@ async fn an_open_amendment_does_not_pass_for_approved() {
 }
 
 #[tokio::test]
-async fn a_period_holds_the_records_that_were_decided_in_it() {
+async fn a_period_holds_the_records_that_were_created_or_decided_in_it() {
     let app = TestApp::start().await;
     let number = app.lead().submit(training()).await;
     for (day, title) in [(date!(2027 - 01 - 20), None), (date!(2027 - 01 - 25), Some("Amended"))] {
@@ -74,7 +74,7 @@ async fn a_period_holds_the_records_that_were_decided_in_it() {
         app.reviewer().approve(number).await;
     }
 
-    for (day, lines) in [(15, 0), (20, 1), (22, 0), (25, 1)] {
+    for (day, lines) in [(15, 1), (20, 1), (22, 0), (25, 1)] {
         assert_eq!(export(&app, &format!("from=2027-01-{day}&to=2027-01-{day}")).await.len(), lines, "day {day}");
     }
 }

@@ -43,7 +43,7 @@ pub fn row(day: Date, machine: &str, tag: &str, cost: &str) -> String {
 }
 
 /// One such row for each of these days of February.
-fn days(days: impl IntoIterator<Item = u8>, machine: &str, tag: &str, cost: &str) -> String {
+pub fn days(days: impl IntoIterator<Item = u8>, machine: &str, tag: &str, cost: &str) -> String {
     days.into_iter().map(|day| row(feb(day), machine, tag, cost)).collect()
 }
 
@@ -57,7 +57,7 @@ impl Team {
         self.lead.send(request.body(file.into())).await
     }
 
-    async fn add(&self, rows: &str) {
+    pub async fn add(&self, rows: &str) {
         self.post_bill("&smaller=true", bill(rows)).await.is(201);
     }
 

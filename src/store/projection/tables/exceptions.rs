@@ -3,8 +3,11 @@
 use time::{Date, OffsetDateTime};
 
 use crate::{
-    audit::exceptions::{self, Departure, DutyException, Kind},
-    domain::record::{Number, Record},
+    audit::exceptions::{self, Departure, DutyException, Kind, Rewording},
+    domain::{
+        record::{Number, Record},
+        rental::EarlierHolder,
+    },
     store::{
         log::Logged,
         projection::table::{Owner, Row, Source, Table, row, to_row},
@@ -68,11 +71,15 @@ row! {
         #[serde(with = "time::serde::rfc3339::option")]
         ended_at: Option<OffsetDateTime>,
         ending: Option<&'a str>,
+        earlier_holders: &'a [EarlierHolder],
+        corrections: &'a [Rewording],
+        #[serde(with = "time::serde::rfc3339::option")]
+        cleared_at: Option<OffsetDateTime>,
     }
 }
 
 fn duty_exceptions(record: &Record) -> Vec<Row> {
-    let zone = record.approved.as_ref().and_then(|approved| approved.time_zone);
+    let zone = record.own_zone();
     let row = |(exception, position): (DutyException, usize)| {
         let end = exception.end.as_ref();
         to_row(DutyExceptionRow {
@@ -90,6 +97,9 @@ fn duty_exceptions(record: &Record) -> Vec<Row> {
             ended_on: end.map(|end| end.entered_on),
             ended_at: end.map(|end| end.entered_at),
             ending: end.map(|end| end.words.as_str()),
+            earlier_holders: &exception.earlier_holders,
+            corrections: end.map_or(&[], |end| &end.corrections),
+            cleared_at: end.and_then(|end| end.cleared_at),
         })
     };
     exceptions::in_duties(&record.state.rental).into_iter().zip(1..).map(row).collect()

@@ -5,6 +5,7 @@ mod decisions;
 mod evaluations;
 mod exceptions;
 mod rentals;
+mod runs;
 mod spend;
 
 use super::table::Table;
@@ -17,6 +18,7 @@ pub const TABLES: &[Table] = &[
     rentals::BOOKINGS,
     rentals::SPENDING,
     rentals::RENEWALS,
+    runs::RUNS,
     spend::REFERENCE_TAGS,
     spend::APPROVED_ROWS,
     exceptions::EVENT_EXCEPTIONS,
