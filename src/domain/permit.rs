@@ -3,18 +3,24 @@
 use time::{Date, OffsetDateTime};
 
 use super::{
+    ask::Consent,
     calendar::Zone,
     choice::choices,
     evaluation::{Evaluation, Row},
     organisation::Organisation,
     record::{Record, ReviewState},
     rental::DutyKind,
+    spend::{Equivalents, Obstacle, RowScope, Spending, Usage, Wish},
 };
 
 choices! {
     /// Ordered from yes to no. A record with several rows gets the first answer that any of its rows gets.
     Permit {
         Approved = "approved", "is approved to rent today";
+        TooManyGpus = "too_many_gpus", "is not approved for that many GPUs";
+        AmountSpent = "amount_spent", "has spent what was approved";
+        DataRefused = "data_refused", "has a no from the approver of its data";
+        OtherProvider = "other_provider", "is approved for another provider";
         NotBegun = "not_begun", "is approved for a window that has not begun";
         NotApproved = "not_approved", "has not been approved";
         Ended = "ended", "is past its approved window";
@@ -35,39 +41,85 @@ pub struct Allowance<'a> {
     /// The approved version, or the current one before any approval.
     pub content: &'a Evaluation,
     /// The approved rows.
-    pub rows: Vec<(&'a Row, Permit)>,
+    pub rows: Vec<RowAllowance<'a>>,
+    /// None without an approval.
+    pub usage: Option<Usage>,
+}
+
+#[derive(Debug, Clone)]
+pub struct RowAllowance<'a> {
+    pub row: &'a Row,
+    pub scope: RowScope,
+    pub permit: Permit,
+}
+
+/// What a program asks.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Question<'a> {
+    /// If it asks by a reference, the approval counts only if it was given under that reference.
+    pub reference: Option<&'a str>,
+    pub wish: Wish<'a>,
 }
 
 impl Record {
-    /// Asked by a `reference`, the approval counts only if it was given under that reference.
+    /// `billed` is all that the bills charge to this record.
     pub fn allowance(
         &self,
-        reference: Option<&str>,
+        question: Question<'_>,
+        billed: &Spending,
+        equivalents: &Equivalents,
         organisation: &Organisation,
         now: OffsetDateTime,
     ) -> Allowance<'_> {
-        let approved = self.approved.as_ref().filter(|it| reference.is_none_or(|asked| it.reference == asked));
+        let approved = self.approved.as_ref().filter(|it| question.reference.is_none_or(|asked| it.reference == asked));
         let content = approved.unwrap_or(&self.content);
         let zone = content.time_zone.unwrap_or(organisation.time_zone);
         let today = zone.date_at(now);
-        let rows = approved.into_iter().flat_map(|approved| &approved.rows);
-        let rows: Vec<_> = rows.map(|row| (row, self.permit_of(row, today))).collect();
-        let permit = rows.iter().map(|&(_, permit)| permit).min().unwrap_or(match self.state.review {
-            ReviewState::Declined => Permit::Declined,
-            ReviewState::Withdrawn => Permit::Withdrawn,
-            _ => Permit::NotApproved,
-        });
-        Allowance { permit, zone, today, content, rows }
+        let Some(scope) = approved.and_then(|_| self.scope()) else {
+            let permit = match self.state.review {
+                ReviewState::Declined => Permit::Declined,
+                ReviewState::Withdrawn => Permit::Withdrawn,
+                _ => Permit::NotApproved,
+            };
+            return Allowance { permit, zone, today, content, rows: Vec::new(), usage: None };
+        };
+        let usage = self.usage(&scope, billed, equivalents);
+        let allow = |scope: RowScope| {
+            let row = content.row(&scope.id)?;
+            Some(RowAllowance { permit: self.permit_of(content, row, &scope, today), row, scope })
+        };
+        let mut rows: Vec<_> = scope.rows.into_iter().filter_map(allow).collect();
+
+        let may_run = |row: &RowAllowance<'_>| row.permit == Permit::Approved;
+        let running: Vec<_> = rows.iter().filter(|row| may_run(row)).map(|row| &row.scope).collect();
+        let obstacles = question.wish.obstacles(&running, usage.is_spent(), &equivalents.providers);
+        for (row, obstacle) in rows.iter_mut().filter(|row| may_run(row)).zip(obstacles) {
+            row.permit = match obstacle {
+                None => Permit::Approved,
+                Some(Obstacle::TooManyGpus) => Permit::TooManyGpus,
+                Some(Obstacle::AmountSpent) => Permit::AmountSpent,
+                Some(Obstacle::OtherProvider) => Permit::OtherProvider,
+            };
+        }
+        let permit = rows.iter().map(|row| row.permit).min().unwrap_or(Permit::NotApproved);
+        Allowance { permit, zone, today, content, rows, usage: Some(usage) }
     }
 
-    fn permit_of(&self, row: &Row, today: Date) -> Permit {
+    /// Whether the row may run today, whatever is asked of it.
+    fn permit_of(&self, approved: &Evaluation, row: &Row, scope: &RowScope, today: Date) -> Permit {
         let rental = &self.state.rental;
-        match row.hours.window_start.zip(row.hours.window_end) {
-            _ if rental.cancellation.is_some() => Permit::Cancelled,
-            _ if rental.done_on(&row.id, DutyKind::Stop).is_some() => Permit::Stopped,
-            Some((start, _)) if today < start => Permit::NotBegun,
-            Some((_, end)) if today <= end => Permit::Approved,
-            _ => Permit::Ended,
+        if rental.cancellation.is_some() {
+            Permit::Cancelled
+        } else if rental.done_on(&row.id, DutyKind::Stop).is_some() {
+            Permit::Stopped
+        } else if today < scope.days.first {
+            Permit::NotBegun
+        } else if today > scope.days.last {
+            Permit::Ended
+        } else if matches!(self.consent(approved, row), Some(Consent::No(_))) {
+            Permit::DataRefused
+        } else {
+            Permit::Approved
         }
     }
 }

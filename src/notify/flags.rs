@@ -1,4 +1,4 @@
-//! Telling a rental's lead, once, that it is heading over its amount or standing idle.
+//! Telling a rental's lead, once, of each of its flags.
 
 use super::{Notifier, mail::Email};
 use crate::{
@@ -21,6 +21,9 @@ impl Notifier {
         let advice = match flag.kind {
             FlagKind::Overrun => "Cut the use, stop early, or amend the evaluation so that the money is approved.",
             FlagKind::Idle => "Move other work onto these GPUs, or reserve fewer for the next term.",
+            FlagKind::BeyondScope => "Bring the use back to what was approved, or amend the evaluation.",
+            FlagKind::NearlySpent => "If the work needs more, amend the evaluation now.",
+            FlagKind::Spent => "If the work needs more, amend the evaluation.",
         };
         let email = Email {
             subject: format!("{} · {} {}", flag.kind, flag.number, shortened(&flag.title, 80)),

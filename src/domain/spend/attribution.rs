@@ -19,7 +19,7 @@ pub struct Attribution {
 #[derive(Debug, Clone, Copy)]
 pub struct Judgement<'a> {
     pub record: Option<&'a History>,
-    /// None if it is covered.
+    /// None if the day is approved. How much of its spend is covered is then for the scope to say.
     pub reason: Option<Reason>,
 }
 

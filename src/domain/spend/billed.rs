@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rust_decimal::Decimal;
 use time::Date;
 use uuid::Uuid;
 
-use super::{Attribution, Bill, Costs, Gap, Gaps, Ledger, Line, Span, Sums};
+use super::{Attribution, Bill, Gap, Gaps, Ledger, Line, Span, Spending, Sums};
 use crate::domain::{
     money::Currency,
     record::{Number, Record},
@@ -17,8 +16,7 @@ use crate::domain::{
 pub struct Billed {
     pub(super) by_day: BTreeMap<(Currency, Date), Sums>,
     pub(super) bills: BTreeSet<Uuid>,
-    /// The part that no approval covers.
-    pub uncovered: Costs,
+    pub spending: Spending,
 }
 
 impl Billed {
@@ -30,9 +28,7 @@ impl Billed {
             let Some(billed) = judgement.record.and_then(|record| records.get_mut(&record.number)) else { continue };
             *billed.by_day.entry((line.currency, charge.day)).or_default() += charge.sums();
             billed.bills.insert(bill.id);
-            if judgement.reason.is_some() && charge.cost != Decimal::ZERO {
-                billed.uncovered.add(line.currency, charge.cost);
-            }
+            *billed.spending.entry(line.day_key(charge)).or_default() += charge.sums();
         }
     }
 

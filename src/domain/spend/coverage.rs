@@ -1,30 +1,46 @@
-//! Which days a record's approvals cover, as known after each of its events.
+//! Which of a record's approvals held on which day, as known after each of its events.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use time::{Date, Duration, OffsetDateTime, UtcOffset};
 
-use super::{Span, tag_spelling};
+use super::{RowScope, Scope, Span, tag_spelling};
 use crate::domain::{
     amount::Amount,
     calendar::Zone,
     choice::choices,
-    evaluation::{Evaluation, Id, Row},
+    evaluation::{Evaluation, Id},
     event::{Event, RecordEvent, ReviewEvent},
     field::plain_text,
-    money::Money,
     record::{Approval, Number, RecordState, shown_title},
     rental::{DutyKind, Rental},
 };
 
 choices! {
-    /// Why a day of spend is not covered.
+    /// Why spend is not covered. The first five go by its day alone, and come first.
     Reason {
         NoRecord = "no_record", "No record", "No tag or match ties it to one evaluation";
         NotApproved = "not_approved", "Not approved", "Its evaluation has no approval";
         BeforeApproval = "before_approval", "Before the approval", "It ran before its evaluation was approved";
         OutsideWindow = "outside_window", "Outside the window", "The approval of that day was for other days";
         AfterStop = "after_stop", "After the stop", "The rental had been confirmed as stopped, or was cancelled";
+        AboveAmount = "above_amount", "Above the amount", "It took its evaluation past the approved amount";
+        AboveHours = "above_hours", "Above the hours", "Its evaluation is unpriced, and it went past the expected GPU-hours or gives no hours";
+        AboveGpus = "above_gpus", "Too many GPUs", "The day has more GPU-hours than the approved GPUs can give";
+        OtherProvider = "other_provider", "Another provider", "The approval names another provider";
+        NoExchangeRate = "no_exchange_rate", "No exchange rate", "It is in another currency than the amount, and an admin has given no rate";
+    }
+}
+
+impl Reason {
+    /// Otherwise the day was approved, and the spend went beyond what was approved for it.
+    pub fn is_about_the_day(self) -> bool {
+        self < Self::AboveAmount
+    }
+
+    pub fn in_a_sentence(self) -> String {
+        let (initial, rest) = self.label().split_at(1);
+        initial.to_lowercase() + rest
     }
 }
 
@@ -53,8 +69,8 @@ struct Term {
     /// The day of the approval in UTC, as the days of bills are.
     from: Date,
     zone: Zone,
-    /// None while a row is unpriced, since the amount is then only a part.
-    amount: Option<Vec<Money>>,
+    scope: Scope,
+    /// One for each row of the scope.
     windows: Vec<Window>,
 }
 
@@ -84,7 +100,10 @@ impl History {
         zone: Zone,
     ) -> Option<Self> {
         let (_, last) = versions.last_key_value()?;
-        let mut coverage = Coverage { planned: windows(last, zone), ..Coverage::default() };
+        let mut coverage = Coverage {
+            planned: windows(&Scope::of(last, &Amount::default()), last.time_zone.unwrap_or(zone)),
+            ..Coverage::default()
+        };
         let mut state = RecordState::default();
         let mut states: Vec<(_, Coverage)> = Vec::new();
         let mut number = None;
@@ -136,12 +155,9 @@ impl Coverage {
             window.is_settled |= window.stop.is_some() && rental.done_on(&window.row, DutyKind::Stop).is_none();
         }
         self.approved_references.insert(self.reference.clone());
-        self.terms.push(Term {
-            from: utc_day(at),
-            zone: content.time_zone.unwrap_or(zone),
-            amount: amount.is_priced().then(|| amount.sums()),
-            windows: windows(content, zone),
-        });
+        let zone = content.time_zone.unwrap_or(zone);
+        let scope = Scope::of(content, amount);
+        self.terms.push(Term { from: utc_day(at), zone, windows: windows(&scope, zone), scope });
     }
 
     fn follow_stops(&mut self, rental: &Rental) {
@@ -172,28 +188,33 @@ impl Coverage {
         self.all_windows().any(|window| window.in_utc.contains(day))
     }
 
-    /// None if the day is covered.
+    /// None if the day is approved.
     pub fn reason(&self, day: Date) -> Option<Reason> {
-        let Some(term) = self.term_on(day) else {
-            return Some(if self.is_approved() { Reason::BeforeApproval } else { Reason::NotApproved });
+        self.running_on(day).err()
+    }
+
+    /// The approval of that day, by its position and its scope, and those of its rows that were to run.
+    pub fn running_on(&self, day: Date) -> Result<(usize, &Scope, Vec<&RowScope>), Reason> {
+        let Some(position) = self.terms.iter().rposition(|term| term.from <= day) else {
+            return Err(if self.is_approved() { Reason::BeforeApproval } else { Reason::NotApproved });
         };
+        let term = &self.terms[position];
         let has_stopped = |window: &Window| window.stop.is_some_and(|stop| stop < day);
-        let on_that_day = || term.windows.iter().filter(|window| window.in_utc.contains(day));
-        if on_that_day().any(|window| !has_stopped(window)) {
-            None
+        let on_that_day =
+            || term.windows.iter().zip(&term.scope.rows).filter(|(window, _)| window.in_utc.contains(day));
+        let running: Vec<_> = on_that_day().filter(|(window, _)| !has_stopped(window)).map(|(_, row)| row).collect();
+        if !running.is_empty() {
+            Ok((position, &term.scope, running))
         } else if on_that_day().next().is_some() || term.windows.iter().all(has_stopped) {
-            Some(Reason::AfterStop)
+            Err(Reason::AfterStop)
         } else {
-            Some(Reason::OutsideWindow)
+            Err(Reason::OutsideWindow)
         }
     }
 
-    pub fn amount_on(&self, day: Date) -> Option<&[Money]> {
-        self.term_on(day)?.amount.as_deref()
-    }
-
-    fn term_on(&self, day: Date) -> Option<&Term> {
-        self.terms.iter().rfind(|term| term.from <= day)
+    /// One for each approval, oldest first.
+    pub fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        self.terms.iter().map(|term| &term.scope)
     }
 
     fn all_windows(&self) -> impl Iterator<Item = &Window> {
@@ -209,14 +230,12 @@ fn approval_in(event: &Event) -> Option<&Approval> {
     }
 }
 
-fn windows(content: &Evaluation, zone: Zone) -> Vec<Window> {
-    let zone = content.time_zone.unwrap_or(zone);
-    let window = |row: &Row| {
-        let days = Span { first: row.hours.window_start?, last: row.hours.window_end? };
+fn windows(scope: &Scope, zone: Zone) -> Vec<Window> {
+    let window = |&RowScope { ref id, days, .. }: &RowScope| {
         let in_utc = Span { first: utc_day(zone.start_of(days.first)), last: last_in_utc(days.last, zone) };
-        Some(Window { row: row.id.clone(), days, in_utc, stop: None, is_settled: false })
+        Window { row: id.clone(), days, in_utc, stop: None, is_settled: false }
     };
-    content.rows.iter().filter_map(window).collect()
+    scope.rows.iter().map(window).collect()
 }
 
 fn last_in_utc(day: Date, zone: Zone) -> Date {

@@ -1,4 +1,4 @@
-//! What was ever wrong with the spend of a period: uncovered lines, and rentals above their amount.
+//! What was ever wrong with the spend of a period: lines on days without an approval, and spend beyond a scope.
 //!
 //! Every bill that was once in force is judged at each moment that could change the answer, so whatever a later bill,
 //! match or approval cleared is still found, with the event that cleared it.
@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
 
-use super::{Attribution, Bill, Entered, History, Line, Reason, Span, Thing};
+use super::{Attribution, Bill, Entered, EquivalentsHistory, Line, Reason, Span, Spending, Sums, Thing, excesses};
 use crate::domain::{
-    calendar::format_date,
     cost::words,
     money::{Currency, Money},
     record::Number,
@@ -36,7 +35,7 @@ pub struct ExceptionFinder {
     period: Span,
     uncovered: BTreeMap<(Thing, Currency), Uncovered>,
     /// What each event added to, or took from, each day of a record's spend.
-    spent: BTreeMap<(Number, Currency), BTreeMap<Moment, BTreeMap<Date, Decimal>>>,
+    spent: BTreeMap<Number, BTreeMap<Moment, Spending>>,
 }
 
 struct Uncovered {
@@ -55,7 +54,7 @@ impl ExceptionFinder {
 
     /// The records that have had any of the lines so far. Their earlier lines count towards their amounts.
     pub fn records(&self) -> BTreeSet<Number> {
-        self.spent.keys().map(|(number, _)| *number).collect()
+        self.spent.keys().copied().collect()
     }
 
     pub fn add(&mut self, bill: &Entered<Bill>, line: &Line, attribution: &Attribution) {
@@ -77,12 +76,10 @@ impl ExceptionFinder {
             let judgement = claims.judge(charge.day);
             let number = judgement.record.map(|record| record.number);
             if let Some(number) = number {
-                let spent = self.spent.entry((number, line.currency)).or_default();
-                // The days before the period matter only by their sum.
-                let day = if self.period.contains(charge.day) { charge.day } else { Date::MIN };
+                let spent = self.spent.entry(number).or_default();
                 for (moment, sign) in moments() {
-                    let cost = spent.entry(moment).or_default().entry(day).or_default();
-                    *cost = cost.saturating_add(charge.cost * Decimal::from(sign));
+                    let change = if sign > 0 { charge.sums() } else { Sums::default() - charge.sums() };
+                    *spent.entry(moment).or_default().entry(line.day_key(charge)).or_default() += change;
                 }
             }
             if self.period.contains(charge.day) {
@@ -111,13 +108,12 @@ impl ExceptionFinder {
     }
 
     /// In the order of their days.
-    pub fn finish(self, attribution: &Attribution) -> Vec<SpendException> {
+    pub fn finish(self, attribution: &Attribution, equivalents: &EquivalentsHistory) -> Vec<SpendException> {
         let uncovered = self.uncovered.into_iter().filter_map(|(key, found)| found.into_exception(key, attribution));
-        let above = self
-            .spent
-            .into_iter()
-            .filter_map(|((number, currency), changes)| above_amount(attribution.history(number)?, currency, changes));
-        let mut all: Vec<_> = uncovered.chain(above).collect();
+        let spent =
+            self.spent.into_iter().filter_map(|(number, changes)| Some((attribution.history(number)?, changes)));
+        let beyond = spent.flat_map(|(history, changes)| excesses(history, changes, equivalents, self.period));
+        let mut all: Vec<_> = uncovered.chain(beyond).collect();
         all.sort_by_key(|exception| exception.on);
         all
     }
@@ -142,7 +138,7 @@ impl Uncovered {
             None => money(cost).to_string(),
         };
         let reasons = if resolved_at.is_some() { &self.reasons } else { &self.reasons_now };
-        let reasons = words::list(reasons.iter().map(|reason| reason.label().to_lowercase()));
+        let reasons = words::list(reasons.iter().map(|reason| reason.in_a_sentence()));
         let account = if thing.account.is_empty() { String::new() } else { format!(" in {}", thing.account) };
         let record = self.record.and_then(|number| attribution.history(number));
         Some(SpendException {
@@ -155,49 +151,4 @@ impl Uncovered {
             resolved_at,
         })
     }
-}
-
-/// A day is above the amount if it has spend, and the spend up to it passes the amount that was then approved.
-fn above_amount(
-    history: &History,
-    currency: Currency,
-    mut changes: BTreeMap<Moment, BTreeMap<Date, Decimal>>,
-) -> Option<SpendException> {
-    for (moment, _) in &history.states {
-        changes.entry(*moment).or_default();
-    }
-    let mut by_day = BTreeMap::<Date, Decimal>::new();
-    let mut found: Option<SpendException> = None;
-    for ((seq, at), change) in changes {
-        for (day, cost) in change {
-            let sum = by_day.entry(day).or_default();
-            *sum = sum.saturating_add(cost);
-        }
-        let mut spent = Decimal::ZERO;
-        let mut above = Vec::new();
-        for (&day, &cost) in &by_day {
-            spent = spent.saturating_add(cost);
-            let amounts = history.at(seq).and_then(|coverage| coverage.amount_on(day)).unwrap_or_default();
-            let amount = amounts.iter().find(|amount| amount.currency == currency);
-            let is_above =
-                |amount: &&Money| cost > Decimal::ZERO && spent.round_dp(currency.decimals()) > amount.amount;
-            above.extend(amount.filter(is_above).map(|&amount| (day, Money { amount: spent, currency }, amount)));
-        }
-        match (above.first().zip(above.last()), &mut found) {
-            (Some((&(first, ..), &(last, spent, amount))), _) => {
-                found = Some(SpendException {
-                    is_above_amount: true,
-                    on: found.as_ref().map_or(first, |earlier| earlier.on.min(first)),
-                    record: Some((history.number, history.title.clone())),
-                    provider: String::new(),
-                    what: format!("{spent} was billed up to {}, against {amount} approved", format_date(last)),
-                    seq: found.as_ref().map_or(seq, |earlier| earlier.seq),
-                    resolved_at: None,
-                });
-            }
-            (None, Some(earlier)) => earlier.resolved_at = earlier.resolved_at.or(Some(at)),
-            (None, None) => {}
-        }
-    }
-    found
 }

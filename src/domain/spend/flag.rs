@@ -1,51 +1,75 @@
-//! When a running rental needs its lead: it is heading above its amount, or its commitment stands idle.
+//! When a running rental needs its lead: it is leaving its scope or is about to, or its commitment stands idle.
 
 use rust_decimal::Decimal;
-use time::{Date, Duration};
+use time::{Date, Duration, macros::date};
 
-use super::{Basis, Pace, Progress};
+use super::{Basis, DayKey, Equivalents, Judged, Pace, Progress, Reason, Scope, SpendKind, Spending, Sums, Usage};
 use crate::domain::{
     calendar::format_date,
     choice::choices,
     cost::{Assessment, words},
     evaluation::Row,
+    money::Money,
     record::Record,
-    rental::Phase,
+    rental::{DutyKind, Phase},
 };
 
 /// The pace may end this many times the amount before it is flagged.
 const TOLERANCE: Decimal = Decimal::from_parts(11, 0, 0, false, 1);
+/// The share of its amount at which a lead hears that a rental will soon be refused.
+const NEARLY: Decimal = Decimal::from_parts(8, 0, 0, false, 1);
+/// For what has happened already, and so is no forecast that must wait.
+const AT_ONCE: Date = date!(2000 - 01 - 01);
 
 choices! {
     FlagKind {
         Overrun = "overrun", "Heading above its amount";
         Idle = "idle", "Reserved GPUs standing idle";
+        BeyondScope = "beyond_scope", "Billed beyond its approval";
+        NearlySpent = "nearly_spent", "80% spent";
+        Spent = "spent", "100% spent";
+    }
+}
+
+impl FlagKind {
+    /// A rental that keeps to its plan also comes to the end of its amount.
+    pub fn is_off_plan(self) -> bool {
+        !matches!(self, Self::NearlySpent | Self::Spent)
     }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Flag {
     pub kind: FlagKind,
-    /// The first days of a rental say too little, so a flag waits until a fifth of its window has passed.
+    /// The first days of a rental say too little, so a forecast waits until a fifth of its window has passed.
     pub from: Date,
     pub summary: String,
 }
 
 impl Flag {
     /// At most one of each kind, from the first of these sets of figures that raises it.
-    pub fn all<'a>(record: &Record, figures: impl IntoIterator<Item = &'a Progress>) -> Vec<Self> {
+    pub fn all(
+        record: &Record,
+        figures: &[Progress],
+        judged: &Judged,
+        usage: Option<&Usage>,
+        equivalents: &Equivalents,
+    ) -> Vec<Self> {
         let mut flags: Vec<Self> = Vec::new();
-        if record.state.rental.phase() != Some(Phase::Active) {
+        let Some(scope) = record.scope().filter(|_| record.state.rental.phase() == Some(Phase::Active)) else {
             return flags;
-        }
+        };
         for progress in figures {
-            let overrun = progress.paces.iter().find_map(|pace| overrun(pace, progress));
+            let overrun = overrun(&scope, progress, equivalents);
             for flag in overrun.into_iter().chain(idle(record, progress)) {
                 if flags.iter().all(|earlier| earlier.kind != flag.kind) {
                     flags.push(flag);
                 }
             }
         }
+        let has_overrun = flags.iter().any(|flag| flag.kind == FlagKind::Overrun && flag.from == AT_ONCE);
+        flags.extend(beyond_scope(judged, has_overrun));
+        flags.extend(usage.and_then(|usage| end_in_sight(record, &scope, usage)));
         flags
     }
 
@@ -62,24 +86,57 @@ impl Flag {
     }
 }
 
-fn overrun(pace: &Pace, progress: &Progress) -> Option<Flag> {
-    let amount = pace.amount?;
-    let limit = amount.amount.saturating_mul(TOLERANCE);
-    let end = pace.end.unwrap_or(pace.spent);
-    if end.amount <= limit {
-        return None;
-    }
+fn overrun(scope: &Scope, progress: &Progress, equivalents: &Equivalents) -> Option<Flag> {
+    let usage_by = |figure: fn(&Pace) -> Money| {
+        let sum = |Money { amount, currency }| {
+            let key =
+                DayKey { day: progress.through, kind: SpendKind::UnknownHours, provider: String::new(), currency };
+            (key, Sums { cost: amount, ..Sums::default() })
+        };
+        Usage::of(scope, &progress.paces.iter().map(figure).map(sum).collect::<Spending>(), equivalents)
+    };
+    let so_far = usage_by(|pace| pace.spent);
+    let at_the_end = usage_by(|pace| pace.end.unwrap_or(pace.spent));
+    let (end, amount) = at_the_end.money().filter(|_| at_the_end.share() > TOLERANCE)?;
     let excess = (end.amount - amount.amount).checked_div(amount.amount);
     let summary = format!(
         "{} was {} up to {}. At this pace it ends at {end}, {}above the {amount} that was approved.",
-        pace.spent,
+        words::list(progress.paces.iter().map(|pace| pace.spent.to_string())),
         if progress.basis == Basis::Bills { "billed" } else { "recorded as spent" },
         format_date(progress.through),
         excess.map(|share| format!("{} ", words::percent(share, 0))).unwrap_or_default(),
     );
-    // Money that is already spent is no forecast, and need not wait.
-    let from = if pace.spent.amount > limit { progress.window.first } else { after_a_fifth(progress) };
+    let from = if so_far.share() > TOLERANCE { AT_ONCE } else { after_a_fifth(progress) };
     Some(Flag { kind: FlagKind::Overrun, from, summary })
+}
+
+/// What is above the amount is left out where the overrun says it already.
+fn beyond_scope(judged: &Judged, has_overrun: bool) -> Option<Flag> {
+    let is_news = |reason: &Reason| !reason.is_about_the_day() && !(has_overrun && *reason == Reason::AboveAmount);
+    let in_words = |reason: Reason| {
+        let costs = judged.cost_by(|other| other == reason);
+        let is_a_coin = costs.each().any(|cost| cost.amount.round_dp(cost.currency.decimals()) > Decimal::ZERO);
+        is_a_coin.then(|| format!("{costs} ({})", reason.in_a_sentence()))
+    };
+    let parts: Vec<_> = Reason::ALL.iter().copied().filter(is_news).filter_map(in_words).collect();
+    let summary = format!("The approval does not cover {}.", words::list(parts.iter().cloned()));
+    (!parts.is_empty()).then_some(Flag { kind: FlagKind::BeyondScope, from: AT_ONCE, summary })
+}
+
+/// Only for a rental that can be refused for it: one with hours that are paid as they are used.
+fn end_in_sight(record: &Record, scope: &Scope, usage: &Usage) -> Option<Flag> {
+    let mut running = scope.rows.iter().filter(|row| record.state.rental.done_on(&row.id, DutyKind::Stop).is_none());
+    running.find(|row| !row.is_committed || row.has_bursts)?;
+    let (kind, outlook) = match usage.share() {
+        _ if usage.is_spent() => {
+            (FlagKind::Spent, "Programs that ask to start GPUs on demand or on spot are now told no")
+        }
+        share if share >= NEARLY => {
+            (FlagKind::NearlySpent, "At 100%, programs that ask to start GPUs on demand or on spot are told no")
+        }
+        _ => return None,
+    };
+    Some(Flag { kind, from: AT_ONCE, summary: format!("{usage}. {outlook}.") })
 }
 
 fn idle(record: &Record, progress: &Progress) -> Option<Flag> {

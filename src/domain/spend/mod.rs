@@ -1,7 +1,8 @@
 //! Real spend, held against approvals. `docs/spend.md` has the rules.
 //!
-//! The `ledger` knows the bills and matches, and a record's `coverage` which days it approved. `attribution` puts
-//! the two together for one day of one `line`. The `report`, a rental's `progress` and the `exceptions` sum that up.
+//! The `ledger` knows the bills and matches, and a record's `coverage` which approval held on which day. `attribution`
+//! says whose one day of one `line` is, and the `scope` how much of a record's spend is covered. The `report`, a
+//! rental's `progress` and the `exceptions` sum that up.
 
 mod attribution;
 mod bill;
@@ -15,6 +16,7 @@ mod line;
 mod progress;
 mod record_spend;
 mod report;
+mod scope;
 mod unapproved;
 
 pub use self::{
@@ -30,6 +32,10 @@ pub use self::{
     progress::{Basis, Month, Pace, Progress},
     record_spend::RecordSpend,
     report::{Group, Report, Total},
+    scope::{
+        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, ProviderNames, RowScope, Scope, Share,
+        SpendKind, Spending, Usage, Wish, excesses,
+    },
     unapproved::{Costs, Reach, Unapproved},
 };
 pub use super::event::{Bill, BillOrigin, Match, Selector, Span};

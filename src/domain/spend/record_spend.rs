@@ -2,7 +2,7 @@
 
 use time::Date;
 
-use super::{Basis, Billed, Costs, Flag, Gap, Ledger, Progress, Span};
+use super::{Basis, Billed, Costs, Equivalents, Flag, Gap, Judged, Ledger, Progress, Span, Usage};
 use crate::domain::{
     evaluation::Unit,
     record::Record,
@@ -13,6 +13,8 @@ pub struct RecordSpend {
     /// From the bills, and then from what was typed, as far as there is either.
     pub progress: Vec<Progress>,
     pub uncovered: Costs,
+    /// Against the approval in force, if there is one.
+    pub usage: Option<Usage>,
     pub gaps: Vec<Gap>,
     /// With those whose day is still to come.
     pub flags: Vec<Flag>,
@@ -20,13 +22,22 @@ pub struct RecordSpend {
 
 impl RecordSpend {
     /// `yesterday` is the last day for which a bill could have come.
-    pub fn of(record: &Record, billed: &Billed, ledger: &Ledger, yesterday: Date) -> Self {
+    pub fn of(
+        record: &Record,
+        billed: &Billed,
+        judged: &Judged,
+        equivalents: &Equivalents,
+        ledger: &Ledger,
+        yesterday: Date,
+    ) -> Self {
         let progress = [Progress::from_bills(record, billed, ledger), Progress::from_actuals(record)];
         let progress: Vec<_> = progress.into_iter().flatten().collect();
+        let usage = record.scope().map(|scope| record.usage(&scope, &billed.spending, equivalents));
         Self {
-            flags: Flag::all(record, &progress),
+            flags: Flag::all(record, &progress, judged, usage.as_ref(), equivalents),
             progress,
-            uncovered: billed.uncovered.clone(),
+            uncovered: judged.cost_by(|_| true),
+            usage,
             gaps: billed.gaps(record, ledger, yesterday),
         }
     }

@@ -11,7 +11,7 @@ use crate::{
     domain::{
         event::Action,
         record::{Number, Record},
-        spend::{Attribution, Bill, Flag, FlagKind, Ledger, Line, RecordSpend, Span},
+        spend::{Attribution, Bill, Flag, FlagKind, Ledger, Line, Span},
     },
     store::{
         Result, Store,
@@ -50,14 +50,16 @@ const RAISED: &str = "SELECT number, title, kind, summary, f.approved_version
                       FROM spend_flags f JOIN evaluations e USING (number)
                       WHERE raised_from <= $1 AND phase = 'active' AND f.approved_version = e.approved_version";
 
-/// Of one lead's rentals and those whose lead has left, or of all.
+/// Of one lead's rentals and those whose lead has left. With no lead, of all rentals that are off their plan.
 pub async fn raised(store: &Store, lead: Option<Uuid>, most: i64) -> Result<Vec<Raised>> {
     let flags = sqlx::query_as(AssertSqlSafe(format!(
-        "{RAISED} AND ($2::uuid IS NULL OR lead_id = $2
+        "{RAISED} AND ($2::uuid IS NOT NULL OR kind = ANY ($4))
+                  AND ($2 IS NULL OR lead_id = $2
                        OR NOT EXISTS (SELECT FROM accounts WHERE id = lead_id AND active AND 'lead' = ANY (roles)))
          ORDER BY number DESC, kind LIMIT $3"
     )));
-    Ok(flags.bind(store.now()).bind(lead).bind(most).fetch_all(&store.pool).await?)
+    let off_plan: Vec<_> = FlagKind::ALL.iter().filter(|kind| kind.is_off_plan()).map(|kind| kind.key()).collect();
+    Ok(flags.bind(store.now()).bind(lead).bind(most).bind(off_plan).fetch_all(&store.pool).await?)
 }
 
 pub async fn next_to_mail(store: &Store) -> Result<Option<Raised>> {
@@ -100,8 +102,7 @@ pub async fn refresh(store: &Store) -> Result<bool> {
         let billed = books.billed(&records.iter().map(|record| record.number).collect()).await?;
         for record in &records {
             let zone = record.zone(&snapshot.organisation);
-            let flags =
-                RecordSpend::of(record, &billed[&record.number], &books.ledger, books.yesterday).flags.into_iter();
+            let flags = books.spend_of(record, &billed[&record.number]).flags.into_iter();
             let version = record.state.approval.as_ref().map_or(0, |approval| approval.version);
             found.push((record.number, version, flags.map(|flag| (zone.start_of(flag.from), flag)).collect()));
         }
@@ -115,7 +116,8 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
     let is_new = |seq: i64| done < seq && seq <= until;
     let Ledger { bills, matches, .. } = &books.ledger;
     let has_changed = bills.iter().any(|it| it.moments().any(|(seq, _)| is_new(seq)))
-        || matches.iter().any(|it| it.moments().any(|(seq, _)| is_new(seq)));
+        || matches.iter().any(|it| it.moments().any(|(seq, _)| is_new(seq)))
+        || books.equivalents.moments().any(|(seq, _)| is_new(seq));
     // Without bills, only typed actuals raise a flag.
     let numbers = sqlx::query_scalar(
         "SELECT number FROM events JOIN evaluations ON id = evaluation_id

@@ -2,6 +2,7 @@
 //!
 //! Nothing about whose a line is gets stored, so no match, amendment or stop can leave a sum out of date.
 
+pub mod equivalents;
 mod exceptions;
 pub mod flags;
 mod histories;
@@ -28,8 +29,8 @@ use crate::domain::{
     record::{Number, Record},
     rental::Known,
     spend::{
-        Attribution, Bill, Billed, Draft, Entered, ExceptionFinder, Gap, Gaps, History, Ledger, Line, RecordSpend,
-        Report, Selector, Span, SpendException, Unapproved,
+        Attribution, Bill, Billed, Draft, Entered, EquivalentsHistory, ExceptionFinder, Gap, Gaps, History, Ledger,
+        Line, RecordSpend, Report, Selector, Span, SpendException, Spending, Unapproved,
     },
 };
 
@@ -38,6 +39,7 @@ pub struct Books {
     pub ledger: Ledger,
     /// The last day for which a bill could have come.
     pub yesterday: Date,
+    equivalents: EquivalentsHistory,
     reader: Reader,
 }
 
@@ -58,10 +60,11 @@ impl Books {
     pub async fn at(snapshot: &Snapshot) -> Result<Self> {
         let store = snapshot.store().clone();
         let ledger = bills::read_ledger(&store.pool, snapshot.seq).await?;
+        let equivalents = equivalents::history(&store, snapshot.seq).await?;
         let attribution = Attribution::new(ledger.matches.clone());
         let today = Zone::UTC.date_at(snapshot.at);
         let reader = Reader { store, seq: snapshot.seq, at: snapshot.at, days: snapshot.days.clone(), attribution };
-        Ok(Self { ledger, yesterday: today.previous_day().unwrap_or(today), reader })
+        Ok(Self { ledger, yesterday: today.previous_day().unwrap_or(today), equivalents, reader })
     }
 
     /// Hands over each line of the bills in force that charge a day of the period.
@@ -73,6 +76,7 @@ impl Books {
     pub async fn report(&mut self, period: Span) -> Result<Report> {
         let mut report = Report::new(period);
         self.each_line(period, |bill, line, attribution| report.add(bill, line, attribution)).await?;
+        self.judge(&mut report, |_| true, |day| day < period.first).await?;
         report.has_bills = self.ledger.bills_in_force().any(|bill| bill.days.overlap(period).is_some());
 
         let rented =
@@ -104,6 +108,8 @@ impl Books {
         let mut report = Report::new(Span::ALL);
         let bills = self.ledger.bill(id).into_iter().collect();
         self.reader.read(bills, |bill, line, attribution| report.add(&bill.item, line, attribution)).await?;
+        let shown = self.ledger.bill(id).map(|bill| bill.item.clone());
+        self.judge(&mut report, |other| !shown.iter().any(|bill| bill.is_delivery_of(other)), |_| true).await?;
         Ok(report)
     }
 
@@ -116,7 +122,24 @@ impl Books {
                 lines.iter().for_each(|line| report.add(&draft.bill, line, &self.reader.attribution));
             }
         }
+        self.judge(&mut report, |other| !drafts.iter().any(|draft| draft.bill.is_delivery_of(other)), |_| true).await?;
         Ok(report)
+    }
+
+    /// Holds the spend of a report's records against their approvals, with what else these bills charge on these days.
+    async fn judge(
+        &mut self,
+        report: &mut Report,
+        counts: impl Fn(&Bill) -> bool,
+        is_outside: impl Fn(Date) -> bool,
+    ) -> Result<()> {
+        for (number, mut billed) in self.billed_by(&report.records(), counts).await? {
+            billed.spending.retain(|key, _| is_outside(key.day));
+            if let Some(history) = self.reader.attribution.history(number) {
+                report.judge(history, billed.spending, self.equivalents.latest());
+            }
+        }
+        Ok(())
     }
 
     /// The uncovered spend of the thing with this id, with what it could be matched by.
@@ -128,13 +151,28 @@ impl Books {
 
     pub async fn of_record(&mut self, record: &Record) -> Result<RecordSpend> {
         let billed = self.billed(&[record.number].into()).await?.remove(&record.number).unwrap_or_default();
-        Ok(RecordSpend::of(record, &billed, &self.ledger, self.yesterday))
+        Ok(self.spend_of(record, &billed))
+    }
+
+    fn spend_of(&self, record: &Record, billed: &Billed) -> RecordSpend {
+        let equivalents = self.equivalents.latest();
+        let history = self.reader.attribution.history(record.number);
+        let judged = history.map(|it| it.judge(Attribution::NOW, &billed.spending, equivalents)).unwrap_or_default();
+        RecordSpend::of(record, billed, &judged, equivalents, &self.ledger, self.yesterday)
     }
 
     /// All that the bills in force charge to each of these records.
     async fn billed(&mut self, numbers: &BTreeSet<Number>) -> Result<BTreeMap<Number, Billed>> {
+        self.billed_by(numbers, |_| true).await
+    }
+
+    async fn billed_by(
+        &mut self,
+        numbers: &BTreeSet<Number>,
+        counts: impl Fn(&Bill) -> bool,
+    ) -> Result<BTreeMap<Number, Billed>> {
         let mut billed = numbers.iter().map(|&number| (number, Billed::default())).collect();
-        let bills = self.ledger.bills.iter().filter(|bill| bill.is_in_force()).collect();
+        let bills = self.ledger.bills.iter().filter(|bill| bill.is_in_force() && counts(&bill.item)).collect();
         let take = |bill: &Entered<Bill>, line: &Line, attribution: &Attribution| {
             Billed::share_out(&mut billed, &bill.item, line, attribution);
         };
@@ -156,8 +194,14 @@ impl Books {
         let records = finder.records();
         let take = |bill: &Entered<Bill>, line: &Line, attribution: &Attribution| finder.add(bill, line, attribution);
         self.reader.read_of_records(&records, earlier, take).await?;
-        Ok(finder.finish(&self.reader.attribution))
+        Ok(finder.finish(&self.reader.attribution, &self.equivalents))
     }
+}
+
+/// All that the bills in force charge to one record.
+pub async fn spending_of(store: &Store, number: Number) -> Result<Spending> {
+    let mut billed = Books::now(store).await?.billed(&[number].into()).await?;
+    Ok(billed.remove(&number).unwrap_or_default().spending)
 }
 
 fn charges(bill: &Entered<Bill>, period: Span) -> bool {

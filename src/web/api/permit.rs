@@ -2,11 +2,13 @@
 
 use axum::{
     Json,
+    extract::RawQuery,
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize};
 use time::Date;
+use url::form_urlencoded;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
@@ -19,14 +21,15 @@ use super::{
 use crate::{
     domain::{
         access::Permission::Read,
-        evaluation::{Model, Row},
-        permit::Permit,
+        evaluation::Model,
+        permit::{self, Permit},
         record::Record,
-        text::quoted,
+        spend::{Equivalents, Spending, Wish},
+        text::{comparison_key, quoted},
         validation::ValidationErrors,
     },
     export::amount::CurrencySum,
-    store::{self, records, references},
+    store::{self, records, references, spend},
     web::{Result, Viewer},
 };
 
@@ -39,7 +42,9 @@ pub fn endpoints() -> Vec<Endpoint> {
             .about(
                 "Give `record` or `reference`. Only a yes is 200, so a caller that looks at nothing but the status \
                  fails closed. Yes means that the approval in force has a row whose window includes today, in the \
-                 evaluation’s time zone, and that the row is neither stopped nor cancelled. An open amendment \
+                 evaluation’s time zone, that the row is neither stopped nor cancelled, that no approver of its data \
+                 says no, and that `gpus` and `provider` are within what was approved. A row on demand or on spot \
+                 is refused once the amount is spent, or the hours if there is no amount. An open amendment \
                  counts for nothing. Where evaluations share a reference, one yes is enough.",
             )
             .query::<Question>()
@@ -56,6 +61,11 @@ struct Question {
     record: Option<String>,
     /// A contract or PO number, exactly as the evaluation has it.
     reference: Option<String>,
+    /// How many GPUs are to run at once, with those that run already. Rows that run today add up theirs.
+    #[param(minimum = 1)]
+    gpus: Option<u32>,
+    /// Where they are to run. The large clouds’ usual names are one provider.
+    provider: Option<String>,
 }
 
 /// Whether GPUs may run today.
@@ -98,6 +108,9 @@ struct Allowance {
     amounts: Vec<CurrencySum>,
     /// The positions of the approved rows that have no price.
     unpriced_rows: Vec<usize>,
+    /// How much of the amount is spent, as a sentence.
+    #[serde(skip)]
+    usage: String,
 }
 
 /// What one approved row allows today.
@@ -111,26 +124,25 @@ struct RowAllowance {
     model: Option<Model>,
     provider: String,
     what: String,
-    /// Null if the lead gave no number.
+    /// Null if the lead gave no number. Only `gpus=1` then gets a yes.
     gpus: Option<u32>,
     /// What was approved for this row, in each currency.
     amounts: Vec<CurrencySum>,
 }
 
 impl Allowance {
-    fn of(record: &Record, reference: Option<&str>, viewer: &Viewer) -> Self {
-        let allowed = record.allowance(reference, &viewer.organisation, viewer.now);
+    fn of(record: &Record, allowed: &permit::Allowance<'_>) -> Self {
         let amount = if allowed.rows.is_empty() { None } else { record.approved_amount() }.unwrap_or_default();
-        let row = |&(row, reason): &(&Row, Permit)| RowAllowance {
+        let row = |&permit::RowAllowance { row, ref scope, permit }: &permit::RowAllowance<'_>| RowAllowance {
             id: row.id.to_string(),
-            approved: reason == Permit::Approved,
-            reason,
+            approved: permit == Permit::Approved,
+            reason: permit,
             window_start: row.hours.window_start,
             window_end: row.hours.window_end,
-            model: row.supply.model,
-            provider: row.supply.provider.clone(),
+            model: row.model(),
+            provider: row.provider().into(),
             what: row.supply.what.clone(),
-            gpus: row.supply.gpus,
+            gpus: scope.gpus,
             amounts: amount.row(&row.id).map(|amount| CurrencySum::all(&amount.sums())).unwrap_or_default(),
         };
         Self {
@@ -147,11 +159,12 @@ impl Allowance {
             unpriced_rows: amount.unpriced_rows(),
             amendment_open: record.state.is_amendment(),
             rows: allowed.rows.iter().map(row).collect(),
+            usage: allowed.usage.as_ref().map(ToString::to_string).unwrap_or_default(),
         }
     }
 }
 
-async fn ask(viewer: Viewer, Query(question): Query<Question>) -> Result<Response> {
+async fn ask(viewer: Viewer, RawQuery(sent): RawQuery, Query(question): Query<Question>) -> Result<Response> {
     let store = viewer.store();
     let reference = question.reference.as_deref();
     let (asked, numbers) = match (question.record.as_deref(), reference) {
@@ -159,10 +172,15 @@ async fn ask(viewer: Viewer, Query(question): Query<Question>) -> Result<Respons
         (None, Some(reference)) => (reference, references::records_with(store, reference, MAX_RECORDS).await?),
         _ => return Err(ValidationErrors::at("", "Give either record or reference, with a value").into()),
     };
+    let wish = wish(&question, &sent.unwrap_or_default())?;
+    let equivalents = Equivalents { home: viewer.organisation.policy.home.clone(), ..Equivalents::default() };
     let mut evaluations = Vec::new();
     for number in numbers {
-        let record = found(records::find(store, number).await)?;
-        evaluations.extend(record.map(|record| Allowance::of(&record, reference, &viewer)));
+        let Some(record) = found(records::find(store, number).await)? else { continue };
+        let billed = if record.approved.is_some() { spend::spending_of(store, number).await? } else { Spending::new() };
+        let question = permit::Question { reference, wish };
+        let allowed = record.allowance(question, &billed, &equivalents, &viewer.organisation, viewer.now);
+        evaluations.push(Allowance::of(&record, &allowed));
     }
     evaluations.sort_by_key(|allowance| allowance.reason);
 
@@ -172,9 +190,23 @@ async fn ask(viewer: Viewer, Query(question): Query<Question>) -> Result<Respons
     if answer.approved {
         return Ok((fresh, Json(answer)).into_response());
     }
-    let problem = Problem::new(StatusCode::CONFLICT, format!("{} {reason}.", quoted(asked)));
+    let spent = answer.evaluations.first().filter(|_| reason == Permit::AmountSpent);
+    let usage = spent.map(|nearest| format!(" {}.", nearest.usage)).unwrap_or_default();
+    let problem = Problem::new(StatusCode::CONFLICT, format!("{} {reason}.{usage}", quoted(asked)));
     let headers = [(header::CONTENT_TYPE, problem::MEDIA_TYPE)];
     Ok((StatusCode::CONFLICT, fresh, headers, Json(ApprovalDenial { problem, answer })).into_response())
+}
+
+fn wish<'a>(question: &'a Question, sent: &str) -> Result<Wish<'a>, ValidationErrors> {
+    // Elsewhere an empty parameter counts as not sent. Here a script's unset variable would then get a yes to anything.
+    let is_sent = |wanted: &str| form_urlencoded::parse(sent.as_bytes()).any(|(name, _)| name == wanted);
+    if is_sent("gpus") && question.gpus.unwrap_or(0) == 0 {
+        return Err(ValidationErrors::at("gpus", "Give the number of GPUs that are to run, which is at least 1"));
+    }
+    if is_sent("provider") && comparison_key(question.provider.as_deref().unwrap_or_default()).is_empty() {
+        return Err(ValidationErrors::at("provider", "Give the provider’s name"));
+    }
+    Ok(Wish { gpus: question.gpus, provider: question.provider.as_deref() })
 }
 
 /// Here a record that does not exist is an answer, and no failure.

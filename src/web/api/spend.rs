@@ -116,6 +116,8 @@ struct SpendLine {
     cost: Cost,
     used_gpu_hours: Decimal,
     idle_gpu_hours: Decimal,
+    /// Whether it is covered by an approval with an unpriced row, which limits the hours and not the cost.
+    covered_by_hours_only: bool,
 }
 
 impl SpendLine {
@@ -133,6 +135,7 @@ impl SpendLine {
             cost: Cost::of(group.cost()),
             used_gpu_hours: group.sums.used_hours.normalize(),
             idle_gpu_hours: group.sums.idle_hours.normalize(),
+            covered_by_hours_only: group.is_by_hours_only,
         }
     }
 }
@@ -200,7 +203,7 @@ async fn of_evaluation(viewer: Viewer, Target(number): Target) -> Result<Json<Ev
         pace_ends_at: pace.end.map(|money| money.amount.normalize()),
     };
     let today = record.today(&viewer.context());
-    let flags = spend.flags.iter().filter(|flag| flag.from <= today);
+    let flags = spend.flags.iter().filter(|flag| flag.from <= today && flag.kind.is_off_plan());
     Ok(Json(EvaluationSpend {
         tag_key: RECORD_TAG.into(),
         tag_value: record_tag(number),

@@ -109,7 +109,7 @@ async fn a_vague_question_never_gets_a_yes() {
     team.approved(training().without("reference")).await;
     team.app.set_date(date!(2027 - 02 - 01));
 
-    for query in ["", "reference=", "record=RG-1&reference=PO-9", "record=RG-1&gpus=512", "record=RG-9&record=RG-1"] {
+    for query in ["", "reference=", "record=RG-1&reference=PO-9", "record=RG-1&cpus=512", "record=RG-9&record=RG-1"] {
         team.lead.get(&format!("/approval?{query}")).await.is(422);
     }
     for query in ["reference=PO-229", "reference=%25", "reference=RG-1", "record=1", "record=PO-2291"] {

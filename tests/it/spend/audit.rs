@@ -74,7 +74,7 @@ async fn uncovered_spend_and_spend_above_the_amount_stay_listed_once_they_are_re
         let lines = export(app, "what=exceptions&from=2027-02-01&to=2027-02-10").await;
         lines.iter().map(|line| format!("{}: {}", line["Exception"], line["What"])).collect::<Vec<_>>()
     };
-    let above = "spend_above_amount: USD 6,000.00 was billed up to 3 Feb 2027, against USD 5,083.00 approved";
+    let above = "spend_above_amount: USD 917.00, 3 Feb 2027: above the amount (USD 5,083.00 approved)";
     let uncovered = "uncovered_spend: USD 50.00 for p5.48xlarge in research, 4 Feb 2027: no record";
     assert_eq!(february().await, [above, uncovered]);
 

@@ -143,7 +143,7 @@ async fn an_invoice_is_typed_with_its_file_and_spread_over_its_days() {
     let team = with_a_rental().await;
     let lead = team.app.lead();
     let form = upload(lead, "/spend/invoice", &[("Rechnung 77.pdf", b"made up")]).await.form("Add the invoice");
-    let form = form.fill("provider", "Provider C").fill("number", "77").fill("from", "2027-02-13");
+    let form = form.fill("provider", "Provider A").fill("number", "77").fill("from", "2027-02-13");
     let form = form.fill("to", "2027-02-15").fill("amount", "1,000").fill("currency", "USD").fill("record", "RG-1");
 
     let wrong = form.clone().fill("to", "2027-02-01").fill("record", "RG-9").send().await;
@@ -167,12 +167,12 @@ async fn an_invoice_is_typed_with_its_file_and_spread_over_its_days() {
 #[tokio::test]
 async fn a_program_adds_an_invoice_and_removes_it() {
     let team = with_a_rental().await;
-    let query = "name=a.pdf&provider=Provider+C&number=7&from=2027-02-01&to=2027-02-02&amount=50&currency=EUR";
+    let query = "name=a.pdf&provider=Provider+A&number=7&from=2027-02-01&to=2027-02-02&amount=50&currency=USD";
     let request = team.lead.request(Method::POST, &format!("/invoices?{query}&evaluation=RG-1")).body("made up");
 
     let id = team.lead.send(request).await.is(201)["bills"][0]["id"].as_str().unwrap().to_owned();
 
-    assert_eq!(team.spend("").await["totals"], json!([{"currency": "EUR", "covered": "50", "uncovered": "0"}]));
+    assert_eq!(team.spend("").await["totals"], json!([{"currency": "USD", "covered": "50", "uncovered": "0"}]));
     let removed = team.lead.post(&format!("/bills/{id}/remove"), &json!({"reason": "Twice"})).await.is(200);
     assert_eq!(removed["in_force"], false);
 }

@@ -1,5 +1,7 @@
 //! Whose a line is, and whether an approval covers its day.
 
+mod scope;
+
 use rentgate::domain::record::Number;
 use serde_json::json;
 use time::macros::date;

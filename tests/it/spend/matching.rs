@@ -47,7 +47,7 @@ async fn an_evaluation_starts_from_a_line_and_its_earlier_days_stay_uncovered() 
     assert_eq!(row.hours.source, "The bills of Provider A: 240 GPU-hours for USD 300.00");
     assert_eq!(team.lines().await, ["RG-2 not_approved 300"]);
     assert_eq!(team.app.lead().open(Number(3), "").await.status, 404, "a double click starts one");
-    team.app.lead().open(Number(2), "/rental").await.assert_shows("USD 300.00 was billed for days that no approval");
+    team.app.lead().open(Number(2), "/rental").await.assert_shows("No approval covers USD 300.00");
 }
 
 #[tokio::test]
@@ -78,7 +78,7 @@ async fn markup_in_a_bill_stays_text() {
     let line = lead.get("/spend").await.follow("Match or evaluate").await;
     let matched = line.form("Match it").fill("record", "RG-1").send().await;
 
-    assert_eq!(team.totals().await, ["900", "300"]);
+    assert_eq!(team.lines().await, ["RG-1 other_provider 900", "nobody no_record 300"]);
     let others = [lead.get("/spend/bills").await, lead.get("/spend/matches").await];
     for page in [line, matched].into_iter().chain(others) {
         page.assert_shows("<script>");

@@ -159,7 +159,7 @@ async fn covered_and_uncovered_always_add_up_to_the_bills() {
         assert_eq!(decimal(&own["billed"][0]["spent"]), listed, "after {step:?}");
 
         // The bills have fractions of a cent, and the rounded figures of a page still add up.
-        let shown = team.app.reviewer().get("/spend").await.texts(".spend-totals dd");
+        let shown = team.app.reviewer().get("/spend").await.texts(".spend-totals dd > span");
         let shown: Vec<Decimal> = shown
             .iter()
             .map(|it| it.replace(['U', 'S', 'D', ',', ' '], "").replace('−', "-").parse().unwrap())
@@ -168,6 +168,6 @@ async fn covered_and_uncovered_always_add_up_to_the_bills() {
             assert_eq!(covered + uncovered, billed, "after {step:?}");
         }
     }
-    assert_eq!(reasons.len(), 6, "covered, and each of the five reasons: {reasons:?}");
+    assert!(reasons.len() >= 8, "covered, the five reasons by day, the amount and the GPUs: {reasons:?}");
     team.app.assert_verified();
 }

@@ -1,0 +1,211 @@
+//! How much of its amount a record has used, or of its hours if it is unpriced.
+//!
+//! All of the record's spend counts, covered or not: money that went to other days or another provider is still gone.
+
+use std::fmt;
+
+use rust_decimal::Decimal;
+
+use super::{Ceiling, DayKey, Equivalents, Scope, SpendKind, Spending};
+use crate::domain::{
+    cost::words,
+    evaluation::Unit,
+    money::{Currency, Money},
+    record::Record,
+    spend::{Costs, Reason, Sums},
+};
+
+#[derive(Debug, Clone)]
+pub struct Usage {
+    /// One for each currency of the amount, or one for the hours.
+    gauges: Vec<Gauge>,
+    /// GPU spend that has no exchange rate or, against hours, gives none.
+    unmeasured: Costs,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Gauge {
+    /// None for GPU-hours.
+    currency: Option<Currency>,
+    limit: Decimal,
+    spent: Decimal,
+    covered: Decimal,
+    above: Decimal,
+}
+
+/// What some spend comes to on one of the gauges.
+struct Reading {
+    gauge: usize,
+    figure: Decimal,
+}
+
+impl Usage {
+    pub(super) fn none_of(scope: &Scope) -> Self {
+        let gauge = |currency, limit| Gauge { currency, limit, ..Gauge::default() };
+        let gauges = match &scope.ceiling {
+            Ceiling::Amount(sums) => sums.iter().map(|sum| gauge(Some(sum.currency), sum.amount)).collect(),
+            Ceiling::Hours(hours) => vec![gauge(None, *hours)],
+        };
+        Self { gauges, unmeasured: Costs::default() }
+    }
+
+    pub fn of(scope: &Scope, spending: &Spending, equivalents: &Equivalents) -> Self {
+        let mut usage = Self::none_of(scope);
+        for (key, &sums) in spending {
+            usage.add(scope, key, sums, None, equivalents);
+        }
+        usage
+    }
+
+    /// Whether nothing is left. Spend that cannot be measured counts as above every limit.
+    pub fn is_spent(&self) -> bool {
+        self.unmeasured().next().is_some() || self.share() >= Decimal::ONE
+    }
+
+    /// Of an amount in several currencies, that of the one which is nearest to its end.
+    pub fn share(&self) -> Decimal {
+        self.fullest().map_or(Decimal::ZERO, Gauge::share)
+    }
+
+    /// What is spent and what was approved, in the currency that is nearest to its end. None for hours.
+    pub fn money(&self) -> Option<(Money, Money)> {
+        let gauge = self.fullest()?;
+        let money = |amount| Some(Money { amount, currency: gauge.currency? });
+        money(gauge.spent).zip(money(gauge.limit))
+    }
+
+    fn fullest(&self) -> Option<&Gauge> {
+        self.gauges.iter().max_by_key(|gauge| gauge.share())
+    }
+
+    fn unmeasured(&self) -> impl Iterator<Item = Money> {
+        self.unmeasured.each().filter(|money| money.amount > Decimal::ZERO)
+    }
+
+    /// The part of this spend that there is room for, and why there is none for the rest.
+    pub(super) fn room_for(
+        &self,
+        scope: &Scope,
+        key: &DayKey,
+        sums: Sums,
+        equivalents: &Equivalents,
+    ) -> (Sums, Reason) {
+        let by_hours = scope.is_by_hours_only();
+        let Some(Reading { gauge, figure }) = self.read(scope, key, sums, equivalents) else {
+            return (Sums::default(), if by_hours { Reason::AboveHours } else { Reason::NoExchangeRate });
+        };
+        let fitting = self.gauges[gauge].room_for(figure);
+        (sums.portion(fitting, figure), if by_hours { Reason::AboveHours } else { Reason::AboveAmount })
+    }
+
+    pub(super) fn add(
+        &mut self,
+        scope: &Scope,
+        key: &DayKey,
+        sums: Sums,
+        reason: Option<Reason>,
+        equivalents: &Equivalents,
+    ) {
+        let Some(Reading { gauge, figure }) = self.read(scope, key, sums, equivalents) else {
+            if !(scope.is_by_hours_only() && key.kind == SpendKind::Extras) {
+                self.unmeasured.add(key.currency, sums.cost);
+            }
+            return;
+        };
+        let gauge = &mut self.gauges[gauge];
+        gauge.spent = gauge.spent.saturating_add(figure);
+        match reason {
+            None => gauge.covered = gauge.covered.saturating_add(figure),
+            Some(Reason::AboveAmount | Reason::AboveHours) => gauge.above = gauge.above.saturating_add(figure),
+            Some(_) => {}
+        }
+    }
+
+    fn read(&self, scope: &Scope, key: &DayKey, sums: Sums, equivalents: &Equivalents) -> Option<Reading> {
+        if scope.is_by_hours_only() {
+            // The expected hours are those of the work, which a commitment's idle hours are not.
+            let has_commitment = scope.rows.iter().any(|row| row.is_committed);
+            let figure = if has_commitment { sums.used_hours } else { sums.hours() };
+            return (key.kind == SpendKind::Gpus).then_some(Reading { gauge: 0, figure });
+        }
+        let read_in = |currency: Currency| {
+            let gauge = self.gauges.iter().position(|gauge| gauge.currency == Some(currency))?;
+            let figure = equivalents.convert(Money { amount: sums.cost, currency: key.currency }, currency, key.day)?;
+            Some(Reading { gauge, figure })
+        };
+        // In its own currency, or else in that of a row at its provider, or else in any that has a rate.
+        let at_provider = scope.rows.iter().filter(|row| row.allows_provider(&key.provider, &equivalents.providers));
+        let approved = self.gauges.iter().filter_map(|gauge| gauge.currency);
+        [key.currency].into_iter().chain(at_provider.filter_map(|row| row.currency)).chain(approved).find_map(read_in)
+    }
+}
+
+impl Gauge {
+    fn share(&self) -> Decimal {
+        if self.spent <= Decimal::ZERO {
+            Decimal::ZERO
+        } else {
+            self.spent.checked_div(self.limit).unwrap_or(Decimal::MAX)
+        }
+    }
+
+    fn room_for(&self, figure: Decimal) -> Decimal {
+        if figure < Decimal::ZERO {
+            // A credit first takes back what was above the limit.
+            let excess = self.spent.saturating_sub(self.limit).min(self.above).max(Decimal::ZERO);
+            return figure.saturating_add(excess).min(Decimal::ZERO);
+        }
+        // A credit that was not covered makes no room for more than the limit.
+        let left = self.limit.saturating_sub(self.spent.max(self.covered));
+        figure.min(left.max(Decimal::ZERO))
+    }
+}
+
+/// A sentence with no full stop: `USD 800.00 of the approved USD 1,000.00 is spent`.
+impl fmt::Display for Usage {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(gauge) = self.fullest() else { return Ok(()) };
+        let unmeasured = words::list(self.unmeasured().map(|money| money.to_string()));
+        let (spent, limit) = (words::hours(gauge.spent), words::hours(gauge.limit));
+        match (self.money(), unmeasured.is_empty()) {
+            (Some((spent, amount)), true) => write!(out, "{spent} of the approved {amount} is spent"),
+            (None, true) => write!(out, "{spent} of the approved {limit} GPU-hours are used"),
+            (Some((_, amount)), false) => {
+                write!(out, "{unmeasured} has no exchange rate, and so counts as above the approved {amount}")
+            }
+            (None, false) => {
+                write!(
+                    out,
+                    "{unmeasured} was billed with no hours, and so counts as above the approved {limit} GPU-hours"
+                )
+            }
+        }
+    }
+}
+
+impl Record {
+    /// By the bills, or by what a lead has recorded if that is more. The two are never added together.
+    pub fn usage(&self, scope: &Scope, billed: &Spending, equivalents: &Equivalents) -> Usage {
+        let billed = Usage::of(scope, billed, equivalents);
+        let recorded = self.recorded_usage(scope, equivalents);
+        if (recorded.is_spent(), recorded.share()) > (billed.is_spent(), billed.share()) { recorded } else { billed }
+    }
+
+    fn recorded_usage(&self, scope: &Scope, equivalents: &Equivalents) -> Usage {
+        let mut usage = Usage::none_of(scope);
+        for row in self.approved.iter().flat_map(|approved| &approved.rows) {
+            let Some(actuals) = self.state.rental.actuals.get(&row.id) else { continue };
+            let figures = &actuals.figures;
+            if scope.is_by_hours_only() {
+                let gpus = if figures.unit == Unit::GpuHours { 1 } else { row.supply.gpus.unwrap_or(1) };
+                let hours = figures.booked.or(figures.useful).unwrap_or_default().saturating_mul(gpus.into());
+                usage.gauges[0].spent = usage.gauges[0].spent.saturating_add(hours);
+            } else if let Some(Money { amount, currency }) = figures.spent {
+                let kind = SpendKind::UnknownHours;
+                let key = DayKey { day: actuals.through, kind, provider: row.provider().into(), currency };
+                usage.add(scope, &key, Sums { cost: amount, ..Sums::default() }, None, equivalents);
+            }
+        }
+        usage
+    }
+}
