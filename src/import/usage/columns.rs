@@ -42,7 +42,12 @@ const MEASURING: Names = "util mem temp power percent pct milli type model name 
 pub fn knows(heading: &str) -> bool {
     let name = stem(heading);
     let lists = [START, END, DURATION, TIME, ID, NAME, ACCOUNT, STATE, GPU_HOURS, GPUS, OTHERS];
-    lists.into_iter().any(|names| has(names, &name))
+    lists.into_iter().any(|list| has(list, &name)) || has(OTHERS, &name_in_brackets(heading))
+}
+
+/// Azure translates a heading and keeps the English after it: `Maßeinheit (UnitOfMeasure)`.
+fn name_in_brackets(heading: &str) -> String {
+    heading.rsplit_once(['(', '（']).map(|(_, name)| name_of(name)).unwrap_or_default()
 }
 
 fn has(names: Names, name: &str) -> bool {
@@ -87,6 +92,11 @@ impl<'a> Columns<'a> {
 
     pub fn all(&self, names: Names) -> impl Iterator<Item = usize> {
         names.split(' ').filter_map(|name| self.stems.iter().position(|stem| stem == name))
+    }
+
+    /// Whether some column has one of these names, also as the English beside a translation.
+    pub fn has_in_any_language(&self, names: Names) -> bool {
+        self.find(names).is_some() || self.header.iter().any(|heading| has(names, &name_in_brackets(heading)))
     }
 
     /// By its whole heading, for formats that fix their headings.

@@ -8,8 +8,6 @@ use crate::domain::{number::normalised, text::count};
 const PARTS: u32 = 28;
 /// The profiles of the A30 and the RTX PRO 6000, which have four slices.
 const QUARTERED: [&str; 6] = ["1g.6gb", "2g.12gb", "4g.24gb", "1g.24gb", "2g.48gb", "4g.96gb"];
-/// No machine has more GPUs than this, so a larger figure for a single device is something else.
-pub const MAX_IN_A_MACHINE: u8 = 16;
 
 /// The GPUs of one job.
 #[derive(Debug, Default, PartialEq, Eq)]

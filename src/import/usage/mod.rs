@@ -3,11 +3,15 @@
 mod bill;
 mod columns;
 mod gpus;
+mod instance_types;
 mod jobs;
+mod models;
 mod offer;
 mod options;
 mod packed;
+mod parts;
 mod period;
+mod reader;
 mod runs;
 mod sacct;
 mod samples;
@@ -26,16 +30,20 @@ pub use self::{
     runs::{Job, Load, Undated},
     sacct::COMMAND as SACCT_COMMAND,
 };
-use self::{columns::Columns, tally::Tally};
+use self::{
+    bill::{BillReader, Focus, Sums},
+    columns::Columns,
+    parts::list_parts,
+    reader::Reader,
+    tally::Tally,
+};
 use super::{
     ImportReport, ReadSeek, Skip, Unusable,
-    report::{MAX_PROBLEMS, Unused},
-    table::{Part, Row, Table},
+    report::MAX_PROBLEMS,
+    table::{Part, Table},
     unusable::format_flag,
 };
 use crate::domain::{choice::choices, text::count};
-
-const MAX_FILES: usize = 1_000;
 
 choices! {
     Format {
@@ -94,14 +102,6 @@ impl fmt::Display for Doubt {
     }
 }
 
-/// One format. It sees each data row of one table once.
-trait Reader {
-    fn take(&mut self, row: &Row, tally: &mut Tally<'_>) -> Result<(), Unused>;
-
-    /// Adds whatever could not be known before the last row.
-    fn finish(self: Box<Self>, tally: &mut Tally<'_>) -> Result<(), Unusable>;
-}
-
 pub fn read(source: &mut dyn ReadSeek, options: &Options) -> Result<Usage, Unusable> {
     read_all(&mut [("", source)], options)
 }
@@ -110,11 +110,12 @@ pub fn read(source: &mut dyn ReadSeek, options: &Options) -> Result<Usage, Unusa
 pub fn read_all(files: &mut [(&str, &mut dyn ReadSeek)], options: &Options) -> Result<Usage, Unusable> {
     let (parts, left_out) = list_parts(files)?;
     let mut tally = Tally::new(options, parts.len());
+    let mut sums = Sums::default();
     let mut tables: Vec<ReadTable> = Vec::new();
     while let Some((file, part)) = parts.get(tables.len()) {
         let named = |cause: Unusable| if parts.len() > 1 { cause.in_file(&part.name) } else { cause };
         tally.runs.part = tables.len() as u16;
-        match read_table(files[*file].1, part, &mut tally).map_err(named)? {
+        match read_table(files[*file].1, part, &mut sums, &mut tally).map_err(named)? {
             Some(table) => tables.push(table),
             None => tables.clear(),
         }
@@ -123,32 +124,7 @@ pub fn read_all(files: &mut [(&str, &mut dyn ReadSeek)], options: &Options) -> R
     if !left_out.is_empty() {
         tally.notes.push(format!("Left out, since they are no tables: {}.", left_out.join(", ")));
     }
-    add_up(tables, tally)
-}
-
-/// Each table with the position of its file, and the names of the other files that providers deliver beside them.
-#[expect(clippy::type_complexity)]
-fn list_parts(files: &mut [(&str, &mut dyn ReadSeek)]) -> Result<(Vec<(usize, Part)>, Vec<String>), Unusable> {
-    let are_several = files.len() > 1;
-    let mut parts = Vec::new();
-    for (position, (name, source)) in files.iter_mut().enumerate() {
-        let found = Part::list(name, *source).map_err(|cause| if are_several { cause.in_file(name) } else { cause })?;
-        parts.extend(found.into_iter().map(|part| (position, part)));
-        if parts.len() > MAX_FILES {
-            return Err(Unusable::because(format!("At most {MAX_FILES} files can be read together")));
-        }
-    }
-    let (others, tables): (Vec<_>, Vec<_>) = parts.into_iter().partition(|(_, part)| is_packaging(&part.name));
-    if tables.is_empty() {
-        return Ok((others, Vec::new()));
-    }
-    Ok((tables, others.into_iter().map(|(_, part)| part.name).collect()))
-}
-
-fn is_packaging(name: &str) -> bool {
-    let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
-    let endings = ["manifest.json", "_success", ".pdf", ".md", ".sql", ".yml", ".yaml", ".ini", ".db"];
-    name.starts_with("readme") || endings.iter().any(|ending| name.ends_with(ending))
+    add_up(tables, sums, tally)
 }
 
 struct ReadTable {
@@ -159,16 +135,22 @@ struct ReadTable {
     notes: Vec<String>,
 }
 
-/// None, with the tally cleared, if the table proved another spelling of dates or numbers than the one that was tried.
-fn read_table(source: &mut dyn ReadSeek, part: &Part, tally: &mut Tally<'_>) -> Result<Option<ReadTable>, Unusable> {
+/// None, with the tally cleared, if all must be read again.
+fn read_table(
+    source: &mut dyn ReadSeek,
+    part: &Part,
+    sums: &mut Sums,
+    tally: &mut Tally<'_>,
+) -> Result<Option<ReadTable>, Unusable> {
     let mut table = Table::open_part(source, part.clone(), &tally.options.layout, columns::knows)?;
     tally.begin(&table);
-    let (format, mut reader) = recognise(&Columns::of(table.header()), tally.options)?;
+    let (format, mut reader) = recognise(&Columns::of(table.header()), tally.options, sums)?;
     let mut report = table.scan(|row| reader.take(row, tally))?;
-    if tally.must_start_again()? {
+    let finished = reader.finish(tally);
+    if sums.must_start_again(tally)? {
         return Ok(None);
     }
-    reader.finish(tally)?;
+    finished?;
     report.retract(std::mem::take(&mut tally.retracted))?;
     if report.not_understood * 2 > report.rows() {
         let cause =
@@ -180,9 +162,13 @@ fn read_table(source: &mut dyn ReadSeek, part: &Part, tally: &mut Tally<'_>) -> 
     Ok(Some(ReadTable { name: part.name.clone(), format, header_line: table.header().line, report, notes }))
 }
 
-fn recognise(columns: &Columns<'_>, options: &Options) -> Result<(Format, Box<dyn Reader>), Unusable> {
-    Ok(if let Some(bill) = bill::Focus::recognise(columns, options)? {
-        (Format::Focus, Box::new(bill))
+fn recognise<'a>(
+    columns: &Columns<'_>,
+    options: &Options,
+    sums: &'a mut Sums,
+) -> Result<(Format, Box<dyn Reader + 'a>), Unusable> {
+    Ok(if let Some(focus) = Focus::recognise(columns, options)? {
+        (Format::Focus, Box::new(BillReader { focus, sums }))
     } else if let Some(export) = sacct::Sacct::recognise(columns, options)? {
         (Format::Sacct, Box::new(export))
     } else if let Some(table) = jobs::Jobs::recognise(columns, options)? {
@@ -207,7 +193,7 @@ fn check_together(tables: &[ReadTable]) -> Result<(), Unusable> {
     }
 }
 
-fn add_up(mut tables: Vec<ReadTable>, mut tally: Tally<'_>) -> Result<Usage, Unusable> {
+fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Result<Usage, Unusable> {
     let first = tables.first().ok_or_else(|| Unusable::because("There is no file to read"))?;
     let ReadTable { format, header_line, .. } = *first;
     let mut repeats = vec![Vec::new(); tables.len()];
@@ -220,7 +206,8 @@ fn add_up(mut tables: Vec<ReadTable>, mut tally: Tally<'_>) -> Result<Usage, Unu
     report.require_rows(header_line)?;
 
     notes.append(&mut tally.notes);
-    let bill = tally.bill.finish(&mut notes)?;
+    let bill = sums.finish()?;
+    notes.extend(bill.notes.iter().map(ToString::to_string));
     if let (true, Some(repeats)) = (are_several, report.skipped.get(&Skip::Repeat)) {
         notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats.rows, "row")));
     }

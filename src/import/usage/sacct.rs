@@ -1,10 +1,11 @@
 //! What Slurm's `sacct` writes, with a delimiter or in columns of a fixed width.
 
 use super::{
-    Options, Reader,
+    Options,
     columns::Columns,
     gpus::{self, Allocation},
     jobs::has_failed,
+    reader::Reader,
     runs::Run,
     tally::Tally,
 };

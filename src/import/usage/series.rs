@@ -3,9 +3,11 @@
 use rust_decimal::Decimal;
 
 use super::{
-    Doubt, Options, Reader, SACCT_COMMAND, SeriesValues,
+    Doubt, Options, SACCT_COMMAND, SeriesValues,
     columns::{ACCOUNT, Columns, GPU_HOURS, Names, START, STATE, TIME, When},
-    gpus::{self, MAX_IN_A_MACHINE},
+    gpus,
+    models::MAX_IN_A_MACHINE,
+    reader::Reader,
     runs::{MAX_GPUS, fingerprint},
     samples::{Sample, Samples, SumLabel},
     tally::Tally,

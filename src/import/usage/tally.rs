@@ -6,7 +6,6 @@ use rust_decimal::Decimal;
 
 use super::{
     Doubt, Options,
-    bill::Sums,
     columns::When,
     period::Extent,
     runs::{MAX_GPUS, MAX_RUNS, PLAUSIBLE, Runs, fingerprint},
@@ -30,7 +29,6 @@ pub struct Tally<'a> {
     /// Rows of this table that were taken, and then turned out not to count.
     pub retracted: Vec<(u32, Unused)>,
     pub knows_failures: bool,
-    pub bill: Sums,
     pub notes: Vec<String>,
     pub doubts: Vec<Doubt>,
     /// The first and the last time of each series file so far.
@@ -51,7 +49,6 @@ impl<'a> Tally<'a> {
             extent: Extent::default(),
             retracted: Vec::new(),
             knows_failures: false,
-            bill: Sums::default(),
             notes: Vec::new(),
             doubts: Vec::new(),
             sampled: Vec::new(),
@@ -65,17 +62,15 @@ impl<'a> Tally<'a> {
         self.numbers.assume(table.usual_decimal_mark());
     }
 
-    /// True, with the totals cleared, if the file proved another spelling than the one that was tried.
-    pub fn must_start_again(&mut self) -> Result<bool, Question> {
-        let again = self.dates.settle()? | self.numbers.settle()?;
-        if again {
-            *self = Self {
-                dates: self.dates.clone(),
-                numbers: self.numbers.clone(),
-                ..Self::new(self.options, self.parts)
-            };
-        }
-        Ok(again)
+    /// Whether the file proved another spelling of dates or numbers than the one that was tried.
+    pub fn has_new_spelling(&mut self) -> Result<bool, Question> {
+        Ok(self.dates.settle()? | self.numbers.settle()?)
+    }
+
+    /// Forgets the totals, and keeps what is known of the spelling.
+    pub fn clear(&mut self) {
+        let empty = Self::new(self.options, self.parts);
+        *self = Self { dates: self.dates.clone(), numbers: self.numbers.clone(), ..empty };
     }
 
     /// A row that an earlier file has too comes from exports that overlap. Within one file, equal rows can be real.

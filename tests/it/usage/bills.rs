@@ -137,7 +137,34 @@ fn a_commitment_on_google_cloud_is_idle_where_no_use_of_its_model_fills_it() {
         ],
     );
 
-    assert_eq!(used_booked_and_cost(&usage(bill, &[])), ["18", "28", "200"]);
+    assert_eq!(used_booked_and_cost(&usage(bill, &[])), ["18", "28", "205"]);
+}
+
+#[test]
+fn googles_cores_and_memory_count_for_machines_with_gpus_in_any_order() {
+    let mut charges = [
+        "N1 Predefined Instance Core running in Americas,4,1,with-t4",
+        "N1 Predefined Instance Core running in Americas,4,100,without",
+        "Nvidia Tesla T4 GPU running in Americas,1,2,with-t4",
+        "Spot Preemptible G2 Instance Ram running in Americas,32,4,g2",
+        "Vertex AI: Training/Pipelines on A3 Instance Core in Iowa,208,8,",
+        "E2 Instance Core running in Americas,2,100,e2",
+    ];
+
+    for _ in 0..2 {
+        assert_eq!(used_booked_and_cost(&usage(hour_of("ResourceId", &charges), &[])), ["1", "1", "15"]);
+        charges.reverse();
+    }
+}
+
+#[test]
+fn the_billed_cost_stands_in_for_an_effective_cost_of_zero_unless_a_commitment_explains_it() {
+    let charges = ["p5.48xlarge,1,0,80,", "p5.48xlarge,1,,20,", "p5.48xlarge,1,30,70,", "p5.48xlarge,1,0,500,ri-1"];
+
+    let answer = usage(hour_of("BilledCost,CommitmentDiscountId", &charges), &[]);
+
+    assert_eq!(answer["cost"]["amount"], "130");
+    assert_notes(&answer, "BilledCost where EffectiveCost is zero: 2 lines");
 }
 
 #[test]
@@ -167,10 +194,17 @@ fn every_provider_has_its_way_to_name_gpus() {
         ("H200 141GB GPU\u{A0}running\u{A0}in Americas", "24"),
         ("Reserved Nvidia H100 80GB Mega GPU in Americas", "24"),
         ("RTX 6000 96GB running in Americas", "24"),
+        ("Vertex AI: Training/Pipelines on NVIDIA H100 80GB in Iowa", "24"),
+        ("Vertex AI: Online/Batch Prediction Nvidia T4 GPU running in Americas for AI Platform", "24"),
+        ("DWS Calendar Mode A4 Nvidia B200 (1 gpu slice) in Seoul", "24"),
+        ("8x H100 SXM node", "192"),
+        ("2x L4 instance", "48"),
+        ("8x A100 with 96 vCPU running in Oslo", "192"),
+        ("L4 load balancer", "0"),
     ] {
         assert_eq!(usage(hour_of("Tags", &[&format!("{description},24,1,")]), &[])["gpu_hours"], gpus, "{description}");
     }
-    for unknown in ["NC24 v9", "8x H100 SXM node", "Linux trn2.48xlarge Instance Hour"] {
+    for unknown in ["NC24 v9", "H100 SXM node", "A10 instance", "Linux trn2.48xlarge Instance Hour"] {
         assert_notes(&usage(hour_of("Tags", &[&format!("{unknown},24,1,")]), &[]), "Not counted: 24.00 hours");
     }
 }
@@ -191,6 +225,7 @@ fn a_providers_own_export_is_named_with_the_way_to_focus() {
         ("lineItem/UsageStartDate,lineItem/UsageAmount", "Cost and Usage Report"),
         ("line_item_usage_start_date,line_item_usage_amount", "Cost and Usage Report"),
         ("Date,MeterCategory,CostInBillingCurrency", "Azure"),
+        ("Datum (Date),Kategorie (MeterCategory),Maßeinheit (UnitOfMeasure)", "Azure"),
         ("Usage start date,Service description,SKU description", "Google Cloud"),
     ] {
         let said = refusal(format!("{headings}\n2026-03-02,1\n"));

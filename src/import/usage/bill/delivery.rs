@@ -7,9 +7,11 @@ use time::Date;
 use uuid::Uuid;
 
 use super::{
-    Focus,
+    focus::Focus,
     line::{GpuLine, Kind, Line},
+    note::Note,
     sources::SourceColumns,
+    sums,
 };
 use crate::{
     domain::{
@@ -24,9 +26,9 @@ use crate::{
         report::Unused,
         table::{Part, Row, Table},
         usage::{
-            Options,
             columns::{self, Columns},
-            list_parts,
+            options::Options,
+            parts::list_parts,
             runs::fingerprint,
             tally::Tally,
         },
@@ -64,8 +66,8 @@ pub fn read_export(
         let named = |cause: Unusable| if parts.len() > 1 { cause.in_file(&part.name) } else { cause };
         tally.runs.part = done as u16;
         let report = kept.read(source, part, provider, &mut tally).map_err(named)?;
-        if tally.must_start_again()? {
-            kept = Kept::default();
+        if kept.sums.must_start_again(&mut tally)? {
+            kept = Kept { sums: kept.sums, ..Kept::default() };
             done = 0;
             continue;
         }
@@ -79,11 +81,12 @@ pub fn read_export(
         kept.repeats += report.skipped.get(&Skip::Repeat).map_or(0, |skipped| skipped.rows);
         done += 1;
     }
-    kept.finish(tally)
+    kept.finish()
 }
 
 #[derive(Default)]
 struct Kept {
+    sums: sums::Sums,
     bills: Vec<Heading>,
     /// The position of the bill of rows with such cells, by their fingerprint. The same for `lines`.
     bill_of: HashMap<u64, usize>,
@@ -150,9 +153,9 @@ impl Kept {
         let start = tally.time(row, focus.start)?;
         let bill = self.bill_for(row, start, columns, provider, tally)?;
         if !focus.classifier.is_usage(row) {
-            if let Ok(Line::Gpu(line)) = focus.classifier.classify(row, tally) {
+            if let Ok(Line::Gpu(line)) = focus.classifier.classify(row, &mut self.sums.hosts, tally) {
                 tally.require_new(row)?;
-                tally.bill.add(&line, start..start, Decimal::ONE);
+                self.sums.add(&line, start..start, Decimal::ONE);
             }
             return Err(Skip::NotUsage.into());
         }
@@ -167,14 +170,14 @@ impl Kept {
         }
 
         let draw = focus.draw(row, tally)?;
-        let line = focus.classifier.classify(row, tally)?;
+        let line = focus.classifier.classify(row, &mut self.sums.hosts, tally)?;
         let is_unnamed = matches!(line, Line::Other);
         if is_unnamed && draw.is_none() {
             return Err(Skip::NoGpus.into());
         }
         tally.require_new(row)?;
         if let Some(draw) = &draw {
-            tally.bill.commitments.add(draw, &line);
+            self.sums.commitments.add(draw, &line);
             if is_unnamed && draw.is_used {
                 return Err(Skip::NoGpus.into());
             }
@@ -285,7 +288,7 @@ impl Kept {
         self.charges += line.charges.len() - before;
     }
 
-    fn finish(mut self, mut tally: Tally<'_>) -> Result<Export, Unusable> {
+    fn finish(mut self) -> Result<Export, Unusable> {
         if self.bills.is_empty() {
             return Err(Unusable::because("There are no rows under the headings"));
         }
@@ -298,7 +301,7 @@ impl Kept {
         let mut lines = vec![Vec::new(); self.bills.len()];
         for KeptLine { bill, mut line, is_unnamed } in self.lines {
             if is_unnamed {
-                let Some(hours) = tally.bill.commitments.idle_hours_per_cost(&line.source.commitment) else { continue };
+                let Some(hours) = self.sums.commitments.idle_hours_per_cost(&line.source.commitment) else { continue };
                 line.charges
                     .iter_mut()
                     .for_each(|it| it.idle_hours = it.cost.saturating_mul(hours).round_dp(6).normalize());
@@ -306,9 +309,8 @@ impl Kept {
             lines[bill].push(line);
         }
 
-        let mut notes = Vec::new();
-        std::mem::take(&mut tally.bill).finish(&mut notes)?;
-        notes.retain(|note| note.starts_with("The cost "));
+        let on_cost = self.sums.finish()?.notes.into_iter().filter(|note| matches!(note, Note::Cost(_)));
+        let mut notes: Vec<_> = on_cost.map(|note| note.to_string()).collect();
         if self.unknown_types > 0 {
             let rows = count(self.unknown_types, "row");
             notes.push(format!("The number of GPUs is unknown for {rows}, which count as money without hours. They name no known machine type."));

@@ -31,8 +31,8 @@ const EXPORTS: [Export; 5] = [
     },
     Export {
         headings: [
-            "metercategory metername meterid",
-            "costinbillingcurrency pretaxcost unitofmeasure consumedservice costusd",
+            "metercategory metername meterid kategoriederverbrauchseinheit namederverbrauchseinheit",
+            "costinbillingcurrency pretaxcost unitofmeasure consumedservice costusd costinusd resourcegroup ressourcengruppe",
         ],
         name: "Azure’s own export of cost details",
         way_to_focus: "In Cost Management, open Exports, and create one of “Cost and usage details (FOCUS)” as CSV",
@@ -50,7 +50,7 @@ const EXPORTS: [Export; 5] = [
 ];
 
 pub fn refuse(columns: &Columns<'_>) -> Result<(), Unusable> {
-    match EXPORTS.iter().find(|export| export.headings.iter().all(|names| columns.find(names).is_some())) {
+    match EXPORTS.iter().find(|export| export.headings.iter().all(|names| columns.has_in_any_language(names))) {
         Some(Export { name, way_to_focus, .. }) => {
             Err(Unusable::because(format!("This is {name}, and bills are read in the FOCUS format. {way_to_focus}")))
         }

@@ -5,21 +5,38 @@ use std::{collections::BTreeMap, ops::Range};
 use rust_decimal::Decimal;
 
 use super::{
-    Bill,
-    commitments::Commitments,
+    commitments::{Commitment, Commitments},
+    google::Hosts,
     line::{GpuLine, Kind},
+    note::{CostNote, Note},
     total::Total,
 };
 use crate::{
-    domain::{number::format_number, text::count},
-    import::Unusable,
+    domain::money::Money,
+    import::{Question, Unusable, usage::tally::Tally},
 };
 
 const MAX_UNKNOWN_TYPES: usize = 50;
 const FURTHER_TYPES: &str = "further types";
 
+/// What only a bill says.
+#[derive(Debug, Clone, Default)]
+pub struct Bill {
+    pub commitments: Vec<Commitment>,
+    /// Over all commitments, where they can be added up.
+    pub utilization: Option<Decimal>,
+    /// The instance-hours of each type that has GPUs, but nobody knows how many.
+    pub unknown_types: BTreeMap<String, Decimal>,
+    /// The cost of the GPU rows, used or idle, if each has one and all are in one currency.
+    pub cost: Option<Money>,
+    /// Paid for and not used.
+    pub idle_gpu_hours: Decimal,
+    pub notes: Vec<Note>,
+}
+
 #[derive(Default)]
 pub struct Sums {
+    pub hosts: Hosts,
     pub commitments: Commitments,
     pub corrections: usize,
     unknown_types: BTreeMap<String, Decimal>,
@@ -32,9 +49,22 @@ pub struct Sums {
     pooled_use: BTreeMap<(u64, i64), Decimal>,
     pooled_commitments: BTreeMap<(u64, i64, i64), Decimal>,
     has_long_periods: bool,
+    billed_costs: usize,
 }
 
 impl Sums {
+    /// True, with these sums and the tally cleared, if what was read so far must be read again in a new light.
+    pub fn must_start_again(&mut self, tally: &mut Tally<'_>) -> Result<bool, Question> {
+        let is_last_part = usize::from(tally.runs.part) + 1 == tally.parts;
+        let has_new_hosts = is_last_part && self.hosts.must_read_again();
+        let again = tally.has_new_spelling()? || has_new_hosts;
+        if again {
+            tally.clear();
+            *self = Self { hosts: std::mem::take(&mut self.hosts), ..Self::default() };
+        }
+        Ok(again)
+    }
+
     pub fn add_unknown_type(&mut self, name: String, hours: Decimal) {
         let has_room = self.unknown_types.len() < MAX_UNKNOWN_TYPES || self.unknown_types.contains_key(&name);
         add(self.unknown_types.entry(if has_room { name } else { FURTHER_TYPES.into() }).or_default(), hours);
@@ -44,6 +74,7 @@ impl Sums {
     pub fn add(&mut self, line: &GpuLine, period: Range<i64>, share: Decimal) {
         let total = if line.kind == Kind::NotUsage { &mut self.not_usage } else { &mut self.cost };
         total.add(line.cost, share);
+        self.billed_costs += usize::from(line.is_billed_cost && line.kind != Kind::NotUsage);
         let Some(hours) = line.gpu_hours.map(|hours| hours * share) else {
             *self.money_alone.entry(line.kind).or_default() += 1;
             return;
@@ -60,26 +91,21 @@ impl Sums {
         }
     }
 
-    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Bill, Unusable> {
+    pub fn finish(mut self) -> Result<Bill, Unusable> {
         let unnamed = self.commitments.unnamed_idle();
         let beyond_use = self.idle_commitments();
         add(&mut self.idle_gpu_hours, unnamed.gpu_hours.saturating_add(beyond_use));
         self.cost.merge(&unnamed.cost);
-        self.explain(notes);
-        if let Some(cost) = unnamed.cost.unless_zero() {
-            notes.push(format!("The cost includes {cost} for the unused part of commitments that only GPUs used."));
-        }
-        if let Some(cost) = unnamed.doubtful_cost.unless_zero() {
-            notes.push(format!(
-                "The cost leaves out {cost} for unused commitments, since the bill does not say how much is for GPUs."
-            ));
-        }
+        let mut notes = self.notes();
+        notes.extend(unnamed.cost.unless_zero().map(CostNote::WithUnusedCommitments).map(Note::Cost));
+        notes.extend(unnamed.doubtful_cost.unless_zero().map(CostNote::WithoutUnusedCommitments).map(Note::Cost));
         Ok(Bill {
             commitments: self.commitments.each()?,
             utilization: self.commitments.overall(),
             unknown_types: self.unknown_types,
             cost: self.cost.whole(),
             idle_gpu_hours: self.idle_gpu_hours.round_dp(6).normalize(),
+            notes,
         })
     }
 
@@ -94,33 +120,27 @@ impl Sums {
         idle
     }
 
-    fn explain(&self, notes: &mut Vec<String>) {
+    fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
         if self.corrections > 0 {
-            notes.push(format!("The hours include {} to earlier invoices.", count(self.corrections, "correction")));
+            notes.push(Note::Corrections(self.corrections));
         }
         if self.has_long_periods {
-            notes.push("Hours are spread evenly over each charge period, so the true peak may be higher.".into());
+            notes.push(Note::LongPeriods);
         }
         if !self.idle_gpu_hours.is_zero() {
-            let idle = format_number(self.idle_gpu_hours.round_dp(2).normalize());
-            notes.push(format!("{idle} GPU-hours were paid for and idle. They count as booked and in the cost."));
+            notes.push(Note::IdleHours(self.idle_gpu_hours));
         }
-        for (kind, &lines) in &self.money_alone {
-            let what = match kind {
-                Kind::Used | Kind::Idle | Kind::Commitment => "GPUs that are billed in a unit other than time count",
-                Kind::Reservation => "A capacity reservation’s own line repeats its used and idle hours, so it counts",
-                Kind::Fee => "Fees and licences for GPU machines count",
-                Kind::NotUsage => continue,
-            };
-            notes.push(format!("{what} in the cost, but not in the hours: {}.", count(lines, "line")));
+        let in_the_cost = self.money_alone.iter().filter(|(kind, _)| **kind != Kind::NotUsage);
+        notes.extend(in_the_cost.map(|(&kind, &lines)| Note::MoneyAlone(kind, lines)));
+        if self.billed_costs > 0 {
+            notes.push(Note::Cost(CostNote::BilledCostTaken(self.billed_costs)));
         }
-        if let Some(cost) = self.not_usage.unless_zero() {
-            notes.push(format!("The cost leaves out {cost} of purchases, credits and taxes that name GPUs."));
-        }
+        notes.extend(self.not_usage.unless_zero().map(CostNote::WithoutOtherCharges).map(Note::Cost));
         if self.cost.is_partial {
-            notes
-                .push("No cost is given, since the GPU lines do not all have an EffectiveCost in one currency.".into());
+            notes.push(Note::NoCost);
         }
+        notes
     }
 }
 

@@ -7,8 +7,9 @@ use rust_decimal::Decimal;
 
 use self::{checks::Checks, repeats::Repeats};
 use super::{
-    Options, Reader,
+    Options,
     columns::{ACCOUNT, Columns, DURATION, END, GPU_HOURS, GPUS_PER_NODE, ID, NAME, NODES, Names, START, STATE, When},
+    reader::Reader,
     runs::{Run, fingerprint},
     tally::Tally,
 };

@@ -1,9 +1,10 @@
-//! The GPUs in an instance, from the words of a bill. `docs/usage.md` gives the sources of the counts.
+//! The GPUs in an instance, from the words of a bill or a job table. `docs/usage.md` gives the sources of the counts.
 
 use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
+use super::models::{count_beside_model, listed, names_an_accelerator};
 use crate::domain::text::shortened;
 
 /// Families that share their sizes, and the GPUs of each size.
@@ -42,8 +43,7 @@ const AZURE: &[(&str, &str)] = &[
     ("nd40rsv2 nd96asrv4 nd96asra100v4 nd96amsra100v4 nd96isrh100v5 nd96isrh200v5 nd96isrmi300xv5 nd96ismi300xv5", "8"),
 ];
 
-/// Words that show an accelerator, whoever bills it.
-const ACCELERATORS: &str = "gpu gpus vgpu nvidia rtx tpu v100 a100 h100 h200 gh200 b200 b300 gb200 gb300 l40s mi300x";
+const GOOGLE_G2: &[(&str, &str)] = &[("4 8 12 16 32", "1"), ("24", "2"), ("48", "4"), ("96", "8")];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Instance {
@@ -58,19 +58,19 @@ pub fn find(texts: &[&str], given: &BTreeMap<String, Decimal>) -> Option<Instanc
     if let Some((_, &gpus)) = named.max_by_key(|(name, _)| name.len()) {
         return Some(Instance::Gpus(gpus));
     }
-    let found: Vec<_> =
-        texts.iter().filter_map(|text| aws(text).or_else(|| azure(text)).or_else(|| by_word(text))).collect();
+    let found: Vec<_> = texts.iter().filter_map(|text| by_name(text).or_else(|| by_model(text))).collect();
     found.iter().find(|instance| matches!(instance, Instance::Gpus(_))).or(found.first()).cloned()
+}
+
+/// By the name that one of the large clouds gives it.
+pub fn by_name(text: &str) -> Option<Instance> {
+    aws(text).or_else(|| azure(text)).or_else(|| google(text))
 }
 
 pub fn has_words(text: &str, words: &str) -> bool {
     text.match_indices(words).any(|(at, _)| {
         !text[..at].ends_with(char::is_alphanumeric) && !text[at + words.len()..].starts_with(char::is_alphanumeric)
     })
-}
-
-fn listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
 }
 
 /// `4` or `1/8`.
@@ -126,41 +126,24 @@ fn azure(text: &str) -> Option<Instance> {
     Some(known.unwrap_or_else(|| Instance::Unknown(shortened(name, 60))))
 }
 
-fn by_word(text: &str) -> Option<Instance> {
-    if google_item(text).is_some() {
-        return Some(Instance::Gpus(Decimal::ONE));
-    }
-    (names_an_accelerator(text) && !text.starts_with('{')).then(|| Instance::Unknown(text.chars().take(200).collect()))
+/// `a3-highgpu-8g` has its count in its name, and `g2-standard-24` its cores.
+fn google(text: &str) -> Option<Instance> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').find_map(|name| {
+        let (family, size) = name.rsplit_once('-')?;
+        if family.ends_with("gpu") && family.starts_with('a') {
+            return gpus(size.strip_suffix('g')?);
+        }
+        let (_, count) = GOOGLE_G2.iter().find(|(sizes, _)| family == "g2-standard" && listed(sizes, size))?;
+        gpus(count)
+    })
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-fn names_an_accelerator(text: &str) -> bool {
-    words(text).any(|word| (3..=6).contains(&word.len()) && listed(ACCELERATORS, word))
-}
-
-/// Google bills each GPU as an item of its own: `Nvidia Tesla A100 GPU running in Americas`.
-/// The item is what precedes the place.
-fn google_item(text: &str) -> Option<&str> {
-    let is_booked = text.starts_with("commitment") || text.starts_with("reserved ");
-    let place = [" running in ", " attached to "].iter().find_map(|words| text.find(words));
-    let item = &text[..place.or_else(|| text.find(" in ").filter(|&at| is_booked || text[..at].ends_with(" gpu")))?];
-    let is_other = item.contains('/') || words(item).any(|word| listed("tpu vgpu core ram cpu vcpu memory ssd", word));
-    (names_an_accelerator(item) && !is_other).then_some(item)
-}
-
-/// The model of a GPU on Google Cloud, unless it is bought in a way that no commitment covers.
-pub fn committable_model(text: &str) -> Option<Vec<&str>> {
-    let item = google_item(text)?;
-    if words(text).any(|word| listed("spot preemptible dws calendar", word)) {
+fn by_model(text: &str) -> Option<Instance> {
+    if text.starts_with('{') {
         return None;
     }
-    let item = item.rsplit(':').next()?;
-    let mut model: Vec<_> = words(item).filter(|word| !listed("commitment reserved nvidia tesla gpu", word)).collect();
-    model.sort_unstable();
-    Some(model)
+    let unknown = || names_an_accelerator(text).then(|| Instance::Unknown(text.chars().take(200).collect()));
+    count_beside_model(text).map(Instance::Gpus).or_else(unknown)
 }
 
 #[cfg(test)]
@@ -176,7 +159,11 @@ mod tests {
             ("$37.688 for SageMaker Training ml.p4d.24xlarge", gpus(8)),
             ("Virtual Machines - NC48ads A100 v4 - EU West", gpus(2)),
             ("{\"ServiceType\":\"Standard_ND96isr_H100_v5\"}", gpus(8)),
-            ("Nvidia L4 GPU running in Frankfurt", gpus(1)),
+            ("a3-highgpu-8g", gpus(8)),
+            ("g2-standard-24", gpus(2)),
+            ("2x L4 instance", gpus(2)),
+            ("A10 instance", Some(Instance::Unknown("a10 instance".into()))),
+            ("L4 load balancer", None),
             ("Linux g9f.large Instance Hour", Some(Instance::Unknown("g9f.large".into()))),
             ("Linux m6g.xlarge Instance Hour", None),
             ("arn:aws:lambda:function:xgpuq", None),
