@@ -16,10 +16,10 @@ use crate::{
         evidence::File,
         money::Money,
         rental::month_of,
-        spend::{Invoice, record_tag},
+        spend::{Handling, Invoice, record_tag},
     },
     hash::sha256,
-    import::usage::{Options, read_export},
+    import::usage::{Options, Sender, read_export},
     store::{bills, spool::Upload},
 };
 
@@ -90,10 +90,10 @@ async fn export(stage: &Stage) -> anyhow::Result<()> {
         }
     }
     let name = "made-up-bill.csv";
-    let export = read_export(name, &mut Cursor::new(&text), "", &Options::default())?;
+    let export = read_export(name, &mut Cursor::new(&text), &Sender::default(), &Options::default())?;
     let sha256 = hex::encode(sha256(text.as_bytes()));
     let file = File { id: Uuid::now_v7(), name: name.into(), size: text.len() as u64, sha256 };
-    bills::add_export(&stage.store, stage.account(Lead).id, file, &export.drafts, false).await?;
+    bills::add_export(&stage.store, stage.account(Lead).id, file, export.drafts, Handling::Usual).await?;
     Ok(())
 }
 
@@ -112,9 +112,9 @@ async fn invoice(stage: &Stage, serial: i64) -> anyhow::Result<()> {
         amount: Money { amount: 21_504.into(), currency: "EUR".parse().map_err(anyhow::Error::msg)? },
         used_hours: Some((8_400 - 300 * serial).into()),
         record: Some(*stage.numbers.get("recommender").context("no such record")?),
+        shares: Vec::new(),
     };
     let upload = Upload::of(&format!("invoice-{}.txt", invoice.number), b"This invoice is made up.\n").await?;
-    let draft = invoice.into_draft(Uuid::now_v7()).map_err(|errors| anyhow::anyhow!("{errors:?}"))?;
-    bills::add_invoice(&stage.store, stage.account(Lead).id, upload, draft, false).await?;
+    bills::add_invoice(&stage.store, stage.account(Lead).id, upload, &invoice, Handling::Usual).await?;
     Ok(())
 }

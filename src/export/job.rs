@@ -242,7 +242,7 @@ impl Job {
         bundle.table("rentals.csv", |out| self.csv(Contents::Rentals, out))?;
         bundle.table("spend.csv", |out| self.csv(Contents::Spend, out))?;
         for (_, bill) in attachments.bills() {
-            bundle.bill(bill, pull(store::bills::stored_lines(snapshot.store(), bill)))?;
+            bundle.bill(bill, pull(store::ledger::statements::stored_rows(snapshot.store(), bill)))?;
         }
         for (_, file) in attachments.invoices() {
             bundle.invoice(file, pull(snapshot.chunks_of(file)))?;

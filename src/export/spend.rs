@@ -166,7 +166,7 @@ fn write_group(table: &mut dyn Table, group: &Group) -> Result<()> {
 
 fn write_gaps(table: &mut dyn Table, record: Option<Number>, gaps: &[Gap]) -> Result<()> {
     for (gap, days) in gaps.iter().flat_map(|gap| gap.days.iter().map(move |days| (gap, days))) {
-        let record = Cell::maybe(record, |number| Cell::text(number.to_string()));
+        let record = Cell::maybe(record.or(gap.rental), |number| Cell::text(number.to_string()));
         let mut cells = vec![Cell::text("no_bill"), record, Cell::Empty, Cell::Empty];
         cells.extend([Cell::text(&gap.provider), Cell::text(&gap.account), Cell::Empty, Cell::Empty, Cell::Empty]);
         cells.extend([Cell::Date(days.first), Cell::Date(days.last)]);

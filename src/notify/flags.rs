@@ -8,13 +8,8 @@ use crate::{
 };
 
 impl Notifier {
-    /// Brings the flags up to date or mails one, and says whether there may be more to do.
-    pub(super) async fn watch_spend(&self, store: &Store) -> Result<bool> {
-        let has_refreshed = flags::refresh(store).await?;
-        Ok(self.mail_a_flag(store).await? || has_refreshed)
-    }
-
-    async fn mail_a_flag(&self, store: &Store) -> Result<bool> {
+    /// Says whether there was one.
+    pub(super) async fn mail_a_flag(&self, store: &Store) -> Result<bool> {
         let Some(flag) = flags::next_to_mail(store).await? else { return Ok(false) };
         let audience = self.audience(store).await?;
         let leads = audience.leads_of(&records::find(store, flag.number).await?);

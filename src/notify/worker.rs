@@ -12,6 +12,7 @@ use super::Notifier;
 use crate::store::{
     Result, Store,
     notify::outbox::{self, MAIL_SERVER},
+    spend::flags,
 };
 
 const TICK: Duration = Duration::from_secs(1);
@@ -21,19 +22,32 @@ const AFTER_AN_ERROR: Duration = Duration::from_secs(5);
 impl Notifier {
     /// Works until it is dropped.
     pub async fn run(&self, store: &Store) {
+        // Working out flags after a large bill takes a while, and no message is to wait for it.
+        let mut watcher = JoinSet::new();
         loop {
-            rest_after_error("queue or find messages", self.work_until_idle(store).await).await;
+            watcher.try_join_next();
+            if watcher.is_empty() {
+                let store = store.clone();
+                watcher.spawn(async move { rest_after_error("work out flags", refresh_flags(&store).await).await });
+            }
+            rest_after_error("queue or find messages", self.send_what_is_due(store).await).await;
             sleep(TICK).await;
         }
     }
 
-    /// Queues and delivers whatever is due. Each peer gets a task of its own, so that a slow one holds up no other.
+    /// Does once, and in turn, all that [`Self::run`] keeps doing.
     pub async fn work_until_idle(&self, store: &Store) -> Result<()> {
+        let refreshed = refresh_flags(store).await;
+        self.send_what_is_due(store).await.and(refreshed)
+    }
+
+    /// Each peer gets a task of its own, so that a slow one holds up no other.
+    async fn send_what_is_due(&self, store: &Store) -> Result<()> {
         let mut tasks = JoinSet::new();
         let mut busy = HashMap::<Uuid, AbortHandle>::new();
         loop {
             // A failure here is returned last, so that it holds up nothing that is already queued.
-            let steps = [self.announce(store).await, self.remind(store).await, self.watch_spend(store).await];
+            let steps = [self.announce(store).await, self.remind(store).await, self.mail_a_flag(store).await];
             let may_be_more = steps.iter().any(|step| matches!(step, Ok(true)));
 
             busy.retain(|_, task| !task.is_finished());
@@ -56,6 +70,11 @@ impl Notifier {
         let peers = outbox::peers_with_due_messages(store).await?;
         Ok(peers.into_iter().filter(|&peer| peer != MAIL_SERVER || self.sends_mail()).collect())
     }
+}
+
+async fn refresh_flags(store: &Store) -> Result<()> {
+    while flags::refresh(store).await? {}
+    Ok(())
 }
 
 async fn rest_after_error(what: &str, outcome: Result<()>) {

@@ -12,6 +12,7 @@ pub(crate) mod forms;
 pub(crate) mod health;
 pub(crate) mod identities;
 pub(crate) mod imports;
+pub(crate) mod ledger;
 pub(crate) mod links;
 pub(crate) mod listing;
 pub mod log;
@@ -91,6 +92,8 @@ impl From<serde_json::Error> for Error {
 pub struct Store {
     pool: PgPool,
     clock: Clock,
+    ledger: ledger::Remembered,
+    histories: spend::histories::Remembered,
 }
 
 impl Store {
@@ -117,7 +120,7 @@ impl Store {
             .connect_lazy_with(options);
         schema::migrate(&pool).await?;
         schema::upgrade_derived_data(&pool).await?;
-        Ok(Self { pool, clock: Clock::default() })
+        Ok(Self { pool, clock: Clock::default(), ledger: Default::default(), histories: Default::default() })
     }
 
     pub fn clock(&self) -> &Clock {

@@ -27,10 +27,26 @@ pub struct Bill {
     pub charged: Option<Span>,
     /// Of its GPU lines, in the order of the currency codes.
     pub totals: Vec<Money>,
+    /// How many rows are stored for it.
     pub lines: usize,
-    /// Of the stored lines in their order, each followed by a line feed.
+    /// Of those rows in their order, each followed by a line feed.
     pub lines_sha256: String,
+    /// The last of the bills of which it leaves nothing, and then the others.
     pub replaces: Option<Uuid>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_replaces: Vec<Uuid>,
+    /// The first bill of its statement. Without it, a bill has all of its lines and begins a statement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statement: Option<Uuid>,
+    /// If its file is for one sub-account alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sub_account: Option<String>,
+    /// Those of its days that lie between its files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holes: Vec<Span>,
+    /// Whom an invoice was typed for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<Number>,
 }
 
 /// With the provider, what a bill is known by.
@@ -68,7 +84,7 @@ pub struct MatchRemoval {
 }
 
 /// What lines can be matched by, from the narrowest to the widest.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(tag = "by", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Selector {
     Resource { id: String },
@@ -101,6 +117,38 @@ impl Span {
     /// The shortest run that holds both.
     pub fn spanning(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
+    }
+
+    /// Its days that are in none of the others.
+    pub fn without(self, others: &[Self]) -> Vec<Self> {
+        let mut others: Vec<_> = others.iter().filter_map(|other| other.overlap(self)).collect();
+        others.sort();
+        let mut left = Vec::new();
+        let mut next = Some(self.first);
+        for other in others {
+            let Some(first) = next else { break };
+            left.extend(other.first.previous_day().filter(|&last| first <= last).map(|last| Self { first, last }));
+            next = other.last.next_day().map(|after| after.max(first));
+        }
+        left.extend(next.filter(|&first| first <= self.last).map(|first| Self { first, ..self }));
+        left
+    }
+
+    /// The same days in as few runs as can hold them.
+    pub fn joined(mut runs: Vec<Self>) -> Vec<Self> {
+        runs.sort();
+        runs.dedup_by(|next, run| {
+            let touches = run.last.next_day().is_none_or(|after| next.first <= after);
+            if touches {
+                *run = run.spanning(*next);
+            }
+            touches
+        });
+        runs
+    }
+
+    pub fn without_all(these: Vec<Self>, others: &[Self]) -> Vec<Self> {
+        these.into_iter().flat_map(|days| days.without(others)).collect()
     }
 
     pub fn count(self) -> i64 {

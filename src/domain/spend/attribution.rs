@@ -1,52 +1,66 @@
-//! Whose a line is on a given day, and whether that record's approval covers it.
+//! Whose a line is on a given day.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
-use time::{Date, OffsetDateTime};
+use time::OffsetDateTime;
 
-use super::{Entered, History, Line, Match, RECORD_TAG, Reason, Selector, Source, coverage::Coverage};
+use super::{
+    Charge, Entered, EquivalentsHistory, History, Ledger, Line, Reason, Selector, Source, Summed,
+    claims::{Candidate, Claims, Owner, Rank},
+    commitment::Users,
+};
 use crate::domain::record::Number;
 
 /// The matches, and the records that the lines so far could belong to.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Attribution {
-    matches: Vec<Entered<Match>>,
-    histories: BTreeMap<Number, History>,
+    ledger: Arc<Ledger>,
+    equivalents: Arc<EquivalentsHistory>,
+    histories: BTreeMap<Number, Arc<History>>,
     /// For each value of the tag, the records that have ever had it as their reference.
     referenced: HashMap<String, Vec<Number>>,
+    /// By the id of their commitment.
+    users: HashMap<String, Users>,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Judgement<'a> {
-    pub record: Option<&'a History>,
-    /// None if the day is approved. How much of its spend is covered is then for the scope to say.
-    pub reason: Option<Reason>,
-}
-
+/// A line's charge for one day, or a part of it, with whose it is.
 #[derive(Clone, Copy)]
-struct Candidate<'a> {
-    history: &'a History,
-    coverage: &'a Coverage,
+pub struct Judgement<'a> {
+    pub charge: Charge,
+    owner: Option<Owner<'a>>,
 }
 
-/// The records that one line could belong to, at one moment of the log.
-pub(super) struct Claims<'a> {
-    tagged: Vec<Candidate<'a>>,
-    /// The narrowest first, and among equals the latest.
-    matched: Vec<(&'a Selector, Candidate<'a>)>,
+impl<'a> Judgement<'a> {
+    pub fn record(&self) -> Option<&'a History> {
+        self.owner.map(|owner| owner.candidate.history)
+    }
+
+    /// None if the day is approved. How much of its spend is covered is then for the scope to say.
+    pub fn reason(&self) -> Option<Reason> {
+        self.owner.map_or(Some(Reason::NoRecord), |owner| owner.candidate.coverage.reason(self.charge.day))
+    }
+
+    /// Whether a new match of this would take it.
+    pub fn yields_to(&self, selector: &Selector) -> bool {
+        self.owner.is_none_or(|owner| Rank::of(selector) <= owner.rank && !owner.candidate.covers(self.charge.day))
+    }
 }
 
 impl Attribution {
     /// Stands for the last event that it knows.
     pub const NOW: i64 = i64::MAX;
 
-    pub fn new(matches: Vec<Entered<Match>>) -> Self {
-        Self { matches, ..Self::default() }
+    pub fn new(ledger: Arc<Ledger>, equivalents: Arc<EquivalentsHistory>) -> Self {
+        Self { ledger, equivalents, histories: BTreeMap::new(), referenced: HashMap::new(), users: HashMap::new() }
     }
 
     /// The tags of these lines that [`Self::add_references`] has not been told of.
-    pub fn unknown_tags(&self, lines: &[Line]) -> BTreeSet<String> {
-        let tags = lines.iter().map(|line| &line.source.record_tag);
+    pub fn unknown_tags<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> BTreeSet<String> {
+        let tags = sources.map(|source| &source.record_tag);
         tags.filter(|tag| !tag.is_empty() && !self.referenced.contains_key(*tag)).cloned().collect()
     }
 
@@ -57,40 +71,60 @@ impl Attribution {
         }
     }
 
-    /// The records that these lines could belong to, and whose histories are still to be added.
-    pub fn unknown_records(&self, lines: &[Line]) -> BTreeSet<Number> {
-        let numbers = lines.iter().flat_map(|line| self.numbers_for(&line.source));
-        numbers.filter(|number| !self.histories.contains_key(number)).collect()
+    /// The commitments of these lines that it had not met. Their lines are to be given to [`Self::add_user`].
+    pub fn meet_commitments<'a>(&mut self, sources: impl Iterator<Item = &'a Source>) -> BTreeSet<String> {
+        let ids = sources.map(|source| &source.commitment).filter(|id| !id.is_empty() && !self.users.contains_key(*id));
+        let ids: BTreeSet<_> = ids.cloned().collect();
+        self.users.extend(ids.iter().map(|id| (id.clone(), Users::default())));
+        ids
     }
 
-    pub fn add_history(&mut self, history: History) {
+    pub fn add_user(&mut self, line: Summed) {
+        if let Some(users) = self.users.get_mut(&line.source.commitment) {
+            users.add(line);
+        }
+    }
+
+    /// The records that these lines could belong to.
+    pub fn records_for<'a>(&self, sources: impl Iterator<Item = &'a Source>) -> BTreeSet<Number> {
+        sources.flat_map(|source| self.numbers_for(source)).collect()
+    }
+
+    pub fn add_history(&mut self, history: Arc<History>) {
         self.histories.insert(history.number, history);
     }
 
     pub fn history(&self, number: Number) -> Option<&History> {
-        self.histories.get(&number)
+        self.histories.get(&number).map(Arc::as_ref)
     }
 
-    /// Everything that has ever been matched to a record.
-    pub fn selectors_of(&self, number: Number) -> impl Iterator<Item = &Selector> {
-        self.matches.iter().filter(move |it| it.item.number == number).map(|it| &it.item.selector)
+    /// Each day of a line, by what was known after the event `seq`.
+    pub fn judge<'a>(&'a self, line: &'a Line, seq: i64) -> Vec<Judgement<'a>> {
+        let claims = self.claims(&line.source, seq);
+        let users = self.users.get(&line.source.commitment);
+        let of_users: LazyCell<Vec<_>, _> = LazyCell::new(|| {
+            users.iter().flat_map(|it| it.sources(seq)).map(|it| it.map(|source| self.claims(source, seq))).collect()
+        });
+        let mut judged = Vec::with_capacity(line.charges.len());
+        for &charge in &line.charges {
+            match users.filter(|_| charge.used_hours.is_zero()) {
+                None => judged.push(Judgement { charge, owner: claims.owner(charge.day, None) }),
+                Some(users) => {
+                    let running = |user: usize| of_users[user].as_ref()?.running_owner(charge.day);
+                    for (charge, user) in users.share_out(charge, seq, running) {
+                        judged.push(Judgement { charge, owner: claims.owner(charge.day, user) });
+                    }
+                }
+            }
+        }
+        judged
     }
 
-    /// Judges any day of a line, by all that is known.
-    pub fn judge<'a>(&'a self, source: &Source) -> impl Fn(Date) -> Judgement<'a> + use<'a> {
-        let claims = self.claims(source, Self::NOW);
-        move |day| claims.judge(day)
-    }
-
-    /// Whether its own tag names a record.
-    pub(super) fn is_tagged(&self, source: &Source) -> bool {
-        !self.claims(source, Self::NOW).tagged.is_empty()
-    }
-
-    pub(super) fn claims(&self, source: &Source, seq: i64) -> Claims<'_> {
+    fn claims<'a>(&'a self, source: &'a Source, seq: i64) -> Claims<'a> {
+        let names = &self.equivalents.at(seq).providers;
         let candidate = |number: Number| {
-            let history = self.histories.get(&number)?;
-            Some(Candidate { history, coverage: history.at(seq)? })
+            let history = self.history(number)?;
+            Some(Candidate { history, coverage: history.at(seq)?, provider: &source.provider, names })
         };
         let tag = &source.record_tag;
         let referenced = self.referenced.get(tag).into_iter().flatten().filter_map(|&number| candidate(number));
@@ -101,73 +135,33 @@ impl Attribution {
         {
             tagged = vec![numbered];
         }
-        let matches = self.matches_of(source).filter(|it| it.was_in_force_at(seq)).rev();
-        let mut matched: Vec<_> =
-            matches.filter_map(|it| Some((&it.item.selector, candidate(it.item.number)?))).collect();
-        matched.sort_by_key(|(selector, _)| breadth(selector));
-        Claims { tagged, matched }
+        let matches = self.ledger.matches.of(source).into_iter().filter(|it| it.was_in_force_at(seq));
+        let matched = matches
+            .filter_map(|it| Some(Owner { candidate: candidate(it.item.number)?, rank: Rank::of(&it.item.selector) }));
+        Claims { tagged, matched: matched.collect() }
     }
 
     /// The events after which a line may be judged differently.
-    pub(super) fn moments(&self, source: &Source) -> BTreeMap<i64, OffsetDateTime> {
-        let histories = self.numbers_for(source).filter_map(|number| self.histories.get(&number));
-        let of_records = histories.flat_map(|history| history.states.iter().map(|(moment, _)| *moment));
-        self.matches_of(source).flat_map(Entered::moments).chain(of_records).collect()
-    }
-
-    fn matches_of(&self, source: &Source) -> impl DoubleEndedIterator<Item = &Entered<Match>> {
-        let found: Vec<_> = self.matches.iter().filter(|it| source.is_selected_by(&it.item.selector)).collect();
-        found.into_iter()
+    pub(super) fn moments(&self, line: &Summed) -> BTreeMap<i64, OffsetDateTime> {
+        let users =
+            self.users.get(&line.source.commitment).filter(|_| line.days.iter().any(|it| it.sums.used_hours.is_zero()));
+        let mut moments = BTreeMap::new();
+        for source in users.iter().flat_map(|it| it.sources(Self::NOW)).flatten().chain([&line.source]) {
+            let matches = self.ledger.matches.of(source);
+            // Whether a match can take a day depends on which names are one provider.
+            moments.extend(self.equivalents.moments().filter(|_| !matches.is_empty()));
+            moments.extend(matches.into_iter().flat_map(Entered::moments));
+            let histories = self.numbers_for(source).filter_map(|number| self.histories.get(&number));
+            moments.extend(histories.flat_map(|history| history.states.iter().map(|(moment, _)| *moment)));
+        }
+        let of_use = users.zip(line.span()).into_iter().flat_map(|(users, days)| users.events(days));
+        moments.extend(of_use.filter_map(|seq| self.ledger.moment(seq)));
+        moments
     }
 
     fn numbers_for(&self, source: &Source) -> impl Iterator<Item = Number> {
         let referenced = self.referenced.get(&source.record_tag).into_iter().flatten().copied();
-        referenced.chain(source.record_tag.parse().ok()).chain(self.matches_of(source).map(|it| it.item.number))
-    }
-}
-
-impl<'a> Claims<'a> {
-    pub fn judge(&self, day: Date) -> Judgement<'a> {
-        match self.owner(day) {
-            Some(owner) => Judgement { record: Some(owner.history), reason: owner.coverage.reason(day) },
-            None => Judgement { record: None, reason: Some(Reason::NoRecord) },
-        }
-    }
-
-    /// A tag yields only to a match that was made for this very resource or tag, on the days of that record.
-    fn owner(&self, day: Date) -> Option<Candidate<'a>> {
-        let tagged = self.by_tag(day);
-        let narrowest = self.matched.first().map(|(selector, _)| breadth(selector));
-        let is_eligible = |breadth: u8| Some(breadth) == narrowest && (tagged.is_none() || breadth <= NAMING_TAG);
-        let matched = || self.matched.iter().filter(|(selector, _)| is_eligible(breadth(selector))).map(|(_, it)| *it);
-        let holding = matched().find(|it| it.coverage.holds(day));
-        holding.or_else(|| matched().find(|it| it.coverage.overlaps(day))).or(tagged).or_else(|| matched().next())
-    }
-
-    fn by_tag(&self, day: Date) -> Option<Candidate<'a>> {
-        if self.tagged.len() < 2 {
-            return self.tagged.first().copied();
-        }
-        // A declined attempt keeps the reference and the window of the copy that was then approved.
-        let fit = |it: &Candidate<'_>| (it.coverage.holds(day), it.coverage.overlaps(day), it.coverage.is_approved());
-        let best = self.tagged.iter().map(fit).max().filter(|&(_, overlaps, _)| overlaps)?;
-        let mut fitting = self.tagged.iter().filter(|it| fit(it) == best);
-        fitting.next().copied().filter(|_| fitting.next().is_none())
-    }
-}
-
-const NAMING_TAG: u8 = 1;
-
-pub(super) fn overrules_a_tag(selector: &Selector) -> bool {
-    breadth(selector) <= NAMING_TAG
-}
-
-fn breadth(selector: &Selector) -> u8 {
-    match selector {
-        Selector::Resource { .. } => 0,
-        Selector::Tag { key, .. } if key.eq_ignore_ascii_case(RECORD_TAG) => NAMING_TAG,
-        Selector::Tag { .. } => 2,
-        Selector::Commitment { .. } => 3,
-        Selector::Account { .. } => 4,
+        let matched = self.ledger.matches.of(source).into_iter().map(|it| it.item.number);
+        referenced.chain(source.record_tag.parse().ok()).chain(matched)
     }
 }

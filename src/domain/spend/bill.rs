@@ -1,88 +1,181 @@
-//! A bill before it is stored, and what storing it would do.
+//! A bill before it is stored, what storing it would do, and the words for one.
 
 use std::collections::BTreeMap;
 
-use rust_decimal::Decimal;
-use sha2::{Digest, Sha256};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Bill, BillOrigin, Line, Source, Span, Sums, record_tag, spread};
+use super::{Bill, BillOrigin, Costs, DaySum, Entered, Piece, Source, Span, Stretch, Summed};
 use crate::domain::{
+    calendar::Zone,
+    choice::{Choice, choices},
     cost::words,
     money::{Currency, Money},
-    record::Number,
-    text::{comparison_key, one_line},
-    validation::{FieldError, ValidationErrors},
+    record::Refusal,
+    text::comparison_key,
 };
 
-const NAME_LENGTH: usize = 200;
-const MAX_INVOICE_DAYS: i64 = 5 * 366;
-
+/// What a provider's export has for one billing account and billing period.
 #[derive(Debug, Clone)]
 pub struct Draft {
     pub bill: Bill,
-    pub lines: Vec<Line>,
+    pub lines: Vec<DraftLine>,
+    /// For each sub-account, the time whose lines it replaces. Empty if it only adds.
+    pub stretches: BTreeMap<String, Vec<Stretch>>,
 }
 
-/// What a draft means beside the bill in force for the same provider, account and period.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Outcome<'a> {
+#[derive(Debug, Clone)]
+pub struct DraftLine {
+    pub source: Source,
+    pub currency: Currency,
+    /// In the order of their days.
+    pub pieces: Vec<Piece>,
+}
+
+/// What a new bill means beside those in force.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Outcome {
+    /// It replaces nothing.
     New,
-    Unchanged(&'a Bill),
-    Replaces(&'a Bill),
-    /// It has less money or fewer days, as a delivery with a part missing would.
-    Shrinks(&'a Bill),
+    Unchanged,
+    /// The same file was stored once, and later ones have replaced some of it.
+    SentBefore,
+    Replaces(Costs),
+    /// It would replace more than it brings, as a delivery with a part missing would.
+    Shrinks(Costs),
+}
+
+choices! {
+    /// What to do with a bill that meets an earlier one.
+    Handling {
+        Replace = "replace", "Replace the earlier lines", "This is complete. The history keeps both";
+        Add = "add", "Add to the earlier lines", "These are other charges. What both have counts once";
+        Usual = "usual", "Replace them, but ask if that would lose money";
+    }
+}
+
+impl Handling {
+    /// Those that a person is offered.
+    pub const ANSWERS: &[Choice] = &[Self::Replace.choice(), Self::Add.choice()];
+}
+
+impl Outcome {
+    pub fn is_stored(&self) -> bool {
+        !matches!(self, Self::Unchanged | Self::SentBefore)
+    }
+
+    /// Refuses a bill that nobody has said may replace a larger one.
+    pub fn require_answer(&self, bill: &Bill, handling: Handling) -> Result<(), Refusal> {
+        match self {
+            Self::Shrinks(earlier) if handling != Handling::Replace => Err(Refusal::WrongState(format!(
+                "The bill of {} is smaller than what it would replace, which has {earlier}. If no part is missing, \
+                 send it with smaller=true to replace that. If it has other charges, send it with add=true.",
+                bill.describe()
+            ))),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Draft {
-    pub fn new(id: Uuid, provider: String, origin: BillOrigin, days: Span, mut lines: Vec<Line>) -> Self {
-        lines.sort_by(|one, other| (&one.source, one.currency).cmp(&(&other.source, other.currency)));
-        let mut digest = Sha256::new();
-        let mut totals = BTreeMap::<Currency, Sums>::new();
-        for line in &lines {
-            digest.update(line.to_stored() + "\n");
-            let total = totals.entry(line.currency).or_default();
-            line.charges.iter().for_each(|charge| *total += charge.sums());
+    /// `bill` gets its sums here.
+    pub fn new(bill: Bill, lines: Vec<DraftLine>, stretches: BTreeMap<String, Vec<Stretch>>) -> Self {
+        let mut draft = Self { bill, lines, stretches };
+        let days = draft.lines.iter().flat_map(|line| &line.pieces).map(|piece| Span::one(piece.day));
+        draft.bill.charged = days.reduce(Span::spanning);
+        draft.bill.totals =
+            draft.costs(|_| true).each().map(|it| Money { amount: it.amount.normalize(), ..it }).collect();
+        draft
+    }
+
+    pub(super) fn costs(&self, wanted: impl Fn(&Piece) -> bool) -> Costs {
+        let mut costs = Costs::default();
+        for line in &self.lines {
+            line.pieces
+                .iter()
+                .filter(|piece| wanted(piece))
+                .for_each(|piece| costs.add(line.currency, piece.sums.cost));
         }
-        let charges = lines.iter().flat_map(|line| &line.charges);
-        let bill = Bill {
-            id,
-            provider,
-            origin,
-            days,
-            charged: charges.map(|charge| Span::one(charge.day)).reduce(Span::spanning),
-            totals: totals.into_iter().map(|(currency, it)| Money { amount: it.cost.normalize(), currency }).collect(),
-            lines: lines.len(),
-            lines_sha256: hex::encode(digest.finalize()),
-            replaces: None,
-        };
-        Self { bill, lines }
+        costs
+    }
+
+    /// Whether it replaces what other bills of its statement charge this sub-account on this day.
+    pub fn spans(&self, account: &str, day: Date) -> bool {
+        self.stretches.get(account).into_iter().flatten().any(|stretch| stretch.on(day).is_some())
+    }
+}
+
+impl DraftLine {
+    /// As if it had always counted.
+    pub fn to_summed(&self) -> Summed {
+        let days = self.pieces.iter().map(|it| DaySum { day: it.day, since: 0, until: None, holder: 0, sums: it.sums });
+        Summed { source: self.source.clone(), currency: self.currency, days: days.collect() }
     }
 }
 
 impl Bill {
-    pub fn outcome<'a>(&self, earlier: Option<&'a Bill>) -> Outcome<'a> {
-        let Some(earlier) = earlier else { return Outcome::New };
-        let has_less = |then: &Money| {
-            let now = self.totals.iter().find(|now| now.currency == then.currency);
-            now.map_or(Decimal::ZERO, |now| now.amount) < then.amount
-        };
-        if self.lines_sha256 == earlier.lines_sha256 && self.days == earlier.days {
-            Outcome::Unchanged(earlier)
-        } else if self.days.spanning(earlier.days) != self.days || earlier.totals.iter().any(has_less) {
-            Outcome::Shrinks(earlier)
-        } else {
-            Outcome::Replaces(earlier)
+    /// One that begins a statement, and has no lines yet.
+    pub fn new(id: Uuid, provider: String, origin: BillOrigin, days: Span) -> Self {
+        Self {
+            id,
+            provider,
+            origin,
+            days,
+            charged: None,
+            totals: Vec::new(),
+            lines: 0,
+            lines_sha256: String::new(),
+            replaces: None,
+            also_replaces: Vec::new(),
+            statement: Some(id),
+            sub_account: None,
+            holes: Vec::new(),
+            records: Vec::new(),
         }
     }
 
+    /// The id of the first bill of its statement.
+    pub fn statement(&self) -> Uuid {
+        self.statement.unwrap_or(self.id)
+    }
+
+    /// The bills of which it leaves nothing.
+    pub fn replaced(&self) -> impl Iterator<Item = Uuid> {
+        self.replaces.into_iter().chain(self.also_replaces.iter().copied())
+    }
+
+    pub(super) fn replace(&mut self, mut ids: impl Iterator<Item = Uuid>) {
+        self.replaces = ids.next();
+        self.also_replaces = ids.collect();
+    }
+
+    /// Whether both are for one billing account and period, or are one invoice.
     pub fn is_delivery_of(&self, other: &Self) -> bool {
-        self.origin == other.origin && comparison_key(&self.provider) == comparison_key(&other.provider)
+        let is_same = match (&self.origin, &other.origin) {
+            (BillOrigin::Invoice { number }, BillOrigin::Invoice { number: theirs }) => {
+                self.days.overlap(other.days).is_some() && comparison_key(number) == comparison_key(theirs)
+            }
+            (ours, theirs) => ours == theirs,
+        };
+        is_same && comparison_key(&self.provider) == comparison_key(&other.provider)
     }
 
     pub fn is_invoice(&self) -> bool {
         matches!(self.origin, BillOrigin::Invoice { .. })
+    }
+
+    /// Whether it has a line of use for every sub-account and day for which the other has one.
+    pub(super) fn reaches_all_of(&self, other: &Self) -> bool {
+        self.speaks_for_sub_account_of(other)
+            && Span::without_all(other.days_reached(), &self.days_reached()).is_empty()
+    }
+
+    pub fn speaks_for_sub_account_of(&self, other: &Self) -> bool {
+        self.sub_account.is_none() || self.sub_account == other.sub_account
+    }
+
+    pub(super) fn days_reached(&self) -> Vec<Span> {
+        self.days.without(&self.holes)
     }
 
     /// Empty for an invoice, and for an export that names none.
@@ -115,53 +208,13 @@ impl Bill {
     }
 }
 
-/// What a lead types for a provider that has no FOCUS export.
-#[derive(Debug, Clone)]
-pub struct Invoice {
-    pub provider: String,
-    pub number: String,
-    pub from: Date,
-    pub to: Date,
-    /// Below zero for a credit note.
-    pub amount: Money,
-    pub used_hours: Option<Decimal>,
-    pub record: Option<Number>,
-}
-
-impl Invoice {
-    /// One line, spread evenly over the invoice's days.
-    pub fn into_draft(self, id: Uuid) -> Result<Draft, ValidationErrors> {
-        self.validate()?;
-        let days = Span { first: self.from, last: self.to };
-        let provider = one_line(&self.provider, NAME_LENGTH);
-        let number = one_line(&self.number, NAME_LENGTH);
-        let source = Source {
-            provider: provider.clone(),
-            description: format!("Invoice {number}"),
-            resource: format!("{provider}, invoice {number}"),
-            record_tag: self.record.map(record_tag).unwrap_or_default(),
-            ..Source::default()
+impl Entered<Bill> {
+    /// A day is billed once it is over. An export must have come after it, while an invoice may be paid in advance.
+    pub fn billed_days(&self, yesterday: Date) -> Vec<Span> {
+        let last = match self.item.is_invoice() {
+            true => yesterday,
+            false => Zone::UTC.date_at(self.at).previous_day().unwrap_or(Date::MIN),
         };
-        let used_hours = self.used_hours.unwrap_or_default();
-        let whole = Sums { cost: self.amount.amount, used_hours, ..Sums::default() };
-        let mut line = Line { source, currency: self.amount.currency, charges: Vec::new() };
-        let weights: Vec<_> = days.each().map(|day| (day, 1)).collect();
-        spread(whole, &weights).for_each(|(day, sums)| line.add(day, sums));
-        Ok(Draft::new(id, provider, BillOrigin::Invoice { number }, days, vec![line]))
-    }
-
-    fn validate(&self) -> Result<(), ValidationErrors> {
-        let days = Span { first: self.from, last: self.to }.count();
-        let checks = [
-            (comparison_key(&self.provider).is_empty(), "provider", "Give the provider’s name"),
-            (comparison_key(&self.number).is_empty(), "number", "Give the invoice’s number"),
-            (days < 1, "to", "The last day is before the first. Swap them"),
-            (days > MAX_INVOICE_DAYS, "to", "An invoice is for at most five years. Check the dates"),
-            (self.used_hours.is_some_and(|hours| hours < Decimal::ZERO), "hours", "Give hours of zero or more"),
-        ];
-        let failed = checks.into_iter().filter(|(fails, ..)| *fails);
-        let errors: Vec<_> =
-            failed.map(|(_, path, message)| FieldError { path: path.into(), message: message.into() }).collect();
-        if errors.is_empty() { Ok(()) } else { Err(ValidationErrors(errors)) }
+        self.item.days_reached().into_iter().filter_map(|days| days.overlap(Span { last, ..Span::ALL })).collect()
     }
 }

@@ -184,6 +184,10 @@ impl Coverage {
         self.all_windows().any(|window| window.days.contains(day) && window.stop.is_none_or(|stop| day <= stop))
     }
 
+    pub fn has_days(&self) -> bool {
+        self.all_windows().next().is_some()
+    }
+
     pub fn overlaps(&self, day: Date) -> bool {
         self.all_windows().any(|window| window.in_utc.contains(day))
     }

@@ -1,6 +1,6 @@
 //! What was ever wrong with the spend of a period: lines on days without an approval, and spend beyond a scope.
 //!
-//! Every bill that was once in force is judged at each moment that could change the answer, so whatever a later bill,
+//! Every sum that was once in force is judged at each moment that could change the answer, so whatever a later bill,
 //! match or approval cleared is still found, with the event that cleared it.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
 
-use super::{Attribution, Bill, Entered, EquivalentsHistory, Line, Reason, Span, Spending, Sums, Thing, excesses};
+use super::{
+    Attribution, EquivalentsHistory, Ledger, Line, Moment, Reason, Span, Spending, Summed, Sums, Thing, excesses,
+};
 use crate::domain::{
     cost::words,
     money::{Currency, Money},
@@ -28,8 +30,6 @@ pub struct SpendException {
     pub seq: i64,
     pub resolved_at: Option<OffsetDateTime>,
 }
-
-type Moment = (i64, OffsetDateTime);
 
 pub struct ExceptionFinder {
     period: Span,
@@ -57,33 +57,41 @@ impl ExceptionFinder {
         self.spent.keys().copied().collect()
     }
 
-    pub fn add(&mut self, bill: &Entered<Bill>, line: &Line, attribution: &Attribution) {
-        let later = attribution.moments(&line.source).into_iter();
-        let later = later.filter(|&(seq, _)| seq > bill.seq && bill.was_in_force_at(seq));
-        let starts: Vec<_> = [(bill.seq, bill.at)].into_iter().chain(later).collect();
-        let ends = starts.iter().skip(1).copied().map(Some).chain([bill.ended]);
-        for (&start, end) in starts.iter().zip(ends) {
-            self.add_while(line, attribution, start, end);
+    pub fn add(&mut self, summed: Summed, ledger: &Ledger, attribution: &Attribution) {
+        let moments = attribution.moments(&summed);
+        let Summed { source, currency, mut days } = summed;
+        let mut line = Line { source, currency, charges: Vec::new() };
+        days.sort_by_key(|it| (it.since, it.until));
+        for alike in days.chunk_by(|one, next| (one.since, one.until) == (next.since, next.until)) {
+            line.charges.clear();
+            alike.iter().for_each(|it| line.add(it.day, it.sums));
+            let later = moments.range(alike[0].since + 1..).map(|(&seq, &at)| (seq, at));
+            let later = later.take_while(|&(seq, _)| alike[0].counted_at(seq));
+            let starts: Vec<_> = ledger.moment(alike[0].since).into_iter().chain(later).collect();
+            let ends =
+                starts.iter().skip(1).copied().map(Some).chain([alike[0].until.and_then(|seq| ledger.moment(seq))]);
+            for (&start, end) in starts.iter().zip(ends) {
+                self.add_while(&line, attribution, start, end);
+            }
         }
     }
 
     /// Between these two moments, the line was judged alike.
     fn add_while(&mut self, line: &Line, attribution: &Attribution, start: Moment, end: Option<Moment>) {
-        let claims = attribution.claims(&line.source, start.0);
         let moments = || [(start, 1_i64)].into_iter().chain(end.map(|end| (end, -1)));
         let mut uncovered = Vec::new();
-        for charge in line.charges.iter().filter(|charge| charge.day <= self.period.last) {
-            let judgement = claims.judge(charge.day);
-            let number = judgement.record.map(|record| record.number);
+        for judgement in attribution.judge(line, start.0) {
+            let charge = judgement.charge;
+            let number = judgement.record().map(|record| record.number);
             if let Some(number) = number {
                 let spent = self.spent.entry(number).or_default();
                 for (moment, sign) in moments() {
                     let change = if sign > 0 { charge.sums() } else { Sums::default() - charge.sums() };
-                    *spent.entry(moment).or_default().entry(line.day_key(charge)).or_default() += change;
+                    *spent.entry(moment).or_default().entry(line.day_key(&charge)).or_default() += change;
                 }
             }
             if self.period.contains(charge.day) {
-                uncovered.extend(judgement.reason.map(|reason| (charge, reason, number)));
+                uncovered.extend(judgement.reason().map(|reason| (charge, reason, number)));
             }
         }
         let Some(&(first, ..)) = uncovered.first() else { return };

@@ -18,6 +18,8 @@ use crate::domain::{
 const TOLERANCE: Decimal = Decimal::from_parts(11, 0, 0, false, 1);
 /// The share of its amount at which a lead hears that a rental will soon be refused.
 const NEARLY: Decimal = Decimal::from_parts(8, 0, 0, false, 1);
+/// The used share below which a commitment is flagged if no quote says what on demand would cost.
+const MOSTLY_IDLE: Decimal = Decimal::from_parts(25, 0, 0, false, 2);
 /// For what has happened already, and so is no forecast that must wait.
 const AT_ONCE: Date = date!(2000 - 01 - 01);
 
@@ -141,13 +143,20 @@ fn end_in_sight(record: &Record, scope: &Scope, usage: &Usage) -> Option<Flag> {
 
 fn idle(record: &Record, progress: &Progress) -> Option<Flag> {
     let share = progress.useful_share()?;
-    let break_even = Flag::break_even(record).filter(|&break_even| share < break_even)?;
+    let outlook = match Flag::break_even(record) {
+        Some(mark) if share < mark => {
+            format!("Below {}, renting on demand would have cost less", words::percent(mark, 0))
+        }
+        None if share < MOSTLY_IDLE && record.scope()?.rows.iter().any(|row| row.is_committed) => {
+            "The rest is paid for all the same".into()
+        }
+        _ => return None,
+    };
     let summary = format!(
-        "{} of the booked hours were {} up to {}. Below {}, renting on demand would have cost less.",
+        "{} of the booked hours were {} up to {}. {outlook}.",
         words::percent(share, 0),
         if progress.basis == Basis::Bills { "used" } else { "useful" },
         format_date(progress.through),
-        words::percent(break_even, 0),
     );
     Some(Flag { kind: FlagKind::Idle, from: after_a_fifth(progress), summary })
 }

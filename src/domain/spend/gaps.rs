@@ -5,11 +5,15 @@ use std::{
     fmt,
 };
 
-use time::{Date, Duration};
-use uuid::Uuid;
+use time::{Date, Duration, OffsetDateTime};
 
-use super::{Bill, Ledger, Span};
-use crate::domain::{cost::words, record::Record, rental::Known, text::comparison_key};
+use super::{Bill, Entered, Ledger, Origins, Span};
+use crate::domain::{
+    cost::words,
+    record::{Number, Record},
+    rental::Known,
+    text::comparison_key,
+};
 
 /// An account whose nearest bill is further than this from a period is taken not to have been in use in it.
 const IN_USE_WITHIN: Duration = Duration::days(92);
@@ -19,6 +23,8 @@ pub struct Gap {
     pub provider: String,
     /// Empty if the gap is the provider's as a whole.
     pub account: String,
+    /// At a provider that sends invoices, each rental has its own.
+    pub rental: Option<Number>,
     pub days: Vec<Span>,
 }
 
@@ -26,93 +32,160 @@ impl fmt::Display for Gap {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let provider = if self.provider.is_empty() { "Rentals that name no provider" } else { &self.provider };
         let account = if self.account.is_empty() { String::new() } else { format!(", account {}", self.account) };
-        write!(out, "{provider}{account}: {}", words::list(self.days.iter().map(Span::to_string)))
+        let rental = self.rental.map(|number| format!(", {number}")).unwrap_or_default();
+        write!(out, "{provider}{account}{rental}: {}", words::list(self.days.iter().map(Span::to_string)))
     }
 }
 
-/// The days that bills speak for, by provider and billing account.
-#[derive(Default)]
-pub struct Gaps<'a>(BTreeMap<(String, &'a str), Vec<&'a Bill>>);
+impl Gap {
+    fn of(provider: &str, account: &str, days: Vec<Span>) -> Option<Self> {
+        (!days.is_empty()).then(|| Self { provider: provider.into(), account: account.into(), rental: None, days })
+    }
+}
+
+/// The bills that have come, by provider and billing account. A provider's invoices are one more account.
+pub struct Gaps<'a> {
+    ledger: &'a Ledger,
+    /// With those that no longer count.
+    accounts: BTreeMap<Account<'a>, Vec<&'a Entered<Bill>>>,
+    /// The last day for which a bill could have come.
+    pub(super) yesterday: Date,
+}
+
+/// None stands for the invoices.
+type Account<'a> = (String, Option<&'a str>);
+
+fn account_of(bill: &Bill) -> Account<'_> {
+    (comparison_key(&bill.provider), (!bill.is_invoice()).then(|| bill.account()))
+}
 
 impl<'a> Gaps<'a> {
-    pub fn among(bills: impl Iterator<Item = &'a Bill>) -> Self {
-        let mut this = Self::default();
-        for bill in bills {
-            this.0.entry((comparison_key(&bill.provider), bill.account())).or_default().push(bill);
-        }
-        this
+    pub fn new(ledger: &'a Ledger, yesterday: Date) -> Self {
+        let mut accounts = BTreeMap::<_, Vec<_>>::new();
+        ledger.bills.iter().for_each(|bill| accounts.entry(account_of(&bill.item)).or_default().push(bill));
+        Self { ledger, accounts, yesterday }
     }
 
-    /// The accounts that these bills came from. An invoice for other work says nothing about this work's days.
-    pub(super) fn behind(bills: &BTreeSet<Uuid>, ledger: &'a Ledger) -> Self {
-        let speaking = ledger.bills_in_force().filter(|bill| !bill.is_invoice() || bills.contains(&bill.id));
-        Self::among(speaking).only_with(|bill| bills.contains(&bill.id))
+    /// For each account that a record's lines came from, the bills that speak for them. An invoice for other work
+    /// says nothing about this work's days, and nor does a file for another sub-account.
+    fn behind(&self, origins: &Origins) -> Vec<Vec<&'a Entered<Bill>>> {
+        let firsts = origins.statements.iter().filter_map(|&id| self.ledger.bill(id));
+        let accounts: BTreeSet<_> = firsts.map(|first| account_of(&first.item)).collect();
+        let speaks = |bill: &&Entered<Bill>| match &bill.item.sub_account {
+            _ if bill.item.is_invoice() => origins.statements.contains(&bill.item.id),
+            Some(sub_account) => origins.sub_accounts.contains(sub_account),
+            None => true,
+        };
+        accounts.iter().map(|account| self.accounts[account].iter().copied().filter(speaks).collect()).collect()
     }
 
-    /// The days of a period on which a rental ran, by the accounts of its `bills` or else by the providers it names.
-    pub fn of_rental(
-        record: &Record,
-        bills: &BTreeSet<Uuid>,
-        ledger: &'a Ledger,
-        period: Span,
-        known: Known,
-    ) -> Vec<Gap> {
+    /// The days for which a record has a bill, and then those for which it has also paid in advance.
+    pub(super) fn billed_days(&self, origins: &Origins) -> [Vec<Span>; 2] {
+        let bills: Vec<_> = self.behind(origins).into_iter().flatten().collect();
+        [self.yesterday, Date::MAX].map(|until| billed_days(&bills, until))
+    }
+
+    fn missing(&self, period: Span, bills: &[&Entered<Bill>]) -> Option<Gap> {
+        let bill = &bills.first()?.item;
+        Gap::of(&bill.provider, bill.account(), period.without(&billed_days(bills, self.yesterday)))
+    }
+
+    /// The days of a period on which a rental ran, by the accounts of its lines or else by the providers it names.
+    pub fn of_rental(&self, record: &Record, origins: &Origins, period: Span, known: Known) -> Vec<Gap> {
+        let past = Span { last: period.last.min(self.yesterday), ..period };
         let ran = record.state.rental.runs_known(known).filter_map(|run| {
             let days = Span { first: run.first_day, last: run.stopped_on.unwrap_or(Date::MAX) };
-            Some((run.provider.clone(), days.overlap(period)?))
+            Some((run.provider.clone(), days.overlap(past)?))
         });
         let ran: Vec<_> = ran.collect();
         let Some(period) = ran.iter().map(|(_, days)| *days).reduce(Span::spanning) else { return Vec::new() };
-        if !bills.is_empty() {
-            return Self::behind(bills, ledger).of_accounts(period);
+        if !origins.statements.is_empty() {
+            return self.behind(origins).iter().filter_map(|bills| self.missing(period, bills)).collect();
         }
         let named: Vec<_> = ran.iter().map(|(provider, _)| comparison_key(provider)).collect();
-        let is_named = |bill: &&Bill| !bill.is_invoice() && named.contains(&comparison_key(&bill.provider));
-        Self::among(ledger.bills_in_force().filter(is_named)).in_period(period, ran)
+        let mut exports = self.in_use(period, known.from);
+        exports.retain(|(provider, account), _| account.is_some() && named.contains(provider));
+        let of_accounts = exports.values().filter_map(|bills| self.missing(period, bills));
+        of_accounts.chain(unbilled(&exports, period, ran)).collect()
     }
 
-    /// Keeps the accounts that have such a bill.
-    fn only_with(mut self, wanted: impl Fn(&Bill) -> bool) -> Self {
-        self.0.retain(|_, bills| bills.iter().any(|bill| wanted(bill)));
-        self
-    }
-
-    pub fn billed_days(&self) -> Vec<Span> {
-        self.0.values().flatten().map(|bill| bill.days).collect()
-    }
-
-    /// Of each account, whenever its bills were.
-    fn of_accounts(&self, period: Span) -> Vec<Gap> {
-        let gap = |bills: &Vec<&Bill>| gap(&bills[0].provider, bills[0].account(), period, bills.iter().copied());
-        self.0.values().filter_map(gap).collect()
-    }
-
-    /// Of the accounts that were in use about then, and of each other provider for the days that it was `rented` from.
-    pub fn in_period(self, period: Span, rented: Vec<(String, Span)>) -> Vec<Gap> {
+    /// The accounts that were in use about then. One whose bills were removed only after `ended` stays so.
+    fn in_use(&self, period: Span, ended: OffsetDateTime) -> BTreeMap<&Account<'a>, &[&'a Entered<Bill>]> {
         let around =
             Span { first: period.first.saturating_sub(IN_USE_WITHIN), last: period.last.saturating_add(IN_USE_WITHIN) };
-        let in_use = self.only_with(|bill| bill.days.overlap(around).is_some());
-        let mut others = BTreeMap::<String, (String, Span)>::new();
-        for (provider, days) in rented {
-            let (_, known) = others.entry(comparison_key(&provider)).or_insert((provider, days));
-            *known = known.spanning(days);
+        let stood = |bill: &Entered<Bill>| bill.ended.is_none_or(|(_, at)| bill.at <= ended && ended < at);
+        let is_near = |bill: &&Entered<Bill>| stood(bill) && bill.item.days.overlap(around).is_some();
+        self.accounts
+            .iter()
+            .filter(|(_, bills)| bills.iter().any(is_near))
+            .map(|(key, bills)| (key, &bills[..]))
+            .collect()
+    }
+
+    /// The providers, as [`comparison_key`] gives them, that sent invoices about then and no export.
+    pub fn invoicing(&self, period: Span, known: Known) -> BTreeSet<String> {
+        let in_use = self.in_use(period, known.from);
+        let has_exports =
+            |name: &String| in_use.keys().any(|(provider, account)| provider == name && account.is_some());
+        in_use.keys().map(|(provider, _)| provider.clone()).filter(|name| !has_exports(name)).collect()
+    }
+
+    /// Of the accounts that were in use about then, of each rental at an `invoicing` provider, and of each other
+    /// provider for the days that it was `rented` from.
+    pub fn in_period(
+        &self,
+        period: Span,
+        known: Known,
+        rented: Vec<(String, Span)>,
+        invoicing: Vec<(Number, String, Span, Origins)>,
+    ) -> Vec<Gap> {
+        let in_use = self.in_use(period, known.from);
+        let by_rental: BTreeSet<_> =
+            invoicing.iter().map(|(_, provider, ..)| (comparison_key(provider), None)).collect();
+        let mut gaps = Vec::new();
+        for (_, bills) in in_use.iter().filter(|(account, _)| !by_rental.contains(**account)) {
+            gaps.extend(self.missing(period, bills));
+            gaps.extend(self.of_sub_accounts(period, bills));
         }
-        others.retain(|name, _| in_use.0.keys().all(|(billed, _)| billed != name));
-        let others = others.values().filter_map(|(provider, days)| gap(provider, "", days.overlap(period)?, []));
-        in_use.of_accounts(period).into_iter().chain(others).collect()
+        for (number, provider, days, origins) in invoicing {
+            let [billed, _] = self.billed_days(&origins);
+            let missing = days.overlap(period).map(|days| days.without(&billed)).unwrap_or_default();
+            gaps.extend(Gap::of(&provider, "", missing).map(|gap| Gap { rental: Some(number), ..gap }));
+        }
+        gaps.extend(unbilled(&in_use, period, rented));
+        gaps
+    }
+
+    /// Where each sub-account has files of its own: the days for which only others have come.
+    fn of_sub_accounts(&self, period: Span, bills: &[&Entered<Bill>]) -> Vec<Gap> {
+        let mut by_sub_account = BTreeMap::<_, Vec<_>>::new();
+        for &bill in bills.iter().filter(|bill| bill.is_in_force()) {
+            by_sub_account.entry(bill.item.sub_account.as_deref()).or_default().push(bill);
+        }
+        let of_all = by_sub_account.remove(&None).unwrap_or_default();
+        let missing_for_all = period.without(&billed_days(bills, self.yesterday));
+        let missing = |(sub_account, own): (Option<&str>, Vec<&Entered<Bill>>)| {
+            let since = own.iter().map(|bill| bill.item.days).reduce(Span::spanning)?;
+            let in_use = period.overlap(Span { last: since.last.saturating_add(IN_USE_WITHIN), ..since })?;
+            let named =
+                [billed_days(&own, self.yesterday), billed_days(&of_all, self.yesterday), missing_for_all.clone()];
+            Gap::of(&own[0].item.provider, sub_account?, in_use.without(&named.concat()))
+        };
+        by_sub_account.into_iter().filter_map(missing).collect()
     }
 }
 
-fn gap<'a>(provider: &str, account: &str, period: Span, bills: impl IntoIterator<Item = &'a Bill>) -> Option<Gap> {
-    let mut billed: Vec<_> = bills.into_iter().filter_map(|bill| bill.days.overlap(period)).collect();
-    billed.sort();
-    let mut days = Vec::new();
-    let mut next = Some(period.first);
-    for run in billed {
-        let Some(first) = next else { break };
-        days.extend(run.first.previous_day().filter(|&last| first <= last).map(|last| Span { first, last }));
-        next = run.last.next_day().map(|after| after.max(first));
+fn billed_days(bills: &[&Entered<Bill>], yesterday: Date) -> Vec<Span> {
+    Span::joined(bills.iter().filter(|bill| bill.is_in_force()).flat_map(|bill| bill.billed_days(yesterday)).collect())
+}
+
+/// Of the providers that have no account in use.
+fn unbilled<T>(in_use: &BTreeMap<&Account<'_>, T>, period: Span, rented: Vec<(String, Span)>) -> Vec<Gap> {
+    let mut providers = BTreeMap::<String, (String, Span)>::new();
+    for (provider, days) in rented {
+        let (_, known) = providers.entry(comparison_key(&provider)).or_insert((provider, days));
+        *known = known.spanning(days);
     }
-    days.extend(next.filter(|&first| first <= period.last).map(|first| Span { first, last: period.last }));
-    (!days.is_empty()).then(|| Gap { provider: provider.into(), account: account.into(), days })
+    providers.retain(|name, _| in_use.keys().all(|(billed, _)| billed != name));
+    providers.values().filter_map(|(provider, days)| Gap::of(provider, "", vec![days.overlap(period)?])).collect()
 }

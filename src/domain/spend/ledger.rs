@@ -1,23 +1,30 @@
 //! The bills and matches, as their events left them, and the commands that add to them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{Bill, Match, Outcome, Selector};
+use super::{Bill, Handling, Match, Matches, Outcome, Revision, Selector, Span};
 use crate::domain::{
     access::Permission,
     cost::words,
     event::{Action, Actor, BillRemoval, Delivery, Event, EventKind, GeneralEvent, MatchRemoval},
     evidence::File,
-    record::{Context, Number, Refusal},
+    number::format_number,
+    record::{Context, Refusal},
     text::{because, comparison_key, one_line, shortened},
     validation::ValidationErrors,
 };
 
 const MAX_MATCHES: usize = 5_000;
 const TEXT_LENGTH: usize = 1_000;
+/// What a statement may store, since it is read whole when a bill is added to it.
+const MAX_STATEMENT: [(usize, &str); 3] =
+    [(300_000, "GPU resources"), (4_000_000, "daily sums and added rows"), (256_000_000, "bytes of names and tags")];
+
+/// The number and the time of an event.
+pub type Moment = (i64, OffsetDateTime);
 
 /// Something that one event put in force, until another ended it.
 #[derive(Debug, Clone)]
@@ -26,8 +33,8 @@ pub struct Entered<T> {
     pub seq: i64,
     pub at: OffsetDateTime,
     pub by: String,
-    /// The number and time of the event that replaced or removed it.
-    pub ended: Option<(i64, OffsetDateTime)>,
+    /// The event that replaced or removed it.
+    pub ended: Option<Moment>,
 }
 
 impl<T> Entered<T> {
@@ -40,7 +47,7 @@ impl<T> Entered<T> {
     }
 
     /// The events that began and ended it.
-    pub fn moments(&self) -> impl Iterator<Item = (i64, OffsetDateTime)> + use<T> {
+    pub fn moments(&self) -> impl Iterator<Item = Moment> + use<T> {
         [(self.seq, self.at)].into_iter().chain(self.ended)
     }
 }
@@ -49,7 +56,11 @@ impl<T> Entered<T> {
 #[derive(Debug, Clone, Default)]
 pub struct Ledger {
     pub bills: Vec<Entered<Bill>>,
-    pub matches: Vec<Entered<Match>>,
+    pub matches: Matches,
+    /// Of each of its events.
+    pub moments: Vec<Moment>,
+    /// The position of each bill, by its id.
+    positions: HashMap<Uuid, usize>,
     /// By the number of the event that delivered it.
     files: Vec<(i64, File)>,
 }
@@ -59,75 +70,133 @@ impl Ledger {
         [Action::BillsAdded, Action::BillRemoved, Action::SpendMatched, Action::MatchRemoved];
 
     pub fn apply(&mut self, seq: i64, at: OffsetDateTime, event: Event) {
+        self.moments.push((seq, at));
         let EventKind::General(details) = event.kind else { return };
         let by = event.actor.map(|actor| actor.name).unwrap_or_default();
         match *details {
             GeneralEvent::BillsAdded(Delivery { file, bills }) => {
                 for bill in bills {
-                    end(&mut self.bills, |earlier| Some(earlier.id) == bill.replaces, (seq, at));
+                    bill.replaced().for_each(|id| self.end_bill(id, (seq, at)));
+                    self.positions.insert(bill.id, self.bills.len());
                     self.bills.push(Entered { item: bill, seq, at, by: by.clone(), ended: None });
                 }
                 self.files.push((seq, file));
             }
-            GeneralEvent::BillRemoved(removal) => end(&mut self.bills, |bill| bill.id == removal.bill_id, (seq, at)),
+            GeneralEvent::BillRemoved(removal) => self.end_bill(removal.bill_id, (seq, at)),
             GeneralEvent::SpendMatched(item) => self.matches.push(Entered { item, seq, at, by, ended: None }),
-            GeneralEvent::MatchRemoved(removal) => end(&mut self.matches, |it| it.id == removal.match_id, (seq, at)),
+            GeneralEvent::MatchRemoved(removal) => self.matches.end(removal.match_id, (seq, at)),
             _ => {}
         }
     }
 
-    pub fn bills_in_force(&self) -> impl Iterator<Item = &Bill> {
-        self.bills.iter().filter(|bill| bill.is_in_force()).map(|bill| &bill.item)
+    /// With an event that is not in the log yet, and so has no number of its own.
+    pub fn with(&self, event: Event, now: OffsetDateTime) -> Self {
+        let mut after = self.clone();
+        after.apply(self.moments.last().map_or(1, |(seq, _)| seq + 1), now, event);
+        after
     }
 
-    pub fn matches_in_force(&self) -> impl Iterator<Item = &Match> {
-        self.matches.iter().filter(|it| it.is_in_force()).map(|it| &it.item)
+    fn end_bill(&mut self, id: Uuid, moment: Moment) {
+        if let Some(&at) = self.positions.get(&id) {
+            self.bills[at].ended = Some(moment);
+        }
+    }
+
+    pub fn entered_in_force(&self) -> impl DoubleEndedIterator<Item = &Entered<Bill>> {
+        self.bills.iter().filter(|bill| bill.is_in_force())
+    }
+
+    pub fn bills_in_force(&self) -> impl Iterator<Item = &Bill> {
+        self.entered_in_force().map(|bill| &bill.item)
     }
 
     /// Every bill that no later one has replaced: those in force, and those that were removed.
     pub fn latest_deliveries(&self) -> Vec<&Entered<Bill>> {
-        let replaced: HashSet<_> = self.bills.iter().filter_map(|bill| bill.item.replaces).collect();
+        let replaced: HashSet<_> = self.bills.iter().flat_map(|bill| bill.item.replaced()).collect();
         self.bills.iter().filter(|bill| !replaced.contains(&bill.item.id)).collect()
     }
 
     pub fn bill(&self, id: Uuid) -> Option<&Entered<Bill>> {
-        self.bills.iter().rfind(|bill| bill.item.id == id)
+        self.positions.get(&id).map(|&at| &self.bills[at])
+    }
+
+    /// With the time of one of its events.
+    pub fn moment(&self, seq: i64) -> Option<Moment> {
+        self.moments.binary_search_by_key(&seq, |&(seq, _)| seq).ok().map(|at| self.moments[at])
     }
 
     pub fn file_of(&self, bill: &Entered<Bill>) -> Option<&File> {
         self.files.binary_search_by_key(&bill.seq, |(seq, _)| *seq).ok().map(|at| &self.files[at].1)
     }
 
-    pub fn outcome(&self, bill: &Bill) -> Outcome<'_> {
-        bill.outcome(self.bills_in_force().find(|earlier| bill.is_delivery_of(earlier)))
+    /// The ids of all statements.
+    pub fn statements(&self) -> impl Iterator<Item = Uuid> {
+        self.bills.iter().filter(|bill| bill.item.statement() == bill.item.id).map(|bill| bill.item.id)
     }
 
-    /// The event for those of the bills that are not in force already, if any.
-    pub fn deliver(
-        &self,
-        mut delivery: Delivery,
-        may_shrink: bool,
-        context: &Context<'_>,
-    ) -> Result<Option<(Delivery, Event)>, Refusal> {
+    pub fn bills_of(&self, statement: Uuid) -> Vec<&Entered<Bill>> {
+        self.bills.iter().filter(|bill| bill.item.statement() == statement).collect()
+    }
+
+    /// The statement that a new export's bill belongs to.
+    pub fn statement_for(&self, bill: &Bill) -> Uuid {
+        self.bills.iter().rfind(|it| bill.is_delivery_of(&it.item)).map_or(bill.id, |it| it.item.statement())
+    }
+
+    /// What an export's bill means beside those of its statement.
+    pub fn outcome(&self, bill: &Bill, revision: &Revision<'_>, file: &File, handling: Handling) -> Outcome {
+        let earlier = self.bills_of(self.statement_for(bill));
+        let speaking = earlier.iter().filter(|it| it.is_in_force() && it.item.speaks_for_sub_account_of(bill));
+        let reached: Vec<_> = speaking.flat_map(|it| it.item.days_reached()).collect();
+        if revision.changes_nothing() && Span::without_all(bill.days_reached(), &reached).is_empty() {
+            return Outcome::Unchanged;
+        }
+        let replaced = revision.replaced();
+        let is_this_file = |it: &&Entered<Bill>| self.file_of(it).is_some_and(|theirs| theirs.sha256 == file.sha256);
+        let is_removed = |it: &&Entered<Bill>| {
+            !it.is_in_force() && earlier.iter().all(|other| other.item.replaced().all(|id| id != it.item.id))
+        };
+        // After a removal, sending a file again is the way to get its lines back.
+        let was_sent = earlier.iter().rev().take_while(|it| !is_removed(it)).any(is_this_file);
+        match &revision.larger {
+            _ if was_sent && handling == Handling::Usual && !replaced.is_empty() => Outcome::SentBefore,
+            Some(larger) => Outcome::Shrinks(larger.clone()),
+            None if replaced.is_empty() => Outcome::New,
+            None => Outcome::Replaces(replaced),
+        }
+    }
+
+    /// An export's bill, with its statement and with the bills of which it leaves nothing.
+    pub fn place(&self, bill: &Bill, revision: &Revision<'_>) -> Result<Bill, Refusal> {
+        if let Some((_, (most, what))) =
+            revision.size().into_iter().zip(MAX_STATEMENT).find(|(size, (most, _))| size > most)
+        {
+            let (name, most) = (bill.name(), format_number(most.into()));
+            let message =
+                format!("The bills of {name} would hold more than {most} {what} for one period, which is the most");
+            return Err(ValidationErrors::at("file", message).into());
+        }
+        let statement = self.statement_for(bill);
+        let holders = revision.other_holders();
+        let mut earlier = self.bills_of(statement);
+        earlier.retain(|it| it.is_in_force() && !holders.contains(&it.seq) && bill.reaches_all_of(&it.item));
+        let mut placed = Bill { statement: Some(statement), ..bill.clone() };
+        placed.replace(earlier.iter().rev().map(|it| it.item.id));
+        Ok(placed)
+    }
+
+    /// The event for the bills of one file, each with its outcome.
+    pub fn deliver(file: File, bills: Vec<(Bill, Outcome)>, context: &Context<'_>) -> Result<Event, Refusal> {
         let actor = require_lead(context)?;
-        let mut sentences = Vec::new();
-        for mut bill in std::mem::take(&mut delivery.bills) {
-            match self.outcome(&bill) {
-                Outcome::Unchanged(_) => continue,
-                Outcome::New => sentences.push(bill.describe()),
-                Outcome::Shrinks(earlier) if !may_shrink => return Err(Refusal::WrongState(shrinking(&bill, earlier))),
-                Outcome::Replaces(earlier) | Outcome::Shrinks(earlier) => {
-                    bill.replaces = Some(earlier.id);
-                    sentences.push(format!("{} in place of one with {}", bill.describe(), earlier.format_totals()));
-                }
+        let sentences = bills.iter().map(|(bill, outcome)| match outcome {
+            Outcome::Replaces(earlier) | Outcome::Shrinks(earlier) => {
+                format!("{} in place of {earlier}", bill.describe())
             }
-            delivery.bills.push(bill);
-        }
-        if sentences.is_empty() {
-            return Ok(None);
-        }
+            _ => bill.describe(),
+        });
         let summary = format!("Added the bill of {}", shortened(&words::list(sentences), TEXT_LENGTH));
-        Ok(Some((delivery.clone(), Event::general(GeneralEvent::BillsAdded(delivery), Some(actor), summary))))
+        let delivery = Delivery { file, bills: bills.into_iter().map(|(bill, _)| bill).collect() };
+        Ok(Event::general(GeneralEvent::BillsAdded(delivery), Some(actor), summary))
     }
 
     /// None if it is not in force, as after a double click.
@@ -143,10 +212,6 @@ impl Ledger {
         }))
     }
 
-    pub fn find_match(&self, selector: &Selector, number: Number) -> Option<&Match> {
-        self.matches_in_force().find(|it| it.selector == *selector && it.number == number)
-    }
-
     /// None if the same match is in force.
     pub fn add_match(&self, new: Match, context: &Context<'_>) -> Result<Option<Event>, Refusal> {
         let actor = require_lead(context)?;
@@ -158,10 +223,10 @@ impl Ledger {
         if required.is_empty() || [required, other].iter().any(|text| one_line(text, TEXT_LENGTH) != *text) {
             return Err(ValidationErrors::at("selector", "Give what to match by, exactly as a bill has it").into());
         }
-        if self.find_match(&new.selector, new.number).is_some() {
+        if self.matches.find(&new.selector, new.number).is_some() {
             return Ok(None);
         }
-        if self.matches_in_force().count() >= MAX_MATCHES {
+        if self.matches.in_force().count() >= MAX_MATCHES {
             let message = format!("There are {MAX_MATCHES} matches, which is the most. Tag the machines instead.");
             return Err(Refusal::WrongState(message));
         }
@@ -171,16 +236,10 @@ impl Ledger {
 
     pub fn remove_match(&self, id: Uuid, context: &Context<'_>) -> Result<Option<Event>, Refusal> {
         let actor = require_lead(context)?;
-        Ok(self.matches_in_force().find(|it| it.id == id).map(|it| {
+        Ok(self.matches.in_force().find(|it| it.id == id).map(|it| {
             let summary = format!("Removed the match of {} to {}", it.selector, it.number);
             Event::general(GeneralEvent::MatchRemoved(MatchRemoval { match_id: id }), Some(actor), summary)
         }))
-    }
-}
-
-fn end<T>(list: &mut [Entered<T>], is_it: impl Fn(&T) -> bool, moment: (i64, OffsetDateTime)) {
-    if let Some(entered) = list.iter_mut().rfind(|entered| is_it(&entered.item)) {
-        entered.ended = Some(moment);
     }
 }
 
@@ -189,14 +248,4 @@ fn require_lead(context: &Context<'_>) -> Result<Actor, Refusal> {
         true => Ok(Actor::using(context.account, Permission::Write)),
         false => Err(Refusal::Forbidden(Permission::Write.refusal())),
     }
-}
-
-fn shrinking(bill: &Bill, earlier: &Bill) -> String {
-    format!(
-        "The bill of {} is smaller than the one that it would replace, which has {} for {}. Check that no part is \
-         missing, and then confirm it.",
-        bill.describe(),
-        earlier.format_totals(),
-        earlier.days
-    )
 }

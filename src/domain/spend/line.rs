@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use time::Date;
 
 use super::Selector;
-use crate::domain::{money::Currency, record::Number};
+use crate::domain::{choice::choices, money::Currency, record::Number};
 
 /// The key of the tag that names a record.
 pub const RECORD_TAG: &str = "rentgate";
@@ -23,7 +23,7 @@ pub struct Line {
 }
 
 /// Where a charge arose. What the bill does not say is empty.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Source {
     pub provider: String,
     /// The sub-account, or else the billing account.
@@ -35,6 +35,25 @@ pub struct Source {
     pub record_tag: String,
     pub resource: String,
     pub tags: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "SpendKind::is_gpus")]
+    pub kind: SpendKind,
+}
+
+choices! {
+    /// A day's spend is judged in this order.
+    #[derive(Default)]
+    SpendKind {
+        #[default]
+        Gpus = "gpus", "GPUs";
+        UnknownHours = "unknown_hours", "GPUs, with no hours given";
+        Extras = "extras", "Storage, egress and other lines without GPUs";
+    }
+}
+
+impl SpendKind {
+    fn is_gpus(&self) -> bool {
+        *self == Self::Gpus
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -123,6 +142,13 @@ impl Source {
             commitment: self.commitment.clone(),
             record_tag: self.record_tag.clone(),
         }
+    }
+
+    /// About as many as it takes in memory.
+    pub fn bytes(&self) -> usize {
+        let Self { provider, account, account_name, description, commitment, record_tag, resource, tags, .. } = self;
+        let texts = [provider, account, account_name, description, commitment, record_tag, resource].into_iter();
+        texts.chain(tags.keys()).chain(tags.values()).map(|text| size_of::<String>() + text.len()).sum()
     }
 
     pub fn is_selected_by(&self, selector: &Selector) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Billed, Gaps, Ledger, Span, Sums};
+use super::{Billed, Gaps, Span, SpendKind, Sums};
 use crate::domain::{
     evaluation::{Evaluation, Row, Unit},
     money::{Currency, Money},
@@ -34,6 +34,8 @@ pub struct Progress {
     /// GPU-hours. A bill knows which were used, and only a person which of those were useful.
     pub useful_hours: Option<Decimal>,
     pub booked_hours: Option<Decimal>,
+    /// Some days were billed without their hours, and are in neither figure.
+    pub lacks_hours: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -58,30 +60,59 @@ pub struct Month {
     pub is_whole: bool,
 }
 
+/// The spend of one day, and how much of it is not for GPUs.
+#[derive(Debug, Clone, Copy, Default)]
+struct Day {
+    sums: Sums,
+    extras: Decimal,
+}
+
+impl Day {
+    /// What other days can be expected to cost too. Extras that outweigh the GPUs are a fee that is paid once.
+    fn recurring(&self) -> Decimal {
+        let gpus = self.sums.cost.saturating_sub(self.extras);
+        gpus.saturating_add(self.extras.min(gpus.abs()))
+    }
+}
+
 impl Progress {
-    pub fn from_bills(record: &Record, billed: &Billed, ledger: &Ledger) -> Option<Self> {
+    pub fn from_bills(record: &Record, billed: &Billed, gaps: &Gaps<'_>) -> Option<Self> {
         let (approved, window) = term(record)?;
-        let last_charge = billed.by_day.keys().map(|&(_, day)| day).max()?;
-        let known = Gaps::behind(&billed.bills, ledger).billed_days();
-        let last_known = known.iter().map(|days| days.last.min(window.last)).max();
-        let currencies: BTreeSet<_> = billed.by_day.keys().map(|&(currency, _)| currency).collect();
-        let pace = |currency: Currency| {
-            let days = billed.by_day.range((currency, Date::MIN)..=(currency, Date::MAX));
-            let by_day = days.map(|(&(_, day), &sums)| (day, sums)).collect();
-            Pace::of(record, window, currency, &by_day, &known)
-        };
-        let mut all = Sums::default();
-        billed.by_day.values().for_each(|&sums| all += sums);
-        // The idle part of a commitment is often on no line that carries the rental's tag.
-        let booked = all.used_hours.saturating_add(all.idle_hours).max(committed_hours(approved, &known));
-        let has_hours = !all.used_hours.is_zero() || !all.idle_hours.is_zero();
+        let last_charge = billed.spending.last_key_value()?.0.day;
+        let [known, paid] = gaps.billed_days(&billed.origins);
+        let mut by_currency = BTreeMap::<Currency, BTreeMap<Date, Day>>::new();
+        for (key, &sums) in &billed.spending {
+            let day = by_currency.entry(key.currency).or_default().entry(key.day).or_default();
+            day.sums += sums;
+            if key.kind == SpendKind::Extras {
+                day.extras = day.extras.saturating_add(sums.cost);
+            }
+        }
+
+        let without_hours =
+            billed.spending.iter().filter(|(key, sums)| key.kind == SpendKind::UnknownHours && !sums.cost.is_zero());
+        let without_hours = Span::joined(without_hours.map(|(key, _)| Span::one(key.day)).collect());
+        let with_hours = Span::without_all(known.clone(), &without_hours);
+        let counted =
+            billed.spending.iter().filter(|(key, _)| key.kind == SpendKind::Gpus && holds(&with_hours, key.day));
+        let hours = counted.map(|(_, &sums)| sums).reduce(|mut all, sums| {
+            all += sums;
+            all
+        });
+        let last_known = known.last().map_or(last_charge.min(gaps.yesterday), |days| days.last);
         Some(Self {
             basis: Basis::Bills,
             window,
-            through: last_known.map_or(last_charge, |day| day.max(last_charge)),
-            paces: currencies.into_iter().map(pace).collect(),
-            useful_hours: has_hours.then_some(all.used_hours),
-            booked_hours: has_hours.then_some(booked),
+            through: last_known.min(window.last.max(last_charge)),
+            paces: by_currency
+                .iter()
+                .map(|(&currency, days)| Pace::of(record, window, currency, days, &paid))
+                .collect(),
+            useful_hours: hours.map(|it| it.used_hours),
+            // Not every provider has lines for the idle part of a commitment.
+            booked_hours: hours
+                .map(|it| it.used_hours.saturating_add(it.idle_hours).max(committed_hours(approved, &with_hours))),
+            lacks_hours: with_hours != known,
         })
     }
 
@@ -97,7 +128,10 @@ impl Progress {
         let known = [Span { first: window.first, last: through }];
         let pace = |(currency, sums)| {
             let on = through.clamp(window.first, window.last);
-            Pace { months: Vec::new(), ..Pace::of(record, window, currency, &[(on, sums)].into(), &known) }
+            Pace {
+                months: Vec::new(),
+                ..Pace::of(record, window, currency, &[(on, Day { sums, ..Day::default() })].into(), &known)
+            }
         };
         let hours = |figure: fn(&Figures) -> Option<Decimal>| {
             let mut each = actuals.iter().map(|(row, it)| in_gpu_hours(figure(&it.figures)?, it.figures.unit, row));
@@ -110,6 +144,7 @@ impl Progress {
             paces: by_currency.into_iter().map(pace).collect(),
             useful_hours: hours(|figures| figures.useful),
             booked_hours: hours(|figures| figures.booked),
+            lacks_hours: false,
         })
     }
 
@@ -120,24 +155,34 @@ impl Progress {
 
 impl Pace {
     /// `known` are the days that the figures speak for.
-    fn of(record: &Record, window: Span, currency: Currency, by_day: &BTreeMap<Date, Sums>, known: &[Span]) -> Self {
-        let is_known = |day: Date| known.iter().any(|days| days.contains(day));
+    fn of(record: &Record, window: Span, currency: Currency, by_day: &BTreeMap<Date, Day>, known: &[Span]) -> Self {
+        let is_known = |day: Date| holds(known, day);
         let plan = daily_plan(record, window, currency);
         let is_unpriced = plan.values().all(Decimal::is_zero);
         let weight = |share: Decimal| if is_unpriced { Decimal::ONE } else { share };
         let weights =
             |wanted: bool| sum(plan.iter().filter(|(day, _)| is_known(**day) == wanted).map(|it| weight(*it.1)));
-        let spent = sum(by_day.values().map(|sums| sums.cost));
-        let in_window = sum(by_day.range(window.first..=window.last).map(|(_, sums)| sums.cost));
-        let to_come = in_window.checked_mul(weights(false)).and_then(|scaled| scaled.checked_div(weights(true)));
+        let spent = sum(by_day.values().map(|day| day.sums.cost));
+        let recurring = |wanted: bool| {
+            sum(by_day
+                .range(window.first..=window.last)
+                .filter(|(day, _)| is_known(**day) == wanted)
+                .map(|(_, it)| it.recurring()))
+        };
+        let expected = recurring(true).checked_mul(weights(false)).and_then(|scaled| scaled.checked_div(weights(true)));
+        // A day that is not over may have been charged in part.
+        let to_come = expected.map(|expected| expected.saturating_sub(recurring(false)).max(Decimal::ZERO));
+        let owed =
+            sum(record.spending().iter().filter(|((theirs, _), _)| *theirs == currency).map(|(_, it)| it.committed));
         let is_running = record.state.rental.phase() == Some(Phase::Active);
         let end = to_come.filter(|_| is_running).map(|to_come| spent.saturating_add(to_come));
+        let end = end.map(|end| if owed.is_zero() { end } else { end.max(owed) });
 
         let mut days = BTreeMap::new();
         let mut months = BTreeMap::new();
         for &day in plan.keys().chain(by_day.keys()).collect::<BTreeSet<_>>() {
             let share = plan.get(&day).copied().unwrap_or_default();
-            let sums = by_day.get(&day).copied().or(is_known(day).then(Sums::default));
+            let sums = by_day.get(&day).map(|it| it.sums).or(is_known(day).then(Sums::default));
             days.insert(day, (share, sums.map(|sums| sums.cost)));
             let first_day = month_of(day);
             let month = months.entry(first_day).or_insert(Month {
@@ -146,7 +191,7 @@ impl Pace {
                 sums: None,
                 is_whole: true,
             });
-            month.is_whole &= sums.is_some();
+            month.is_whole &= is_known(day) || (sums.is_some() && !plan.contains_key(&day));
             month.approved = month.approved.saturating_add(share);
             if let Some(sums) = sums {
                 *month.sums.get_or_insert_default() += sums;
@@ -191,9 +236,13 @@ fn committed_hours(approved: &Evaluation, known: &[Span]) -> Decimal {
     let periods = commitments.filter_map(|(row, quote)| quote.paid_periods(row)).flatten();
     sum(periods.map(|period| {
         let days = Span { first: period.from, last: period.until }.each().take(MAX_DAYS);
-        let days = days.filter(|&day| known.iter().any(|days| days.contains(day))).count();
+        let days = days.filter(|&day| holds(known, day)).count();
         Decimal::from(days * 24) * Decimal::from(period.gpus)
     }))
+}
+
+fn holds(runs: &[Span], day: Date) -> bool {
+    runs.iter().any(|days| days.contains(day))
 }
 
 fn in_gpu_hours(hours: Decimal, unit: Unit, row: &Row) -> Option<Decimal> {

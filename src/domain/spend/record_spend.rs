@@ -1,12 +1,12 @@
 //! All that the bills and the typed figures say about one record.
 
-use time::Date;
+use rust_decimal::Decimal;
 
-use super::{Basis, Billed, Costs, Equivalents, Flag, Gap, Judged, Ledger, Progress, Span, Usage};
+use super::{Basis, Billed, Costs, Equivalents, Flag, Gap, Gaps, Judged, Progress, Span, Usage};
 use crate::domain::{
     evaluation::Unit,
     record::Record,
-    rental::{Actuals, Figures},
+    rental::{Actuals, Figures, Known},
 };
 
 pub struct RecordSpend {
@@ -21,16 +21,8 @@ pub struct RecordSpend {
 }
 
 impl RecordSpend {
-    /// `yesterday` is the last day for which a bill could have come.
-    pub fn of(
-        record: &Record,
-        billed: &Billed,
-        judged: &Judged,
-        equivalents: &Equivalents,
-        ledger: &Ledger,
-        yesterday: Date,
-    ) -> Self {
-        let progress = [Progress::from_bills(record, billed, ledger), Progress::from_actuals(record)];
+    pub fn of(record: &Record, billed: &Billed, judged: &Judged, equivalents: &Equivalents, gaps: &Gaps<'_>) -> Self {
+        let progress = [Progress::from_bills(record, billed, gaps), Progress::from_actuals(record)];
         let progress: Vec<_> = progress.into_iter().flatten().collect();
         let usage = record.scope().map(|scope| record.usage(&scope, &billed.spending, equivalents));
         Self {
@@ -38,7 +30,7 @@ impl RecordSpend {
             progress,
             uncovered: judged.cost_by(|_| true),
             usage,
-            gaps: billed.gaps(record, ledger, yesterday),
+            gaps: gaps.of_rental(record, &billed.origins, Span::ALL, Known::LATEST),
         }
     }
 
@@ -50,9 +42,11 @@ impl RecordSpend {
         if days.count() < 1 || missing.any(|missing| missing.overlap(days).is_some()) {
             return None;
         }
+        let whole =
+            |hours: Option<Decimal>| hours.filter(|_| !progress.lacks_hours).map(|it| it.round_dp(2).normalize());
         let figures = Figures {
-            useful: progress.useful_hours.map(|hours| hours.round_dp(2).normalize()),
-            booked: progress.booked_hours.map(|hours| hours.round_dp(2).normalize()),
+            useful: whole(progress.useful_hours),
+            booked: whole(progress.booked_hours),
             unit: Unit::GpuHours,
             spent: if let [pace] = &progress.paces[..] { Some(pace.spent) } else { None },
             source: "the bills".into(),

@@ -6,9 +6,10 @@ use std::{
 };
 
 use rust_decimal::{Decimal, RoundingStrategy};
+use time::Date;
 use uuid::Uuid;
 
-use super::{Attribution, Bill, DayKey, Equivalents, Gap, History, Line, Reason, Share, Span, Spending, Sums, Thing};
+use super::{Attribution, Equivalents, Gap, History, Judgement, Line, Origins, Reason, Span, Spending, Sums, Thing};
 use crate::domain::{
     money::{Currency, Money},
     record::Number,
@@ -18,14 +19,20 @@ use crate::domain::{
 pub struct Report {
     pub period: Span,
     groups: BTreeMap<(Thing, Currency, Option<Number>, Option<Reason>, bool), Group>,
-    /// What records were billed, by thing and the name of its account. It joins the groups once it is judged.
-    unjudged: BTreeMap<Number, BTreeMap<(Thing, String), Spending>>,
-    /// The bills that charge each record.
-    bills: BTreeMap<Number, BTreeSet<Uuid>>,
+    /// What records were billed. It joins the groups once it is judged.
+    unjudged: BTreeMap<Number, BTreeMap<Place, Spending>>,
+    origins: BTreeMap<Number, Origins>,
+    /// The statements in which each thing has lines, with their last day.
+    statements: BTreeMap<Thing, BTreeSet<(Date, Uuid)>>,
     pub gaps: Vec<Gap>,
     /// Whether any bill speaks for a day of the period.
     pub has_bills: bool,
 }
+
+/// A thing with the name of its account.
+type Place = (Thing, String);
+/// A currency, why it is not covered, and whether it is covered by hours only.
+type Answer = (Currency, Option<Reason>, bool);
 
 #[derive(Debug, Clone)]
 pub struct Group {
@@ -59,26 +66,30 @@ impl Report {
             period,
             groups: BTreeMap::new(),
             unjudged: BTreeMap::new(),
-            bills: BTreeMap::new(),
+            origins: BTreeMap::new(),
+            statements: BTreeMap::new(),
             gaps: Vec::new(),
             has_bills: false,
         }
     }
 
-    pub fn add(&mut self, bill: &Bill, line: &Line, attribution: &Attribution) {
-        let judge = attribution.judge(&line.source);
+    /// The line must have only days of the period.
+    pub fn add(&mut self, statement: Uuid, line: &Line, attribution: &Attribution) {
         let place = (line.source.thing(), line.source.account_name.clone());
-        let period = self.period;
-        for charge in line.charges.iter().filter(|charge| period.contains(charge.day)) {
-            let key = line.day_key(charge);
-            let Some(record) = judge(charge.day).record else {
-                let share = Share { reason: Some(Reason::NoRecord), sums: charge.sums(), is_by_hours_only: false };
-                self.add_share(&place, None, &key, share);
+        self.statements.entry(place.0.clone()).or_default().extend(line.charges.last().map(|it| (it.day, statement)));
+        let number = |judgement: &Judgement<'_>| judgement.record().map(|record| record.number);
+        for run in attribution.judge(line, Attribution::NOW).chunk_by(|one, next| number(one) == number(next)) {
+            let charges = run.iter().map(|judgement| &judgement.charge);
+            let Some(number) = number(&run[0]) else {
+                let days = Span { first: run[0].charge.day, last: run[run.len() - 1].charge.day };
+                let mut sums = Sums::default();
+                charges.for_each(|charge| sums += charge.sums());
+                self.add_to_group(&place, None, (line.currency, Some(Reason::NoRecord), false), days, sums);
                 continue;
             };
-            self.bills.entry(record.number).or_default().insert(bill.id);
-            let spending = self.unjudged.entry(record.number).or_default().entry(place.clone()).or_default();
-            *spending.entry(key).or_default() += charge.sums();
+            self.origins.entry(number).or_default().add(statement, &line.source);
+            let spending = self.unjudged.entry(number).or_default().entry(place.clone()).or_default();
+            charges.for_each(|charge| *spending.entry(line.day_key(charge)).or_default() += charge.sums());
         }
     }
 
@@ -90,37 +101,45 @@ impl Report {
         }
         let mut judged = record.judge(Attribution::NOW, &spending, equivalents);
         for (place, of_place) in &places {
+            let mut answers = BTreeMap::<Answer, (Span, Sums)>::new();
             for (key, &sums) in of_place {
                 for share in judged.share_out(key, sums) {
-                    self.add_share(place, Some(record), key, share);
+                    let answer = answers.entry((key.currency, share.reason, share.is_by_hours_only));
+                    let (days, sums) = answer.or_insert((Span::one(key.day), Sums::default()));
+                    days.last = key.day;
+                    *sums += share.sums;
                 }
+            }
+            for (answer, (days, sums)) in answers {
+                self.add_to_group(place, Some(record), answer, days, sums);
             }
         }
     }
 
-    fn add_share(
+    fn add_to_group(
         &mut self,
-        (thing, account_name): &(Thing, String),
+        (thing, account_name): &Place,
         record: Option<&History>,
-        key: &DayKey,
-        share: Share,
+        answer: Answer,
+        days: Span,
+        sums: Sums,
     ) {
-        let Share { reason, sums, is_by_hours_only } = share;
+        let (currency, reason, is_by_hours_only) = answer;
         let number = record.map(|record| record.number);
-        let group = self.groups.entry((thing.clone(), key.currency, number, reason, is_by_hours_only));
+        let group = self.groups.entry((thing.clone(), currency, number, reason, is_by_hours_only));
         let group = group.or_insert_with(|| Group {
             thing: thing.clone(),
             account_name: account_name.clone(),
-            currency: key.currency,
+            currency,
             record: number,
             title: record.map(|record| record.title.clone()).unwrap_or_default(),
             team: record.map(|record| record.team.clone()).unwrap_or_default(),
             reason,
             is_by_hours_only,
-            days: Span::one(key.day),
+            days,
             sums: Sums::default(),
         });
-        group.days = group.days.spanning(Span::one(key.day));
+        group.days = group.days.spanning(days);
         group.sums += sums;
     }
 
@@ -130,11 +149,18 @@ impl Report {
 
     /// Those that have any spend.
     pub fn records(&self) -> BTreeSet<Number> {
-        self.bills.keys().copied().collect()
+        self.origins.keys().copied().collect()
     }
 
-    pub fn bills_of(&self, number: Number) -> BTreeSet<Uuid> {
-        self.bills.get(&number).cloned().unwrap_or_default()
+    /// The latest first.
+    pub fn statements_of(&self, thing: &Thing) -> Vec<Uuid> {
+        let mut seen = BTreeSet::new();
+        let all = self.statements.get(thing).into_iter().flatten().rev();
+        all.map(|&(_, id)| id).filter(|&id| seen.insert(id)).collect()
+    }
+
+    pub fn origins_of(&self, number: Number) -> Origins {
+        self.origins.get(&number).cloned().unwrap_or_default()
     }
 
     /// The largest first.

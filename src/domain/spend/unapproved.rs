@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use rust_decimal::Decimal;
 
-use super::{Attribution, Group, Line, Report, Selector, Span, Thing, attribution::overrules_a_tag};
+use super::{Attribution, Group, Line, Report, Selector, Source, Span, Thing};
 use crate::domain::{
     calendar::{Moment, Zone},
     cost::words,
@@ -13,7 +13,8 @@ use crate::domain::{
     text::shortened,
 };
 
-/// A fleet has thousands of resources and tags, of which the costliest are offered.
+/// A fleet has thousands of resources and tags, of which some are measured and the costliest offered.
+const MEASURED_OF_A_KIND: usize = 50;
 const OFFERED_OF_A_KIND: usize = 6;
 
 /// Money in several currencies, which are never added to each other.
@@ -24,6 +25,10 @@ impl Costs {
     pub fn add(&mut self, currency: Currency, cost: Decimal) {
         let sum = self.0.entry(currency).or_default();
         *sum = sum.saturating_add(cost);
+    }
+
+    pub fn of(&self, currency: Currency) -> Decimal {
+        self.0.get(&currency).copied().unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -41,11 +46,11 @@ impl std::fmt::Display for Costs {
     }
 }
 
-/// What a match would take in the period.
+/// What a match would take of all bills so far.
 #[derive(Debug, Clone, Default)]
 pub struct Reach {
     pub of_this: Costs,
-    /// Uncovered spend on other things.
+    /// Of other things, and of this one outside the period.
     pub of_others: Costs,
 }
 
@@ -57,7 +62,8 @@ pub struct Unapproved {
     pub days: Span,
     pub cost: Costs,
     period: Span,
-    reaches: BTreeMap<Selector, Reach>,
+    /// What it could be matched by. A reach is None until it has been measured.
+    ways: Vec<(Selector, Option<Reach>)>,
 }
 
 impl Unapproved {
@@ -72,36 +78,59 @@ impl Unapproved {
             groups,
             cost,
             period: report.period,
-            reaches: BTreeMap::new(),
+            ways: Vec::new(),
         })
     }
 
-    /// Notes what each way to match this line would take.
-    pub fn add(&mut self, line: &Line, attribution: &Attribution) {
-        let judge = attribution.judge(&line.source);
-        let charges = line.charges.iter().filter(|charge| self.period.contains(charge.day));
-        let costs = charges.filter(|charge| judge(charge.day).reason.is_some()).map(|charge| charge.cost);
-        let Some(cost) = costs.reduce(Decimal::saturating_add) else { return };
+    /// Offers the commonest selectors of some of its lines.
+    pub fn offer(&mut self, sources: &[Source]) {
+        let Thing { provider, account, commitment, .. } = self.thing.clone();
+        let shared = Source { provider, account, commitment, ..Source::default() };
+        let mut counts = BTreeMap::<Selector, usize>::new();
+        sources.iter().chain([&shared]).flat_map(Source::selectors).for_each(|it| *counts.entry(it).or_default() += 1);
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        self.ways =
+            first_of_each_kind(counts, MEASURED_OF_A_KIND).into_iter().map(|(selector, _)| (selector, None)).collect();
+    }
+
+    /// Gives those of its ways that are wanted and not measured yet. Their lines are then to be given to [`Self::add`].
+    pub fn begin_to_measure(&mut self, is_wanted: impl Fn(&Selector) -> bool) -> Vec<Selector> {
+        let wanted = self.ways.iter_mut().filter(|(selector, reach)| reach.is_none() && is_wanted(selector));
+        let begin = |(selector, reach): &mut (Selector, Option<Reach>)| {
+            *reach = Some(Reach::default());
+            selector.clone()
+        };
+        wanted.map(begin).collect()
+    }
+
+    /// Notes what a match of each of these selectors would take of a line.
+    pub fn add(&mut self, selectors: &[Selector], line: &Line, attribution: &Attribution) {
+        let judged = attribution.judge(line, Attribution::NOW);
         let is_this = line.source.thing() == self.thing;
-        let is_tagged = attribution.is_tagged(&line.source);
-        for selector in line.source.selectors().filter(|selector| !is_tagged || overrules_a_tag(selector)) {
-            let reach = self.reaches.entry(selector).or_default();
-            let costs = if is_this { &mut reach.of_this } else { &mut reach.of_others };
-            costs.add(line.currency, cost);
+        for (selector, reach) in &mut self.ways {
+            let Some(reach) =
+                reach.as_mut().filter(|_| line.source.is_selected_by(selector) && selectors.contains(selector))
+            else {
+                continue;
+            };
+            for charge in judged.iter().filter(|it| it.yields_to(selector)).map(|it| it.charge) {
+                let costs =
+                    if is_this && self.period.contains(charge.day) { &mut reach.of_this } else { &mut reach.of_others };
+                costs.add(line.currency, charge.cost);
+            }
         }
     }
 
     /// First those that take all of this and nothing else. Among equals, what will also hold for later machines.
-    pub fn selectors(&self) -> Vec<(&Selector, &Reach)> {
-        let mut all: Vec<_> = self.reaches.iter().filter(|(_, reach)| !reach.of_this.is_empty()).collect();
-        all.sort_by_key(|&(selector, reach)| (Reverse(&reach.of_this), &reach.of_others, preference(selector)));
-        let mut offered = BTreeMap::<u8, usize>::new();
-        all.retain(|(selector, _)| {
-            let count = offered.entry(preference(selector)).or_default();
-            *count += 1;
-            *count <= OFFERED_OF_A_KIND
+    pub fn ways(&self) -> Vec<(Selector, Option<Reach>)> {
+        let mut ways = self.ways.clone();
+        ways.retain(|(_, reach)| reach.as_ref().is_none_or(|reach| !reach.of_this.is_empty()));
+        ways.sort_by_cached_key(|(selector, reach)| {
+            let figures = reach.clone().map(|reach| (Reverse(reach.of_this), reach.of_others));
+            (figures.is_none(), figures, preference(selector))
         });
-        all
+        first_of_each_kind(ways, OFFERED_OF_A_KIND)
     }
 
     /// A draft with what the bills say, and nothing that they do not.
@@ -121,6 +150,16 @@ impl Unapproved {
         let title = format!("GPUs at {provider}{}", account.map(|name| format!(", {name}")).unwrap_or_default());
         Evaluation { title: shortened(&title, 150), time_zone: Some(zone), rows: vec![row], ..Evaluation::default() }
     }
+}
+
+fn first_of_each_kind<T>(mut ways: Vec<(Selector, T)>, most: usize) -> Vec<(Selector, T)> {
+    let mut counts = BTreeMap::<u8, usize>::new();
+    ways.retain(|(selector, _)| {
+        let count = counts.entry(preference(selector)).or_default();
+        *count += 1;
+        *count <= most
+    });
+    ways
 }
 
 /// A resource ends with its machine, and an account may come to hold other work.

@@ -68,7 +68,7 @@ impl Part {
         }
     }
 
-    pub(super) fn first_bytes(&self, source: &mut dyn ReadSeek, most: u64) -> Result<Vec<u8>, Unusable> {
+    pub fn first_bytes(&self, source: &mut dyn ReadSeek, most: u64) -> Result<Vec<u8>, Unusable> {
         self.read(source, |bytes| {
             let mut start = Vec::new();
             bytes.take(most).read_to_end(&mut start)?;

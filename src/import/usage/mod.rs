@@ -23,7 +23,7 @@ use std::fmt;
 use rust_decimal::Decimal;
 
 pub use self::{
-    bill::{Bill, Commitment, Export, read_export},
+    bill::{Bill, Commitment, Export, Sender, read_export},
     offer::{Offer, Outlook},
     options::{Filter, Options, SeriesValues, read_gpu_count, read_step},
     period::days_of,

@@ -23,7 +23,7 @@ pub fn list_parts(files: &mut [(&str, &mut dyn ReadSeek)]) -> Result<(Vec<(usize
     Ok((tables, others.into_iter().map(|(_, part)| part.name).collect()))
 }
 
-fn is_packaging(name: &str) -> bool {
+pub fn is_packaging(name: &str) -> bool {
     let name = name.rsplit('/').next().unwrap_or(name).to_lowercase();
     let endings = ["manifest.json", "_success", ".pdf", ".md", ".sql", ".yml", ".yaml", ".ini", ".db"];
     name.starts_with("readme") || endings.iter().any(|ending| name.ends_with(ending))

@@ -7,7 +7,7 @@ use sqlx::{Connection, PgConnection};
 use uuid::Uuid;
 
 use super::{Rows, VERSION, rows::delete_strays, stored_version};
-use crate::store::{Error, Result, replay};
+use crate::store::{Error, Result, ledger::sums, replay};
 
 const LOCK_NOT_AVAILABLE: &str = "55P03";
 const RETRY_AFTER: Duration = Duration::from_millis(20);
@@ -59,6 +59,9 @@ pub async fn rebuild(connection: &mut PgConnection, mut report: impl FnMut(Progr
         rebuilt.records += ids.len();
         report(Progress { done: rebuilt.records, total: rebuilt.records.max(total.unsigned_abs() as usize) });
         ids = replay::next_ids(connection, Some(last)).await?;
+    }
+    if sums::rebuild(connection).await? {
+        rebuilt.mended.insert("spend_sums");
     }
     // The flags of rentals are worked out in the background, from wherever this cursor stands.
     sqlx::query("UPDATE spend_watch SET seq = 0").execute(&mut *connection).await?;

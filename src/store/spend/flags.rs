@@ -11,12 +11,13 @@ use crate::{
     domain::{
         event::Action,
         record::{Number, Record},
-        spend::{Attribution, Bill, Flag, FlagKind, Ledger, Line, Span},
+        spend::{Attribution, Flag, FlagKind, Span, Summed},
     },
     store::{
         Result, Store,
         audit::Snapshot,
         choice,
+        ledger::sums::Filter,
         notify::outbox::{self, Message},
         records::COLUMNS,
     },
@@ -100,9 +101,10 @@ pub async fn refresh(store: &Store) -> Result<bool> {
         let numbers: Vec<_> = numbers.iter().map(|number| number.0).collect();
         let records: Vec<Record> = records.bind(numbers).fetch_all(&store.pool).await?;
         let billed = books.billed(&records.iter().map(|record| record.number).collect()).await?;
+        let gaps = books.gaps();
         for record in &records {
             let zone = record.zone(&snapshot.organisation);
-            let flags = books.spend_of(record, &billed[&record.number]).flags.into_iter();
+            let flags = books.spend_of(record, &billed[&record.number], &gaps).flags.into_iter();
             let version = record.state.approval.as_ref().map_or(0, |approval| approval.version);
             found.push((record.number, version, flags.map(|flag| (zone.start_of(flag.from), flag)).collect()));
         }
@@ -114,10 +116,8 @@ pub async fn refresh(store: &Store) -> Result<bool> {
 /// The records whose flags the events after `done` may have changed.
 async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Result<BTreeSet<Number>> {
     let is_new = |seq: i64| done < seq && seq <= until;
-    let Ledger { bills, matches, .. } = &books.ledger;
-    let has_changed = bills.iter().any(|it| it.moments().any(|(seq, _)| is_new(seq)))
-        || matches.iter().any(|it| it.moments().any(|(seq, _)| is_new(seq)))
-        || books.equivalents.moments().any(|(seq, _)| is_new(seq));
+    let has_changed =
+        books.ledger.moments.iter().copied().chain(books.equivalents.moments()).any(|(seq, _)| is_new(seq));
     // Without bills, only typed actuals raise a flag.
     let numbers = sqlx::query_scalar(
         "SELECT number FROM events JOIN evaluations ON id = evaluation_id
@@ -126,7 +126,8 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
          ))
          UNION SELECT number FROM spend_flags WHERE $5 AND raised_from IS NOT NULL",
     );
-    let numbers = numbers.bind(done).bind(until).bind(!bills.is_empty()).bind(Action::ActualsRecorded.name());
+    let numbers =
+        numbers.bind(done).bind(until).bind(!books.ledger.bills.is_empty()).bind(Action::ActualsRecorded.name());
     let numbers: Vec<i64> = numbers.bind(has_changed).fetch_all(&store.pool).await?;
     let mut numbers: BTreeSet<_> = numbers.into_iter().map(Number).collect();
     if has_changed {
@@ -135,11 +136,12 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
                 .fetch_one(&store.pool)
                 .await?;
         let running = Span { first: first.unwrap_or(Date::MAX), ..Span::ALL };
-        let take = |_: &Bill, line: &Line, attribution: &Attribution| {
-            let judge = attribution.judge(&line.source);
-            numbers.extend(line.charges.iter().filter_map(|charge| Some(judge(charge.day).record?.number)));
+        let take = |_, line: Summed, attribution: &Attribution| {
+            let line = line.into_current();
+            numbers
+                .extend(attribution.judge(&line, Attribution::NOW).iter().filter_map(|it| Some(it.record()?.number)));
         };
-        books.each_line(running, take).await?;
+        books.reader.read(Filter::within(running), take).await?;
     }
     Ok(numbers)
 }

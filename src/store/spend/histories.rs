@@ -1,17 +1,26 @@
 //! The approvals, stops and references of the records that lines belong to.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::{Arc, Mutex, PoisonError},
+};
 
+use futures_util::TryStreamExt;
 use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use crate::{
     domain::{days::Days, evaluation::Evaluation, record::Number, spend::History},
-    store::{Result, Store, log::Logged},
+    store::{Result, Store, ledger::Edition, log::Logged},
 };
 
 /// Records to a statement.
 pub const BATCH: usize = 100;
+const MAX_REMEMBERED: usize = 3_000;
+
+/// Those that were replayed lately, each with the numbers of the last erasure and of its own last event.
+#[derive(Debug, Clone, Default)]
+pub(in crate::store) struct Remembered(Arc<Mutex<HashMap<Number, (Edition, Arc<History>)>>>);
 
 /// The records that have ever had one of these references.
 pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<Vec<(String, Number)>> {
@@ -22,7 +31,37 @@ pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<V
 }
 
 /// Of those of the records that existed at the event `seq`.
-pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<History>> {
+pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<Arc<History>>> {
+    let editions = sqlx::query(
+        "SELECT number, (SELECT coalesce(max(seq), 0) FROM events WHERE evaluation_id IS NULL AND action = $3) AS erasure, seq
+         FROM evaluations, LATERAL (SELECT seq FROM events WHERE evaluation_id = id AND seq <= $2 ORDER BY seq DESC LIMIT 1) last
+         WHERE number = ANY ($1)",
+    );
+    let editions = editions.bind(Vec::from_iter(numbers.iter().map(|number| number.0))).bind(seq).bind("erased");
+    let edition = |row: PgRow| Ok((Number(row.try_get("number")?), (row.try_get("erasure")?, row.try_get("seq")?)));
+    let editions: HashMap<Number, Edition> = editions.try_map(edition).fetch(&store.pool).try_collect().await?;
+    let remembered = || store.histories.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let (mut histories, mut missing) = (Vec::new(), Vec::new());
+    for (number, edition) in &editions {
+        match remembered().get(number).filter(|(known, _)| known == edition) {
+            Some((_, history)) => histories.push(history.clone()),
+            None => missing.push(*number),
+        }
+    }
+    for numbers in missing.chunks(BATCH) {
+        for history in replay(store, numbers, seq, days).await?.into_iter().map(Arc::new) {
+            let mut remembered = remembered();
+            if remembered.len() >= MAX_REMEMBERED {
+                remembered.clear();
+            }
+            remembered.insert(history.number, (editions[&history.number], history.clone()));
+            histories.push(history);
+        }
+    }
+    Ok(histories)
+}
+
+async fn replay(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<History>> {
     let events = sqlx::query_as(
         "SELECT seq, at, action, evaluation_id, body FROM events
          WHERE evaluation_id = ANY (ARRAY(SELECT id FROM evaluations WHERE number = ANY ($1))) AND seq <= $2

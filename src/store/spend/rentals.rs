@@ -15,6 +15,7 @@ use crate::{
         record::{Number, Record, shown_title},
         rental::{Known, Run},
         spend::{Gap, Report, Span, Total},
+        text::comparison_key,
     },
     store::{
         Result, Store,
@@ -146,6 +147,33 @@ pub(super) async fn unbilled_providers(
     let pair =
         |row: PgRow| Ok((row.try_get("provider")?, Span { first: row.try_get("first")?, last: row.try_get("last")? }));
     Ok(providers.try_map(pair).fetch_all(&store.pool).await?)
+}
+
+/// Each rental that ran in the period at one of these providers, with its provider and its first and last day there.
+pub(super) async fn at_providers(
+    store: &Store,
+    known: Known,
+    period: Span,
+    providers: &BTreeSet<String>,
+) -> Result<Vec<(Number, String, Span)>> {
+    if providers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let names = sqlx::query_scalar("SELECT DISTINCT provider FROM runs WHERE coalesce(stopped_on, 'infinity') >= $1");
+    let mut names: Vec<String> = names.bind(period.first.max(EARLIEST)).fetch_all(&store.pool).await?;
+    names.retain(|name| providers.contains(&comparison_key(name)));
+    let runs = sqlx::query(
+        "SELECT number, provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
+         WHERE coalesce(stopped_on, 'infinity') >= $1 AND first_day <= $2 AND provider = ANY ($3)
+           AND coalesce(known_until, 'infinity') > $4 AND known_from <= $5
+         GROUP BY provider, number ORDER BY provider, number",
+    );
+    let runs = runs.bind(period.first.max(EARLIEST)).bind(period.last).bind(names).bind(known.from).bind(known.until);
+    let run = |row: PgRow| {
+        let days = Span { first: row.try_get("first")?, last: row.try_get("last")? };
+        Ok((Number(row.try_get("number")?), row.try_get("provider")?, days))
+    };
+    Ok(runs.try_map(run).fetch_all(&store.pool).await?)
 }
 
 /// A rental that some spend may belong to.

@@ -17,11 +17,14 @@ use crate::{
         access::Permission::{Read, Write},
         evidence::MAX_FILE_BYTES,
         money::{Currency, Money},
-        spend::{self, BillOrigin, Draft, Entered, Invoice},
+        number::read_plain,
+        record::Number,
+        spend::{self, BillOrigin, Entered, Handling, Invoice, Outcome},
+        text::quoted,
         validation::ValidationErrors,
     },
-    import::{DateOrder, DecimalMark, Layout, MAX_TEXT_BYTES, Unusable},
-    store::bills,
+    import::{DateOrder, DecimalMark, Layout, MAX_TEXT_BYTES, Unusable, usage::Sender},
+    store::{bills, ledger},
     web::{
         Error, Result, Viewer,
         spend::export,
@@ -34,9 +37,9 @@ pub fn endpoints() -> Vec<Endpoint> {
     vec![
         Operation::post("/api/v1/bills", Write, "addBill", "Add a provider’s export")
             .about(
-                "The body is a FOCUS export as CSV, in gzip, or with all its parts in one zip. It replaces the bill \
-                 of the same provider, billing account and period. All of it is stored, or nothing. Sending the same \
-                 bill again records nothing more.",
+                "The body is a FOCUS export as CSV, in gzip, or with all its parts in one zip. It replaces the \
+                 lines of the sub-accounts and days that it spans. Oracle’s files and late lines add. All of it is \
+                 stored, or nothing. Sending the same file again records nothing more.",
             )
             .query::<ExportQuery>()
             .upload(MAX_TEXT_BYTES as usize)
@@ -77,7 +80,7 @@ struct Bill {
     from: Date,
     to: Date,
     totals: Vec<Cost>,
-    /// False once it was replaced or removed.
+    /// False once it was removed, or later bills have left nothing of it.
     in_force: bool,
     /// The `id` of the bill whose place it took.
     replaces: Option<Uuid>,
@@ -119,11 +122,33 @@ struct Delivery {
 
 type Delivered = (StatusCode, Json<Delivery>);
 
-async fn delivered(viewer: &Viewer, sent: &[spend::Bill], added: usize, notes: Vec<String>) -> Result<Delivered> {
-    let ledger = bills::ledger(viewer.store()).await?;
-    let in_force = ledger.bills.iter().filter(|it| it.is_in_force());
-    let bills = in_force.filter(|it| sent.iter().any(|bill| bill.is_delivery_of(&it.item))).map(Bill::of).collect();
+async fn delivered(viewer: &Viewer, sent: &[(spend::Bill, Outcome)], mut notes: Vec<String>) -> Result<Delivered> {
+    let ledger = ledger::now(viewer.store()).await?;
+    // What was here already is answered with the last bill for its days.
+    let standing_for = |bill: &spend::Bill| {
+        let has_its_days = |it: &&Entered<spend::Bill>| {
+            bill.is_delivery_of(&it.item)
+                && it.item.speaks_for_sub_account_of(bill)
+                && it.item.days.overlap(bill.days).is_some()
+        };
+        ledger.bill(bill.id).or_else(|| ledger.entered_in_force().rfind(has_its_days))
+    };
+    let bills = sent.iter().filter_map(|(bill, _)| standing_for(bill)).map(Bill::of).collect();
+    for (bill, _) in sent.iter().filter(|(_, outcome)| *outcome == Outcome::SentBefore) {
+        let bill = bill.describe();
+        notes.push(format!("The bill of {bill} was sent before, and a later one has revised it. To put it back, send it with smaller=true."));
+    }
+    let added = sent.iter().filter(|(_, outcome)| outcome.is_stored()).count();
     Ok((StatusCode::CREATED, Json(Delivery { bills, added, notes })))
+}
+
+fn handling(smaller: Option<bool>, add: Option<bool>) -> Result<Handling, ValidationErrors> {
+    match (smaller == Some(true), add == Some(true)) {
+        (true, true) => Err(ValidationErrors::at("add", "Give either add or smaller: a bill adds or it replaces")),
+        (true, false) => Ok(Handling::Replace),
+        (false, true) => Ok(Handling::Add),
+        (false, false) => Ok(Handling::Usual),
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -133,8 +158,10 @@ struct ExportQuery {
     name: String,
     /// For a file that names no provider.
     provider: Option<String>,
-    /// Confirms that it may replace a bill with more money or more days. Without it, that is refused with 409.
+    /// Confirms that it may replace more money than it brings. Without this or `add`, that is refused with 409.
     smaller: Option<bool>,
+    /// It replaces nothing, and its lines are added. Those that are there already count once.
+    add: Option<bool>,
     /// For a file whose dates can be read in two ways. The refusal names the answers.
     #[serde(default, deserialize_with = "from_text")]
     #[param(value_type = Option<String>)]
@@ -146,18 +173,18 @@ struct ExportQuery {
 }
 
 async fn add_export(viewer: Viewer, Query(query): Query<ExportQuery>, body: Body) -> Result<Delivered> {
-    let ExportQuery { name, provider, smaller, date_order, decimal_mark } = query;
+    let ExportQuery { name, provider, smaller, add, date_order, decimal_mark } = query;
+    let handling = handling(smaller, add)?;
     let file = bare_export(body, MAX_TEXT_BYTES).await?;
     let layout = Layout { date_order, decimal_mark, ..Layout::default() };
-    let read = run_blocking(move || export::read(&name, file, &provider.unwrap_or_default(), layout));
-    let (file, mut export) = read.await?.map_err(refusal)?;
-    let added =
-        bills::add_export(viewer.store(), viewer.account.id, file, &export.drafts, smaller == Some(true)).await?;
+    let sender = Sender { provider: provider.unwrap_or_default(), adds: handling == Handling::Add };
+    let (file, mut export) =
+        run_blocking(move || export::read(&name, file, &sender, layout)).await?.map_err(refusal)?;
+    let sent = bills::add_export(viewer.store(), viewer.account.id, file, export.drafts, handling).await?;
     if export.lacks_provider {
         export.notes.push("The file names no provider. Give one, or the next such file may replace this one.".into());
     }
-    let sent: Vec<_> = export.drafts.into_iter().map(|Draft { bill, .. }| bill).collect();
-    delivered(&viewer, &sent, added.len(), export.notes).await
+    delivered(&viewer, &sent, export.notes).await
 }
 
 fn refusal(cause: Unusable) -> ValidationErrors {
@@ -177,7 +204,7 @@ struct InvoiceQuery {
     /// The file’s name.
     name: String,
     provider: String,
-    /// The invoice’s own. The same provider and number again replace it.
+    /// The invoice’s own. The same provider and number, for some of the same days, replace it.
     number: String,
     /// The first day that it is for. The amount is spread evenly up to `to`.
     #[serde(deserialize_with = "from_text")]
@@ -195,22 +222,49 @@ struct InvoiceQuery {
     hours: Option<Decimal>,
     /// The `id` or `number` of the evaluation that it is for.
     evaluation: Option<String>,
+    /// Parts of the amount that are for other evaluations, such as `RG-12:600,RG-13:250.50`.
+    shares: Option<String>,
     /// As for an export.
     smaller: Option<bool>,
+    /// It counts beside an invoice with the same number, as another part of it.
+    add: Option<bool>,
 }
 
 async fn add_invoice(viewer: Viewer, Query(query): Query<InvoiceQuery>, body: Body) -> Result<Delivered> {
-    let InvoiceQuery { name, provider, number, from, to, amount, currency, hours, evaluation, smaller } = query;
+    let InvoiceQuery { name, provider, number, from, to, amount, currency, hours, evaluation, shares, smaller, add } =
+        query;
+    let handling = handling(smaller, add)?;
     let record = match evaluation {
-        Some(id) => Some(viewer.record(number_of(viewer.store(), &id).await?).await?.number),
+        Some(id) => Some(existing(&viewer, &id).await?),
         None => None,
     };
-    let invoice = Invoice { provider, number, from, to, amount: Money { amount, currency }, used_hours: hours, record };
-    let draft = invoice.into_draft(Uuid::now_v7())?;
-    let sent = [draft.bill.clone()];
+    let shares = read_shares(&viewer, &shares.unwrap_or_default()).await?;
+    let amount = Money { amount, currency };
+    let invoice = Invoice { provider, number, from, to, amount, used_hours: hours, record, shares };
+    invoice.validate()?;
     let upload = bare_file(&name, body).await?;
-    let added = bills::add_invoice(viewer.store(), viewer.account.id, upload, draft, smaller == Some(true)).await?;
-    delivered(&viewer, &sent, added.len(), Vec::new()).await
+    let sent = bills::add_invoice(viewer.store(), viewer.account.id, upload, &invoice, handling).await?;
+    delivered(&viewer, &[sent], Vec::new()).await
+}
+
+async fn existing(viewer: &Viewer, id: &str) -> Result<Number> {
+    Ok(viewer.record(number_of(viewer.store(), id).await?).await?.number)
+}
+
+async fn read_shares(viewer: &Viewer, text: &str) -> Result<Vec<(Number, Decimal)>> {
+    let mut shares = Vec::new();
+    // One more than the most is enough for the invoice to be refused.
+    for share in text.split_terminator(',').take(Invoice::MAX_SHARES + 1) {
+        let read = share.split_once(':').and_then(|(id, amount)| Some((id.trim(), read_plain(amount.trim()).ok()?)));
+        let (id, amount) = read.ok_or_else(|| {
+            ValidationErrors::at(
+                "shares",
+                format!("{} is not an evaluation and an amount, such as RG-12:600", quoted(share)),
+            )
+        })?;
+        shares.push((existing(viewer, id).await?, amount));
+    }
+    Ok(shares)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -231,7 +285,7 @@ struct BillPage {
 }
 
 async fn list(viewer: Viewer, Query(paging): Query<Paging>) -> Result<Json<BillPage>> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let end = match paging.cursor {
         Some(id) => ledger.bills.iter().position(|bill| bill.item.id == id),
         None => Some(ledger.bills.len()),
@@ -253,5 +307,5 @@ async fn remove(viewer: Viewer, Path(id): Path<String>, sent: RawBody) -> Result
     let id = id.parse().map_err(|_| Error::NotFound)?;
     let BillRemoval { reason } = sent.read()?;
     bills::remove(viewer.store(), viewer.account.id, id, &reason).await?;
-    Ok(Json(Bill::of(bills::ledger(viewer.store()).await?.bill(id).ok_or(Error::NotFound)?)))
+    Ok(Json(Bill::of(ledger::now(viewer.store()).await?.bill(id).ok_or(Error::NotFound)?)))
 }

@@ -14,7 +14,7 @@ use crate::{
         access::Permission::{Read, Write},
         spend,
     },
-    store::bills,
+    store::{bills, ledger},
     web::{Error, Result, Viewer},
 };
 
@@ -94,7 +94,7 @@ struct MatchList {
 }
 
 async fn list(viewer: Viewer) -> Result<Json<MatchList>> {
-    Ok(Json(MatchList { items: bills::ledger(viewer.store()).await?.matches_in_force().map(Match::of).collect() }))
+    Ok(Json(MatchList { items: ledger::now(viewer.store()).await?.matches.in_force().map(Match::of).collect() }))
 }
 
 async fn add(viewer: Viewer, sent: RawBody) -> Result<(StatusCode, Json<Match>)> {
@@ -105,7 +105,7 @@ async fn add(viewer: Viewer, sent: RawBody) -> Result<(StatusCode, Json<Match>)>
 }
 
 async fn remove(viewer: Viewer, Path(id): Path<String>) -> Result<Json<Match>> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let found = ledger.matches.iter().find(|it| id.parse() == Ok(it.item.id)).ok_or(Error::NotFound)?;
     bills::remove_match(viewer.store(), viewer.account.id, found.item.id).await?;
     Ok(Json(Match::of(&found.item)))

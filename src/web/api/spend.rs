@@ -55,6 +55,9 @@ struct NoBill {
     account: String,
     from: Date,
     to: Date,
+    /// The rental, at a provider that sends invoices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    number: Option<String>,
 }
 
 fn no_bill(gaps: &[Gap]) -> Vec<NoBill> {
@@ -64,6 +67,7 @@ fn no_bill(gaps: &[Gap]) -> Vec<NoBill> {
         account: gap.account.clone(),
         from: days.first,
         to: days.last,
+        number: gap.rental.map(|number| number.to_string()),
     };
     runs.map(run).collect()
 }

@@ -7,6 +7,7 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
+use rust_decimal::Decimal;
 use uuid::Uuid;
 
 use super::{
@@ -20,7 +21,7 @@ use crate::{
         evidence::File,
         spend::{Bill, Entered, Ledger},
     },
-    store::{bills, spend::Books},
+    store::{bills, ledger, spend::Books},
     web::{
         Error, Form, Page, Result, Routes, Viewer, done, evidence,
         pager::{PAGE, Pager},
@@ -45,9 +46,9 @@ struct List<'a> {
     pager: Pager,
 }
 
-/// Of each provider, account and period, the last delivery. The others are on its page.
+/// One that later bills have left nothing of is only on their pages.
 async fn list(viewer: Viewer, query: Form) -> Result<Page> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let mut bills = ledger.latest_deliveries();
     bills.sort_by_key(|bill| Reverse((bill.is_in_force(), bill.item.days.first, bill.seq)));
     let after: usize = query.text("after").parse().unwrap_or(0);
@@ -65,6 +66,7 @@ struct One<'a> {
     file: Option<&'a File>,
     zone: Zone,
     is_lead: bool,
+    is_partly_replaced: bool,
     totals: Totals,
     covered: Groups<'a>,
     uncovered: Groups<'a>,
@@ -87,6 +89,13 @@ async fn page(viewer: &Viewer, id: Uuid, form: &Form) -> Result<Page> {
     let mut books = Books::now(viewer.store()).await?;
     let report = books.report_on(id).await?;
     let bill = books.ledger.bill(id).ok_or(Error::NotFound)?;
+    let held = |currency| {
+        report
+            .groups()
+            .filter(|it| it.currency == currency)
+            .map(|it| it.sums.cost)
+            .fold(Decimal::ZERO, Decimal::saturating_add)
+    };
     let body = One {
         form,
         ledger: &books.ledger,
@@ -94,6 +103,7 @@ async fn page(viewer: &Viewer, id: Uuid, form: &Form) -> Result<Page> {
         file: books.ledger.file_of(bill),
         zone: viewer.organisation.time_zone,
         is_lead: viewer.may(Write),
+        is_partly_replaced: bill.item.totals.iter().any(|money| held(money.currency) != money.amount),
         totals: Totals::of(&report),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), SHOWN),
         uncovered: Groups::largest(report.uncovered().into_iter(), SHOWN),
@@ -106,7 +116,7 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
 }
 
 async fn download(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Response> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let invoice = ledger.bill(id).filter(|bill| bill.item.is_invoice());
     Ok(evidence::download(viewer.store(), invoice.and_then(|bill| ledger.file_of(bill)).ok_or(Error::NotFound)?))
 }

@@ -5,21 +5,25 @@ use axum::{
     extract::{Path, Request},
     response::{IntoResponse, Response},
 };
+use rust_decimal::Decimal;
 use uuid::Uuid;
 
 use super::{
     frame::{self, BILLS, INVOICE, UPLOAD},
     matches::record_in,
+    upload::handling,
 };
 use crate::{
     domain::{
         access::Permission::Write,
+        calendar::Zone,
         evidence::{MAX_FILE_BYTES, format_size},
         field::Kind,
         money::Money,
-        spend::{Draft, Invoice, Outcome},
+        record::Number,
+        spend::{Handling, Invoice, Outcome},
     },
-    store::{self, bills, spool::Upload},
+    store::{self, bills, ledger, spool::Upload},
     web::{
         Form, Page, Result, Routes, Viewer, done,
         input::{Control, currencies},
@@ -28,6 +32,7 @@ use crate::{
 };
 
 const TITLE: &str = "Type an invoice";
+const SPARE_SHARES: usize = 3;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -67,10 +72,29 @@ impl Typing<'_> {
     fn provider_control(&self) -> Control {
         Control::Suggest(self.providers.clone())
     }
+
+    /// The names and labels of the inputs of each share that was typed, and of a few more.
+    fn shares(&self) -> Vec<(String, String, String, String)> {
+        let is_typed = |at: &usize| share_inputs(*at).iter().any(|name| !self.form.text(name).is_empty());
+        let typed = (0..Invoice::MAX_SHARES).rfind(is_typed).map_or(0, |last| last + 1);
+        let labelled = |at: usize| {
+            let [record, amount] = share_inputs(at);
+            (record, format!("Evaluation {}", at + 1), amount, format!("Share {}", at + 1))
+        };
+        (0..Invoice::MAX_SHARES.min(typed + SPARE_SHARES)).map(labelled).collect()
+    }
+
+    fn is_split(&self) -> bool {
+        self.form.has("more") || self.shares().len() > SPARE_SHARES
+    }
+}
+
+fn share_inputs(at: usize) -> [String; 2] {
+    [format!("share_record_{at}"), format!("share_amount_{at}")]
 }
 
 async fn page(viewer: &Viewer, file_name: &str, form: &Form) -> Result<Page> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let mut providers: Vec<_> = ledger.bills_in_force().map(|bill| bill.provider.clone()).collect();
     providers.sort();
     providers.dedup();
@@ -83,19 +107,21 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
 
 async fn save(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
     let (name, file) = file::with_upload(&viewer, id, |name, file| (name, file)).await?;
-    let Some(draft) = read(&viewer, &mut form).await? else {
+    let invoice = if form.has("more") { None } else { read(&viewer, &mut form).await? };
+    let Some(invoice) = invoice else {
         return Ok(page(&viewer, &name, &form).await?.into_response());
     };
     let upload = Upload::queue(&name, file).await?;
-    let added = bills::add_invoice(viewer.store(), viewer.account.id, upload, draft, form.has("smaller")).await?;
-    Ok(match added.first() {
-        Some(bill) => done(&format!("{BILLS}/{}", bill.id), "Added the invoice."),
-        None => done(BILLS, "This invoice is here already."),
+    let (bill, outcome) =
+        bills::add_invoice(viewer.store(), viewer.account.id, upload, &invoice, handling(&form)).await?;
+    Ok(match outcome.is_stored() {
+        true => done(&format!("{BILLS}/{}", bill.id), "Added the invoice."),
+        false => done(BILLS, "This invoice is here already."),
     })
 }
 
 /// None if the form has errors.
-async fn read(viewer: &Viewer, form: &mut Form) -> Result<Option<Draft>> {
+async fn read(viewer: &Viewer, form: &mut Form) -> Result<Option<Invoice>> {
     let provider = form.require("provider", Kind::Line, "Give the provider’s name");
     let number = form.require("number", Kind::Line, "Give the invoice’s number");
     let from = form.require("from", Kind::Date, "Give the first day that it is for");
@@ -105,19 +131,34 @@ async fn read(viewer: &Viewer, form: &mut Form) -> Result<Option<Draft>> {
     let currency = form.require("currency", Kind::Currency, "Choose the currency");
     let used_hours = form.read("hours", Kind::Number);
     let record = record_in(viewer, form, "record").await?;
+    let shares = read_shares(viewer, form).await?;
     let invoice = || {
         let amount = Money { amount: amount?, currency: currency? };
-        Some(Invoice { provider: provider?, number: number?, from: from?, to: to?, amount, used_hours, record })
+        Some(Invoice { provider: provider?, number: number?, from: from?, to: to?, amount, used_hours, record, shares })
     };
     let Some(invoice) = invoice() else { return Ok(None) };
-    let draft = invoice.into_draft(Uuid::now_v7()).map_err(|errors| store::Error::Refused(errors.into()));
-    let Some(draft) = form.take_errors(draft)? else { return Ok(None) };
-
-    if let Outcome::Shrinks(earlier) = bills::ledger(viewer.store()).await?.outcome(&draft.bill)
-        && !form.has("smaller")
-    {
-        let earlier = format!("{} for {}", earlier.format_totals(), earlier.days);
-        form.add_error("smaller", format!("An invoice with this number has {earlier}. Confirm that this replaces it"));
+    let (ledger, today) = (ledger::now(viewer.store()).await?, Zone::UTC.date_at(viewer.store().now()));
+    let draft = invoice.draft(Uuid::nil(), &ledger, handling(form), today);
+    let Some(draft) = form.take_errors(draft.map_err(|errors| store::Error::Refused(errors.into())))? else {
+        return Ok(None);
+    };
+    if let (Outcome::Shrinks(earlier), Handling::Usual) = (draft.outcome, handling(form)) {
+        form.add_error("handling", format!("An invoice with this number has {earlier}. Choose what this one does"));
     }
-    Ok(form.is_valid().then_some(draft))
+    Ok(form.is_valid().then_some(invoice))
+}
+
+async fn read_shares(viewer: &Viewer, form: &mut Form) -> Result<Vec<(Number, Decimal)>> {
+    let mut shares = Vec::new();
+    for [record, amount] in (0..Invoice::MAX_SHARES).map(share_inputs) {
+        if form.text(&record).trim().is_empty() {
+            if !form.text(&amount).trim().is_empty() {
+                form.add_error(&record, "Give the evaluation that this share is for");
+            }
+            continue;
+        }
+        let number = record_in(viewer, form, &record).await?;
+        shares.extend(number.zip(form.require(&amount, Kind::Number, "Give the amount of this share")));
+    }
+    Ok(shares)
 }

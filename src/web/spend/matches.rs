@@ -14,7 +14,7 @@ use crate::{
         text::quoted,
     },
     paths::Tab,
-    store::{self, bills, records},
+    store::{self, bills, ledger, records},
     web::{
         Form, Page, Result, Routes, Viewer, done,
         pager::{PAGE, Pager},
@@ -36,7 +36,7 @@ struct List<'a> {
 }
 
 async fn list(viewer: Viewer, query: Form) -> Result<Page> {
-    let ledger = bills::ledger(viewer.store()).await?;
+    let ledger = ledger::now(viewer.store()).await?;
     let before = query.text("after").parse().unwrap_or(i64::MAX);
     let matches = ledger.matches.iter().rev().filter(|it| it.is_in_force() && it.seq < before);
     let mut matches: Vec<_> = matches.take(PAGE + 1).collect();

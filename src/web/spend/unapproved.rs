@@ -14,12 +14,13 @@ use super::{
 use crate::{
     domain::{
         access::Permission::Write,
+        record::Refusal,
         spend::{Reach, Selector, Span, Unapproved},
         text::shortened,
     },
     paths::Tab,
     store::{
-        bills,
+        self, bills,
         spend::{
             Books,
             rentals::{self, Suggestion},
@@ -49,23 +50,29 @@ struct Way {
     value: String,
     label: String,
     hint: String,
+    is_measured: bool,
     is_chosen: bool,
 }
 
 impl Way {
-    fn of(selector: &Selector, reach: &Reach, found: &Unapproved) -> Self {
-        let part = if reach.of_this == found.cost { "all".into() } else { reach.of_this.to_string() };
-        let hint = if reach.of_others.is_empty() {
-            format!("Takes {part} of this, and no other spend without an approval")
-        } else {
-            format!("Takes {part} of this, and {} of other spend without an approval", reach.of_others)
+    fn of(selector: &Selector, reach: Option<&Reach>, found: &Unapproved) -> Self {
+        let takes = |reach: &Reach| {
+            let part = if reach.of_this == found.cost { "all".into() } else { reach.of_this.to_string() };
+            let others = if reach.of_others.is_empty() { "no".into() } else { format!("{} of", reach.of_others) };
+            format!("Takes {part} of this, and {others} other spend without an approval")
         };
+        let hint = reach.map_or("You see what it takes before it is matched".into(), takes);
         let value = serde_json::json!(selector).to_string();
-        Self { value, label: format!("Lines of {selector}"), hint, is_chosen: false }
+        Self { value, label: format!("Lines of {selector}"), hint, is_measured: reach.is_some(), is_chosen: false }
     }
 }
 
 impl Matching<'_> {
+    /// The choice was sent before its figure had been shown.
+    fn awaits_confirmation(&self) -> bool {
+        self.form.has("selector") && self.form.is_valid()
+    }
+
     fn is_picked(&self, suggestion: &Suggestion) -> bool {
         self.form.includes("suggested", &suggestion.number.to_string())
     }
@@ -76,13 +83,13 @@ fn period_of(form: &mut Form) -> Span {
     Span::between(from, to)
 }
 
-async fn find(viewer: &Viewer, id: &str, period: Span) -> Result<Option<Unapproved>> {
-    Ok(Books::now(viewer.store()).await?.unapproved(period, id).await?)
+async fn find(viewer: &Viewer, id: &str, period: Span, chosen: Option<&Selector>) -> Result<Option<Unapproved>> {
+    Ok(Books::now(viewer.store()).await?.unapproved(period, id, chosen).await?)
 }
 
 async fn page(viewer: &Viewer, found: &Unapproved, period: Span, form: &Form) -> Result<Page> {
-    let selectors = found.selectors();
-    let mut ways: Vec<_> = selectors.iter().map(|(selector, reach)| Way::of(selector, reach, found)).collect();
+    let mut ways: Vec<_> =
+        found.ways().iter().map(|(selector, reach)| Way::of(selector, reach.as_ref(), found)).collect();
     let chosen = ways.iter().position(|way| form.includes("selector", &way.value)).unwrap_or(0);
     if let Some(way) = ways.get_mut(chosen) {
         way.is_chosen = true;
@@ -100,7 +107,7 @@ fn settled(period: Span) -> Response {
 
 async fn show(viewer: Viewer, Path(id): Path<String>, mut form: Form) -> Result<Response> {
     let period = period_of(&mut form);
-    match find(&viewer, &id, period).await? {
+    match find(&viewer, &id, period, None).await? {
         Some(found) => Ok(page(&viewer, &found, period, &form).await?.into_response()),
         None => Ok(settled(period)),
     }
@@ -108,10 +115,15 @@ async fn show(viewer: Viewer, Path(id): Path<String>, mut form: Form) -> Result<
 
 async fn save(viewer: Viewer, Path(id): Path<String>, mut form: Form) -> Result<Response> {
     let period = period_of(&mut form);
-    let Some(found) = find(&viewer, &id, period).await? else { return Ok(settled(period)) };
     let selector: Option<Selector> = serde_json::from_str(form.text("selector")).ok();
-    if selector.is_none() {
-        form.add_error("selector", "Choose which lines are meant");
+    let Some(found) = find(&viewer, &id, period, selector.as_ref()).await? else { return Ok(settled(period)) };
+    if !found.ways().iter().any(|(offered, _)| Some(offered) == selector.as_ref()) {
+        let message = if selector.is_some() {
+            "Those lines have none of this spend. Choose others"
+        } else {
+            "Choose which lines are meant"
+        };
+        form.add_error("selector", message);
     }
     let is_start = form.has("start");
     let input = if form.text("record").trim().is_empty() { "suggested" } else { "record" };
@@ -119,13 +131,18 @@ async fn save(viewer: Viewer, Path(id): Path<String>, mut form: Form) -> Result<
     if !is_start && number.is_none() && form.error_at(input).is_none() {
         form.add_error("record", "Choose an evaluation, or give its number");
     }
-    let (Some(selector), true) = (selector, form.is_valid()) else {
+    let (Some(selector), true) = (selector, form.is_valid() && form.includes("measured", form.text("selector"))) else {
         return Ok(page(&viewer, &found, period, &form).await?.into_response());
     };
 
     let lines = shortened(&selector.to_string(), 200);
     if let Some(number) = number {
-        bills::add_match(viewer.store(), viewer.account.id, selector, number).await?;
+        let added = bills::add_match(viewer.store(), viewer.account.id, selector, number).await;
+        if let Err(store::Error::Refused(Refusal::WrongState(message))) = added {
+            form.add_error("record", message);
+            return Ok(page(&viewer, &found, period, &form).await?.into_response());
+        }
+        added?;
         return Ok(done(&in_period(OVERVIEW, period), &format!("{number} now has the spend of {lines}.")));
     }
     let content = found.evaluation(viewer.organisation.time_zone);

@@ -17,10 +17,13 @@ use crate::{
         access::Permission::Write,
         evidence::File,
         number::format_number,
-        spend::{Bill, Outcome, RECORD_TAG, Span},
+        spend::{Bill, Handling, Outcome, RECORD_TAG, Span},
         text::count,
     },
-    import::{MAX_TEXT_BYTES, usage::Export},
+    import::{
+        MAX_TEXT_BYTES,
+        usage::{Export, Sender},
+    },
     store::{bills, spend::Books},
     web::{
         Form, Page, Result, Routes, Viewer, done,
@@ -58,6 +61,11 @@ async fn receive(viewer: Viewer, request: Request) -> Result<Response> {
     Ok(onward.unwrap_or_else(|| start_page(&viewer, &form).into_response()))
 }
 
+/// As it was answered, if it was asked.
+pub fn handling(form: &Form) -> Handling {
+    form.text("handling").parse().unwrap_or(Handling::Usual)
+}
+
 enum Parsed {
     Bills(File, Export),
     /// Asks a question about the file, or says why it cannot be read.
@@ -66,8 +74,8 @@ enum Parsed {
 
 async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Parsed> {
     let layout = file::layout(form);
-    let provider = form.text("provider").to_owned();
-    let read = move |name: String, file| (export::read(&name, file, &provider, layout), name);
+    let sender = Sender { provider: form.text("provider").into(), adds: handling(form) == Handling::Add };
+    let read = move |name: String, file| (export::read(&name, file, &sender, layout), name);
     Ok(match file::with_upload(viewer, id, read).await? {
         (Ok((file, export)), _) => Parsed::Bills(file, export),
         (Err(cause), name) => {
@@ -85,19 +93,31 @@ struct Preview<'a> {
     export: &'a Export,
     /// What was said about the file so far.
     answers: HiddenInputs,
-    bills: Vec<(&'a Bill, Outcome<'a>)>,
+    bills: Vec<(&'a Bill, Outcome)>,
     totals: Totals,
     covered: Groups<'a>,
     uncovered: Groups<'a>,
 }
 
 impl Preview<'_> {
-    fn shrinks(&self) -> bool {
-        self.bills.iter().any(|(_, outcome)| matches!(outcome, Outcome::Shrinks(_)))
+    fn has(&self, is_so: fn(&Outcome) -> bool) -> bool {
+        self.bills.iter().any(|(_, outcome)| is_so(outcome))
+    }
+
+    fn must_ask(&self) -> bool {
+        self.has(|outcome| matches!(outcome, Outcome::Shrinks(_)))
+    }
+
+    fn replaces(&self) -> bool {
+        self.has(|outcome| matches!(outcome, Outcome::Replaces(_)))
+    }
+
+    fn was_sent_before(&self) -> bool {
+        self.has(|outcome| *outcome == Outcome::SentBefore)
     }
 
     fn is_unchanged(&self) -> bool {
-        self.bills.iter().all(|(_, outcome)| matches!(outcome, Outcome::Unchanged(_)))
+        !self.has(Outcome::is_stored)
     }
 
     fn rows(&self) -> String {
@@ -106,15 +126,15 @@ impl Preview<'_> {
 }
 
 async fn preview(viewer: &Viewer, file: &File, export: &Export, form: &Form) -> Result<Page> {
-    let mut books = Books::now(viewer.store()).await?;
-    let report = books.preview(&export.drafts).await?;
-    let is_answer = |name: &str| name != "smaller" && !(export.lacks_provider && name == "provider");
+    let report = Books::now(viewer.store()).await?.preview(&export.drafts).await?;
+    let outcomes = bills::outcomes(viewer.store(), file, &export.drafts, handling(form)).await?;
+    let is_answer = |name: &str| name != "handling" && !(export.lacks_provider && name == "provider");
     let body = Preview {
         form,
         file,
         export,
         answers: HiddenInputs::of(form, is_answer),
-        bills: export.drafts.iter().map(|draft| (&draft.bill, books.ledger.outcome(&draft.bill))).collect(),
+        bills: export.drafts.iter().map(|draft| &draft.bill).zip(outcomes).collect(),
         totals: Totals::of(&report),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), SHOWN),
         uncovered: Groups::largest(report.uncovered().into_iter(), SHOWN),
@@ -137,17 +157,19 @@ async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result
     if export.lacks_provider {
         form.add_error("provider", "Give the provider’s name");
     }
-    let ledger = bills::ledger(viewer.store()).await?;
-    let shrinks = export.drafts.iter().any(|draft| matches!(ledger.outcome(&draft.bill), Outcome::Shrinks(_)));
-    if shrinks && !form.has("smaller") {
-        form.add_error("smaller", "This bill is smaller than the one that it replaces. Confirm that it is complete");
+    let handling = handling(&form);
+    if handling == Handling::Usual {
+        let outcomes = bills::outcomes(viewer.store(), &file, &export.drafts, handling).await?;
+        if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Shrinks(_))) {
+            form.add_error("handling", "Choose whether this file replaces the earlier lines or adds to them");
+        }
     }
     if !form.is_valid() {
         return Ok(preview(&viewer, &file, &export, &form).await?.into_response());
     }
-    let added = bills::add_export(viewer.store(), viewer.account.id, file, &export.drafts, form.has("smaller")).await?;
-    let days = export.drafts.iter().flat_map(|draft| draft.bill.charged.into_iter().chain([draft.bill.days]));
-    let notice = match added.len() {
+    let sent = bills::add_export(viewer.store(), viewer.account.id, file, export.drafts, handling).await?;
+    let days = sent.iter().flat_map(|(bill, _)| bill.charged.into_iter().chain([bill.days]));
+    let notice = match sent.iter().filter(|(_, outcome)| outcome.is_stored()).count() {
         0 => "This bill is here already.".into(),
         bills => format!("Added {}.", count(bills, "bill")),
     };

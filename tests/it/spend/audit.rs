@@ -39,7 +39,7 @@ async fn a_period_lists_what_ran_in_it_whenever_it_was_approved() {
     assert_eq!(column(&rentals, "Covered spend"), ["4000", ""]);
     assert_eq!(column(&rentals, "First approved"), ["2027-01-15"; 2]);
     let spend = crate::exports::csv(&page.form("Spend as CSV").send().await);
-    assert_eq!(column(&spend, "Status"), ["outside_window", "no_record", "covered", "no_bill", "no_bill"]);
+    assert_eq!(column(&spend, "Status"), ["outside_window", "no_record", "covered", "no_bill", "no_bill", "no_bill"]);
     assert_eq!(column(&export(app, "what=rentals&from=2027-02-01&to=2027-02-28").await, "Record"), ["RG-1"]);
 
     let of_one = app.lead().get("/evaluations/1/export/file?what=spend").await;
@@ -100,7 +100,7 @@ async fn a_changed_dropped_or_added_line_fails_the_check_of_the_database() {
     for (damage, finding) in [
         ("UPDATE bill_lines SET content = replace(content, '2000', '200')", "were edited or dropped"),
         ("DELETE FROM bill_lines WHERE position = 2", "were edited or dropped"),
-        ("INSERT INTO bill_lines SELECT bill_id, position + 2, content FROM bill_lines", "added without an event"),
+        ("INSERT INTO bill_lines SELECT bill_id, position + 100, content FROM bill_lines", "added without an event"),
     ] {
         sqlx::raw_sql("BEGIN; SET LOCAL session_replication_role = replica").execute(&mut sql).await.unwrap();
         sqlx::raw_sql(damage).execute(&mut sql).await.unwrap();

@@ -77,14 +77,11 @@ async fn a_later_bill_replaces_the_earlier_and_a_smaller_one_needs_a_confirmatio
     assert_eq!(team.totals().await, ["500", "0"]);
 
     let smaller = bill(&days(1..=5, "m1", "rg-1", "90"));
-    let fewer_days = bill(&days(1..=4, "m1", "rg-1", "200"));
-    for file in [&smaller, &fewer_days] {
-        assert!(team.post_bill("", file.clone()).await.is(409)["detail"].as_str().unwrap().contains("is smaller"));
-    }
+    assert!(team.post_bill("", smaller.clone()).await.is(409)["detail"].as_str().unwrap().contains("is smaller"));
     let form = upload(team.app.lead(), "/spend/upload", &[("b.csv", smaller.as_bytes())]).await.form("Add the bill");
     assert_eq!(form.send().await.status, 422);
     assert_eq!(team.totals().await, ["500", "0"]);
-    form.tick("No part is missing").send().await.assert_shows("Added 1 bill.");
+    form.tick("Replace the earlier lines").send().await.assert_shows("Added 1 bill.");
 
     assert_eq!(team.totals().await, ["450", "0"]);
     let newest = team.auditor.get("/bills?limit=2").await.is(200);
@@ -119,7 +116,7 @@ async fn a_bill_that_fails_midway_leaves_the_earlier_one_whole() {
     team.app.assert_verified();
     sqlx::raw_sql("ALTER TABLE bill_lines DROP CONSTRAINT fails").execute(&mut sql).await.unwrap();
     team.post_bill("", whole).await.is(201);
-    assert_eq!(team.totals().await, ["0", "700"]);
+    assert_eq!(team.totals().await, ["200", "700"]);
 }
 
 #[tokio::test]

@@ -2,7 +2,10 @@
 
 mod audit;
 mod bills;
+mod commitments;
 mod coverage;
+mod deliveries;
+mod invoices;
 mod matching;
 pub mod random_steps;
 mod running;

@@ -7,7 +7,7 @@ use proptest::{
     strategy::ValueTree,
     test_runner::{Config, RngSeed, TestRunner},
 };
-use rentgate::domain::record::Number;
+use rentgate::domain::{record::Number, rental::month_of};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use time::{Date, Duration, Month};
@@ -70,15 +70,20 @@ impl<'a> Story<'a> {
 
     async fn bill(&mut self, rows: Vec<(i64, u8, usize, i64)>, today: Date) {
         let days_so_far = (today - feb(1)).whole_days() + 1;
-        let mut text = String::new();
+        let mut files = BTreeMap::<Date, String>::new();
         let mut months = BTreeMap::<_, Vec<_>>::new();
         for (day, machine, tag, cost) in rows {
             let day = feb(1) + Duration::days(day % days_so_far);
             let cost = Decimal::new(cost * 10 + 1, 4);
-            text += &row(day, &format!("m{machine}"), TAGS[tag], &cost.to_string());
+            *files.entry(month_of(day)).or_default() += &row(day, &format!("m{machine}"), TAGS[tag], &cost.to_string());
             months.entry(day.month()).or_default().push((day, cost));
         }
-        self.team.add(&text).await;
+        for (first, text) in files {
+            // Its storage runs all month, so each file replaces the month's earlier one.
+            let last = today.min(first.replace_day(first.month().length(first.year())).unwrap());
+            let storage = [first, last].map(|day| row(day, "disk", "", "1").replace("p5.48xlarge", "Object storage"));
+            self.team.add(&(text + &storage.concat())).await;
+        }
         self.billed.extend(months);
     }
 

@@ -17,7 +17,7 @@ async fn flags(app: &TestApp, page: &str) -> Vec<String> {
 }
 
 /// Sixteen GPUs at 1.00 against 2.00 on demand, so half of the hours must be used.
-fn reservation() -> Draft {
+pub fn reservation() -> Draft {
     let quote = |model: &str, rate: &str| {
         json!({
             "provider": "Provider A", "model": model, "rate": rate, "currency": "USD", "quoted_on": "2027-01-08",
@@ -136,7 +136,7 @@ async fn a_missing_bill_gives_a_renewal_no_size() {
     let renewal = tab.form("Renew").send().await;
 
     assert_eq!(tab.texts("#spend tbody tr:first-child td")[1], "No bill");
-    renewal.assert_shows("Provider A, account 4711: 1 Feb to 28 Feb 2027").assert_lacks("Size to reserve");
+    renewal.assert_shows("Provider A, account 4711: 1 Feb to 1 Mar 2027").assert_lacks("Size to reserve");
 }
 
 #[tokio::test]

@@ -7,10 +7,8 @@ use time::OffsetDateTime;
 use super::{DayKey, EquivalentsHistory, Share, Spending, judge::Judge};
 use crate::domain::{
     money::{Currency, Money},
-    spend::{History, Reason, Span, SpendException},
+    spend::{History, Moment, Reason, Span, SpendException},
 };
-
-type Moment = (i64, OffsetDateTime);
 
 /// One line of the exceptions.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -20,11 +20,11 @@ pub use self::{
     equivalents::{Equivalents, EquivalentsHistory, ProviderNames},
     excess::excesses,
     judge::{Judged, Share},
-    spending::{DayKey, SpendKind, Spending},
+    spending::{DayKey, Spending},
     usage::Usage,
     wish::{Obstacle, Wish},
 };
-use super::Span;
+use super::{Span, SpendKind};
 use crate::domain::{
     amount::Amount,
     cost::words,
@@ -108,7 +108,7 @@ impl RowScope {
         })
     }
 
-    fn allows_provider(&self, name: &str, names: &ProviderNames) -> bool {
+    pub(super) fn allows_provider(&self, name: &str, names: &ProviderNames) -> bool {
         self.providers.is_empty() || self.providers.iter().any(|approved| names.are_same(approved, name))
     }
 }

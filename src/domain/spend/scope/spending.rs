@@ -6,9 +6,8 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use time::Date;
 
 use crate::domain::{
-    choice::choices,
     money::Currency,
-    spend::{Charge, Line, Sums},
+    spend::{Charge, Line, SpendKind, Sums},
 };
 
 /// In the order of its days.
@@ -23,19 +22,14 @@ pub struct DayKey {
     pub currency: Currency,
 }
 
-choices! {
-    /// A day's spend is judged in this order.
-    SpendKind {
-        Gpus = "gpus", "GPUs";
-        UnknownHours = "unknown_hours", "GPUs, with no hours given";
-        Extras = "extras", "Storage, egress and other lines without GPUs";
-    }
-}
-
 impl Line {
     pub fn day_key(&self, charge: &Charge) -> DayKey {
-        let kind = if charge.sums().hours().is_zero() { SpendKind::UnknownHours } else { SpendKind::Gpus };
-        DayKey { day: charge.day, kind, provider: self.source.provider.clone(), currency: self.currency }
+        DayKey {
+            day: charge.day,
+            kind: self.source.kind,
+            provider: self.source.provider.clone(),
+            currency: self.currency,
+        }
     }
 }
 

@@ -105,7 +105,17 @@ impl Classifier {
     }
 
     pub fn is_usage(&self, row: &Row) -> bool {
-        self.category.is_none_or(|column| says(row.get(column), "usage"))
+        self.category.is_none_or(|column| says(row.get(column), "usage")) || self.corrects_use(row)
+    }
+
+    pub fn is_adjustment(&self, row: &Row) -> bool {
+        says(row.get_any(self.category), "adjustment")
+    }
+
+    /// Oracle takes use back, and bills it anew, with adjustments. One that only lowers a price changes no hours.
+    fn corrects_use(&self, row: &Row) -> bool {
+        let [quantity, cost] = [self.consumed.quantity, self.cost].map(|column| row.get_any(column));
+        self.is_adjustment(row) && !is_null(quantity) && quantity.starts_with('-') == cost.starts_with('-')
     }
 
     pub fn classify(&mut self, row: &Row, hosts: &mut Hosts, tally: &mut Tally<'_>) -> Result<Line, Unused> {

@@ -61,7 +61,7 @@ impl Focus {
     }
 
     pub(super) fn is_correction(&self, row: &Row) -> bool {
-        row.get_any(self.class).eq_ignore_ascii_case("correction")
+        row.get_any(self.class).eq_ignore_ascii_case("correction") || self.classifier.is_adjustment(row)
     }
 
     /// What the line draws on a commitment, if it does.

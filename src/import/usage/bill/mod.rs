@@ -9,13 +9,12 @@ mod google;
 mod line;
 mod native;
 mod note;
-mod sources;
 mod sums;
 mod total;
 
 pub use self::{
     commitments::Commitment,
-    delivery::{Export, read_export},
+    delivery::{Export, Sender, read_export},
     focus::{BillReader, Focus},
     sums::{Bill, Sums},
 };

@@ -16,7 +16,7 @@ use crate::{
     audit::{Attachments, Checkpoint, Entry, Failure, Walk, require},
     domain::text::{count, quoted},
     hash::Hash,
-    store::{self, projection},
+    store::{self, ledger::sums, projection},
 };
 
 /// What was found in order.
@@ -93,6 +93,9 @@ pub async fn verify_database(tx: &mut PgConnection, earlier: &[Checkpoint]) -> R
     let with_derived_data = projection::stored_version(tx).await? == projection::VERSION;
     let records = records::compare(tx, with_derived_data).await?;
     bills::compare(tx, &attachments).await?;
+    if with_derived_data && let Some(difference) = sums::find_difference(tx).await? {
+        return Err(Failure::Wrong(difference));
+    }
     let files = compare_files(tx, attachments).await?;
     Ok(VerifiedDatabase { events: events.unsigned_abs() as usize, hash, records, files, with_derived_data })
 }

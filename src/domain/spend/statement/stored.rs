@@ -1,0 +1,59 @@
+//! The rows of a bill as they are stored and hashed. `docs/verifying.md` describes them for auditors.
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use time::Date;
+
+use super::{Arrival, Hours, Piece};
+use crate::domain::{
+    money::Currency,
+    spend::{Charge, Source, Sums},
+};
+
+/// A row has a source, or one of the three lists. Lines and pieces are counted from 0 through a whole statement.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BillRow {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<Currency>,
+    /// Of a bill that stands alone, such as an invoice. Each is a piece.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub charges: Vec<Charge>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) adds: Vec<StoredPiece>,
+    /// The earlier pieces that this bill has too, as runs from the first to the last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keeps: Vec<[usize; 2]>,
+    /// Those that it replaces.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drops: Vec<[usize; 2]>,
+}
+
+/// Its line, day, cost, used and idle GPU-hours, hours of the day, arrival, whether it corrects, and its mark.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StoredPiece(usize, Date, Decimal, Decimal, Decimal, Hours, Arrival, bool, u32);
+
+impl BillRow {
+    pub fn to_text(&self) -> String {
+        serde_json::to_string(self).expect("a row has only text for keys")
+    }
+}
+
+impl StoredPiece {
+    pub fn of(line: usize, piece: &Piece) -> Self {
+        let Charge { day, cost, used_hours, idle_hours } = Charge::new(piece.day, piece.sums);
+        Self(line, day, cost, used_hours, idle_hours, piece.hours, piece.arrival, piece.is_correction, piece.mark)
+    }
+
+    pub fn into_piece(self) -> (usize, Piece) {
+        let Self(line, day, cost, used_hours, idle_hours, hours, arrival, is_correction, mark) = self;
+        (line, Piece { day, hours, sums: Sums { cost, used_hours, idle_hours }, arrival, is_correction, mark })
+    }
+}
+
+/// `1, 2, 3, 7` as `[1, 3], [7, 7]`.
+pub(super) fn runs(positions: &[usize]) -> Vec<[usize; 2]> {
+    positions.chunk_by(|one, next| one + 1 == *next).map(|run| [run[0], run[run.len() - 1]]).collect()
+}

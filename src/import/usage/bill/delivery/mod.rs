@@ -1,0 +1,85 @@
+//! A provider's whole export as bills to keep: one for each provider, billing account and billing period.
+//!
+//! The `manifest` says which files count. Their `rows` go to the `headings` of the bills, and those that are for GPUs or
+//! carry a record's tag to the `lines`.
+
+mod headings;
+mod lines;
+mod manifest;
+mod overlap;
+mod rows;
+mod sources;
+mod tags;
+
+use self::rows::Kept;
+use crate::{
+    domain::{number::format_number, spend::Draft, text::count},
+    import::{
+        ReadSeek, Skip, Unusable,
+        report::Unused,
+        usage::{options::Options, tally::Tally},
+    },
+};
+
+pub struct Export {
+    pub drafts: Vec<Draft>,
+    pub notes: Vec<String>,
+    pub rows: usize,
+    /// Whether some row named no provider, and none was given.
+    pub lacks_provider: bool,
+}
+
+/// What the sender says about an export.
+#[derive(Debug, Clone, Default)]
+pub struct Sender {
+    /// For rows that name none.
+    pub provider: String,
+    /// It is an increment, and replaces nothing.
+    pub adds: bool,
+}
+
+/// A row that cannot be read refuses the whole, since its money would be lost.
+pub fn read_export(
+    name: &str,
+    source: &mut dyn ReadSeek,
+    sender: &Sender,
+    options: &Options,
+) -> Result<Export, Unusable> {
+    let (parts, left_out) = manifest::parts_that_count(name, source)?;
+    let mut tally = Tally::new(options, parts.len());
+    let mut kept = Kept::default();
+    let (mut done, mut rows, mut repeats) = (0, 0, 0);
+    while let Some(listed) = parts.get(done) {
+        let named = |cause: Unusable| if parts.len() > 1 { cause.in_file(&listed.part.name) } else { cause };
+        tally.runs.part = done as u16;
+        let report = kept.read(source, &listed.part, sender, &mut tally).map_err(named)?;
+        if kept.sums.must_start_again(&mut tally)? {
+            kept = kept.emptied();
+            (done, rows, repeats) = (0, 0, 0);
+            continue;
+        }
+        if let Some(problem) = report.problems.first() {
+            let rows = count(report.not_understood, "row");
+            let cause = format!("{rows} cannot be read, so the sums would be wrong. {problem}");
+            return Err(named(Unusable::because(cause)));
+        }
+        rows += report.rows();
+        repeats += report.skipped.get(&Skip::Repeat).map_or(0, |skipped| skipped.rows);
+        done += 1;
+    }
+    kept.overlap.refuse_two_runs(&parts)?;
+    let lacks_provider = kept.headings.lacks_provider;
+    let (drafts, mut notes) = kept.finish()?;
+    if repeats > 0 {
+        notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats, "row")));
+    }
+    notes.extend(left_out);
+    Ok(Export { drafts, notes, rows, lacks_provider })
+}
+
+fn too_many(most: usize, what: &str) -> Unused {
+    let most = format_number(most.into());
+    Unused::unreadable(format!(
+        "One delivery holds at most {most} {what}. Send each month or billing account on its own"
+    ))
+}

@@ -1,0 +1,73 @@
+//! Reading the bills and matches from the log, the `statements` from their stored rows, and their derived `sums`.
+
+mod days;
+pub mod statements;
+pub mod sums;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures_util::TryStreamExt;
+use sqlx::{PgConnection, PgExecutor};
+
+use super::{Result, Store, log::Logged};
+use crate::domain::{event::Action, spend::Ledger};
+
+/// The newest ledger that was read. Every page about spend needs it, and it changes a few times a day.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Remembered(Arc<Mutex<Option<(Edition, Arc<Ledger>)>>>);
+
+/// The numbers of the last erasure and of the last event that something was read from. Together they fix its content.
+pub(super) type Edition = (i64, i64);
+
+pub async fn now(store: &Store) -> Result<Arc<Ledger>> {
+    at(store, i64::MAX).await
+}
+
+/// As it stood after the event `seq`.
+pub(super) async fn at(store: &Store, seq: i64) -> Result<Arc<Ledger>> {
+    remembered(store, &mut *store.pool.acquire().await?, seq).await
+}
+
+/// The ledger, which nobody else can change until the transaction ends.
+pub(super) async fn lock(store: &Store, tx: &mut PgConnection) -> Result<Arc<Ledger>> {
+    take_lock(tx).await?;
+    remembered(store, tx, i64::MAX).await
+}
+
+async fn take_lock(tx: &mut PgConnection) -> Result<()> {
+    sqlx::query("SELECT pg_advisory_xact_lock(0, 12)").execute(tx).await?;
+    Ok(())
+}
+
+async fn remembered(store: &Store, connection: &mut PgConnection, seq: i64) -> Result<Arc<Ledger>> {
+    let edition = sqlx::query_as(
+        "SELECT coalesce((SELECT max(seq) FROM events WHERE evaluation_id IS NULL AND action = $3), 0),
+                coalesce(max((SELECT max(seq) FROM events WHERE evaluation_id IS NULL AND action = name AND seq <= $2)), 0)
+         FROM unnest($1::text[]) name",
+    );
+    let edition = edition.bind(Ledger::ACTIONS.map(Action::name)).bind(seq).bind("erased");
+    let edition: Edition = edition.fetch_one(&mut *connection).await?;
+    let newest = || store.ledger.0.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, ledger)) = newest().as_ref().filter(|(known, _)| *known == edition) {
+        return Ok(ledger.clone());
+    }
+    let ledger = Arc::new(read(connection, edition.1).await?);
+    let mut newest = newest();
+    if newest.as_ref().is_none_or(|(known, _)| *known < edition) {
+        *newest = Some((edition, ledger.clone()));
+    }
+    Ok(ledger)
+}
+
+async fn read(executor: impl PgExecutor<'_>, seq: i64) -> Result<Ledger> {
+    let events = sqlx::query_as(
+        "SELECT seq, at, action, evaluation_id, body FROM events
+         WHERE evaluation_id IS NULL AND action = ANY ($1) AND seq <= $2 ORDER BY seq",
+    );
+    let mut events = events.bind(Ledger::ACTIONS.map(Action::name)).bind(seq).fetch(executor);
+    let mut ledger = Ledger::default();
+    while let Some(Logged { seq, at, event }) = events.try_next().await? {
+        ledger.apply(seq, at, event);
+    }
+    Ok(ledger)
+}

@@ -1,0 +1,132 @@
+//! The stored rows of bills.
+
+use std::collections::BTreeSet;
+
+use futures_util::{Stream, TryStreamExt, stream};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use sqlx::{PgConnection, Row, postgres::PgRow};
+use uuid::Uuid;
+
+use crate::{
+    domain::spend::{Bill, BillRow, Entered, Ledger, Selector, Source, Statement, Thing},
+    store::{Result, Store},
+};
+
+/// Rows to a statement of SQL, and about how many of their bytes.
+const BATCH: usize = 500;
+const BATCH_BYTES: usize = 2 << 20;
+
+/// Stores a new bill's rows, and gives the bill their number and their hash.
+pub async fn insert(tx: &mut PgConnection, bill: &mut Bill, mut rows: impl Iterator<Item = String>) -> Result<()> {
+    let mut digest = Sha256::new();
+    bill.lines = 0;
+    loop {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < BATCH
+            && bytes < BATCH_BYTES
+            && let Some(row) = rows.next()
+        {
+            digest = digest.chain_update(&row).chain_update("\n");
+            bytes += row.len();
+            batch.push(row);
+        }
+        if batch.is_empty() {
+            bill.lines_sha256 = hex::encode(digest.finalize());
+            return Ok(());
+        }
+        let insert = sqlx::query(
+            "INSERT INTO bill_lines (bill_id, position, content)
+             SELECT $1, $2 + position, content FROM unnest($3::text[]) WITH ORDINALITY AS new (content, position)",
+        );
+        insert.bind(bill.id).bind(bill.lines as i32).bind(&batch).execute(&mut *tx).await?;
+        bill.lines += batch.len();
+    }
+}
+
+/// As it stands in this ledger.
+pub async fn read(connection: &mut PgConnection, ledger: &Ledger, statement: Uuid) -> Result<Statement> {
+    let bills = ledger.bills_of(statement);
+    let mut statement = read_bills(connection, &bills).await?;
+    statement.close(&bills);
+    Ok(statement)
+}
+
+/// As it stood when this bill had just been added.
+pub async fn read_up_to(connection: &mut PgConnection, ledger: &Ledger, bill: &Entered<Bill>) -> Result<Statement> {
+    let mut bills = ledger.bills_of(bill.item.statement());
+    bills.retain(|it| it.seq <= bill.seq);
+    read_bills(connection, &bills).await
+}
+
+async fn read_bills(connection: &mut PgConnection, bills: &[&Entered<Bill>]) -> Result<Statement> {
+    let mut statement = Statement::default();
+    for bill in bills.iter().filter(|bill| bill.item.lines > 0) {
+        let rows =
+            sqlx::query("SELECT content FROM bill_lines WHERE bill_id = $1 AND position <= $2 ORDER BY position");
+        let mut rows = rows.bind(bill.item.id).bind(bill.item.lines as i32).fetch(&mut *connection);
+        while let Some(row) = rows.try_next().await? {
+            statement.read(bill, row.try_get("content")?)?;
+        }
+    }
+    Ok(statement)
+}
+
+/// The statements with a line that one of these selects.
+pub async fn selected_by(
+    connection: &mut PgConnection,
+    ledger: &Ledger,
+    selectors: &[Selector],
+) -> Result<BTreeSet<Uuid>> {
+    let pattern = |selector: &Selector| match selector {
+        Selector::Resource { id } => json!({"resource": id}),
+        Selector::Tag { key, value } => json!({"tags": {key: value}}),
+        Selector::Commitment { id } => json!({"commitment": id}),
+        Selector::Account { provider, id } => json!({"provider": provider, "account": id}),
+    };
+    let bills = sqlx::query_scalar::<_, Uuid>(
+        r#"SELECT DISTINCT bill_id FROM bill_lines
+           WHERE content LIKE '{"source"%' AND content::jsonb -> 'source' @> ANY ($1)"#,
+    );
+    let bills = bills.bind(selectors.iter().map(pattern).collect::<Vec<Value>>()).fetch_all(connection).await?;
+    Ok(bills.into_iter().filter_map(|id| Some(ledger.bill(id)?.item.statement())).collect())
+}
+
+/// Some of a thing's lines in one statement, without their charges.
+pub async fn some_sources(store: &Store, bills: &[Uuid], thing: &Thing, most: i64) -> Result<Vec<Source>> {
+    let Thing { provider, account, description, commitment, record_tag } = thing;
+    let pattern = json!({
+        "provider": provider, "account": account, "description": description, "commitment": commitment,
+        "record_tag": record_tag,
+    });
+    // Among one statement's rows, the first few are found sooner than the index could list those of all.
+    let rows = sqlx::query_scalar::<_, String>(
+        r#"SELECT content FROM bill_lines
+           WHERE bill_id = ANY ($1) AND strpos(content, $4) > 0 AND strpos(content, $5) > 0
+             AND content::jsonb -> 'source' @> $2 LIMIT $3"#,
+    );
+    let rows =
+        rows.bind(bills).bind(pattern).bind(most).bind(json!(description).to_string()).bind(json!(account).to_string());
+    let rows = rows.fetch_all(&store.pool).await?;
+    let rows = rows.iter().map(|row| serde_json::from_str(row)).collect::<Result<Vec<BillRow>, _>>()?;
+    Ok(rows.into_iter().filter_map(|row| row.source).collect())
+}
+
+/// A bill's rows as they are stored, a batch at a time.
+pub fn stored_rows(store: &Store, bill: &Bill) -> impl Stream<Item = Result<Vec<String>>> + Send + use<> {
+    /// A row of figures takes some 50 kB.
+    const BATCH: usize = 100;
+    let pool = store.pool.clone();
+    let id = bill.id;
+    stream::iter((0..bill.lines).step_by(BATCH).map(Ok)).and_then(move |before: usize| {
+        let pool = pool.clone();
+        async move {
+            let lines = sqlx::query(
+                "SELECT content FROM bill_lines
+                 WHERE bill_id = $1 AND position > $2 AND position <= $2 + $3 ORDER BY position",
+            );
+            let lines = lines.bind(id).bind(before as i32).bind(BATCH as i32);
+            Ok(lines.try_map(|row: PgRow| row.try_get("content")).fetch_all(&pool).await?)
+        }
+    })
+}

@@ -1,0 +1,137 @@
+//! Invoices: which are the same, how one is split, and what they say about hours and days.
+
+use reqwest::Method;
+use serde_json::json;
+
+use super::{feb, running::reservation, upload};
+use crate::{
+    api::program::{Team, each},
+    support::{Reply, training},
+};
+
+impl Team {
+    async fn post_invoice(&self, number: &str, (from, to): (u8, u8), amount: &str, more: &str) -> Reply {
+        let query = format!("number={number}&from={}&to={}&amount={amount}{more}", feb(from), feb(to));
+        let request =
+            self.lead.request(Method::POST, &format!("/invoices?name=a.pdf&provider=Provider+A&currency=USD&{query}"));
+        self.lead.send(request.body("made up")).await
+    }
+}
+
+async fn with_three_rentals() -> Team {
+    let team = Team::start().await;
+    for reference in ["PO-1", "PO-2", "PO-3"] {
+        team.app.approved(training().with("reference", reference)).await;
+    }
+    team.app.set_date(feb(11));
+    team
+}
+
+#[tokio::test]
+async fn a_number_is_the_same_in_any_spelling_but_only_for_the_same_days() {
+    let team = with_three_rentals().await;
+    team.post_invoice("L-10", (1, 2), "100", "").await.is(201);
+    let selector = json!({"by": "resource", "id": "Provider A, invoice L-10"});
+    team.lead.post("/matches", &json!({"evaluation": "RG-1", "selector": selector})).await.is(201);
+
+    assert_eq!(team.post_invoice("l.10", (1, 2), "100", "").await.is(201)["added"], 0);
+    team.post_invoice("l10", (1, 2), "120", "").await.is(201);
+    team.post_invoice("L-10", (3, 4), "7", "").await.is(201);
+
+    assert_eq!(team.lines().await, ["RG-1 covered 120", "nobody no_record 7"]);
+}
+
+#[tokio::test]
+async fn an_invoice_is_split_with_its_hours() {
+    let team = with_three_rentals().await;
+    for (shares, status) in
+        [("RG-2:700,RG-3:301", 422), ("RG-2:-1", 422), ("RG-2", 422), ("RG-2:1,RG-2:2", 422), ("RG-9:1", 404)]
+    {
+        team.post_invoice("7", (1, 10), "1000", &format!("&shares={shares}")).await.is(status);
+    }
+
+    team.post_invoice("7", (1, 10), "1000", "&hours=100&evaluation=RG-1&shares=RG-2:600,RG-3:250.50").await.is(201);
+
+    assert_eq!(team.lines().await, ["RG-1 covered 149.5", "RG-2 covered 600", "RG-3 covered 250.5"]);
+    assert_eq!(each(&team.spend("").await["lines"], "used_gpu_hours"), json!(["14.95", "60", "25.05"]));
+}
+
+#[tokio::test]
+async fn a_lead_splits_an_invoice_in_the_form() {
+    let team = with_three_rentals().await;
+    let form = upload(team.app.lead(), "/spend/invoice", &[("7.pdf", b"made up")]).await.form("Add the invoice");
+    let form =
+        form.fill("provider", "Provider A").fill("number", "7").fill("from", "2027-02-01").fill("to", "2027-02-10");
+    let form = form.fill("amount", "1000").fill("currency", "USD").fill("Evaluation 1", "RG-2");
+
+    assert_eq!(form.send().await.errors(), ["Give the amount of this share"]);
+    let too_much = form.clone().fill("Share 1", "600").fill("Evaluation 2", "RG-3").fill("Share 2", "500").send().await;
+    assert_eq!(too_much.errors(), ["The shares add up to more than the amount"]);
+    form.fill("Share 1", "600").send().await.assert_shows("Added the invoice.");
+
+    assert_eq!(team.lines().await, ["RG-2 covered 600", "nobody no_record 400"]);
+}
+
+#[tokio::test]
+async fn the_same_invoice_for_another_record_is_asked_about_and_each_part_can_be_corrected() {
+    let team = with_three_rentals().await;
+    team.post_invoice("7", (1, 10), "400", "&evaluation=RG-1").await.is(201);
+
+    team.post_invoice("7", (1, 10), "600", "&evaluation=RG-2").await.is(409);
+    team.post_invoice("7", (1, 10), "600", "&evaluation=RG-2&add=true").await.is(201);
+    team.post_invoice("7", (1, 10), "450", "&evaluation=RG-1").await.is(201);
+
+    assert_eq!(team.lines().await, ["RG-1 covered 450", "RG-2 covered 600"]);
+}
+
+#[tokio::test]
+async fn one_rentals_invoice_is_no_bill_for_the_others() {
+    let team = with_three_rentals().await;
+
+    team.post_invoice("7", (1, 8), "400", "&evaluation=RG-2").await.is(201);
+
+    let gaps = &team.spend("from=2027-02-01").await["no_bill"];
+    assert_eq!(each(gaps, "number"), json!(["RG-1", "RG-2", "RG-3"]));
+    assert_eq!(each(gaps, "from"), json!(["2027-02-01", "2027-02-09", "2027-02-01"]));
+    team.app.reviewer().get("/spend").await.assert_shows("Provider A, RG-3: 1 Feb to 10 Feb 2027");
+}
+
+#[tokio::test]
+async fn hours_that_were_not_given_are_unknown_and_a_typed_zero_is_idle() {
+    let team = Team::start().await;
+    let number = team.app.approved(reservation()).await;
+    team.app.set_date(feb(11));
+    team.post_invoice("1", (1, 5), "1920", "&evaluation=RG-1&hours=1440").await.is(201);
+
+    team.post_invoice("2", (6, 10), "1920", "&evaluation=RG-1").await.is(201);
+    team.app
+        .lead()
+        .open(number, "/rental")
+        .await
+        .assert_shows("1,440 of 1,920 booked GPU-hours (75%)")
+        .assert_lacks("standing idle");
+
+    team.post_invoice("2", (6, 10), "1920", "&evaluation=RG-1&hours=0").await.is(201);
+    team.app
+        .lead()
+        .open(number, "/rental")
+        .await
+        .assert_shows("1,440 of 3,840 booked GPU-hours (38%)")
+        .assert_shows("standing idle");
+}
+
+#[tokio::test]
+async fn an_invoice_that_is_paid_in_advance_speaks_for_the_days_so_far() {
+    let team = Team::start().await;
+    let number = team.app.approved(reservation()).await;
+    team.app.set_date(feb(6));
+
+    team.post_invoice("1", (1, 14), "5376", "&evaluation=RG-1&hours=1728").await.is(201);
+
+    for (today, through) in [(6, "2027-02-05"), (12, "2027-02-11")] {
+        team.app.set_date(feb(today));
+        let spend = team.auditor.get("/evaluations/RG-1/spend").await.is(200);
+        assert_eq!([&spend["through"], &spend["billed"][0]["pace_ends_at"]], [through, "5376"]);
+        team.app.lead().open(number, "/rental").await.assert_shows("1,728 of 1,920 booked GPU-hours (90%)");
+    }
+}
