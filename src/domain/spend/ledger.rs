@@ -82,7 +82,10 @@ impl Ledger {
                 }
                 self.files.push((seq, file));
             }
-            GeneralEvent::BillRemoved(removal) => self.end_bill(removal.bill_id, (seq, at)),
+            GeneralEvent::BillRemoved(removal) => {
+                self.end_bill(removal.bill_id, (seq, at));
+                self.reopen_days(removal.bill_id);
+            }
             GeneralEvent::SpendMatched(item) => self.matches.push(Entered { item, seq, at, by, ended: None }),
             GeneralEvent::MatchRemoved(removal) => self.matches.end(removal.match_id, (seq, at)),
             _ => {}
@@ -99,6 +102,18 @@ impl Ledger {
     fn end_bill(&mut self, id: Uuid, moment: Moment) {
         if let Some(&at) = self.positions.get(&id) {
             self.bills[at].ended = Some(moment);
+        }
+    }
+
+    /// What a removed bill had replaced does not come back, so earlier bills no longer speak for its days.
+    fn reopen_days(&mut self, id: Uuid) {
+        let Some(&at) = self.positions.get(&id) else { return };
+        let removed = self.bills[at].item.clone();
+        for Entered { item: earlier, .. } in self.bills[..at].iter_mut().filter(|it| it.is_in_force()) {
+            let meets = removed.speaks_for_sub_account_of(earlier) || earlier.speaks_for_sub_account_of(&removed);
+            if meets && earlier.statement() == removed.statement() {
+                earlier.holes.extend(removed.days_reached());
+            }
         }
     }
 

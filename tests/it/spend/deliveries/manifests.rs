@@ -90,6 +90,23 @@ async fn a_part_that_an_earlier_run_left_behind_is_left_out() {
 }
 
 #[tokio::test]
+async fn an_unlisted_folder_counts_unless_it_charges_what_the_listed_one_does() {
+    let team = in_march().await;
+    let manifest = json!({"dataFiles": ["s3://bucket/second/e-00001.csv"]}).to_string();
+    let files = [
+        ("first/e-00001.csv", part("m1", "100")),
+        ("first/e-00002.csv", part("m2", "100")),
+        ("second/e-00001.csv", part("m1", "7")),
+        ("sales/e-00001.csv", part("m3", "1000").replace("research", "sales")),
+        ("e-Manifest.json", manifest),
+    ];
+
+    team.post_bill("", zipped(&files)).await.is(201);
+
+    assert_eq!(team.uncovered().await, "2014");
+}
+
+#[tokio::test]
 async fn two_runs_without_a_manifest_and_a_damaged_manifest_are_refused() {
     let team = in_march().await;
     let revised = bill(&(days([1], "m1", "rg-1", "11") + &days(2..=3, "m1", "", "10")));

@@ -113,6 +113,22 @@ async fn a_file_replaces_only_its_own_sub_accounts_and_days() {
 }
 
 #[tokio::test]
+async fn the_days_of_a_removed_bill_have_none_until_the_earlier_one_is_sent_again() {
+    let team = in_march().await;
+    let month = days(1..=3, "m1", "", "10");
+    team.deliver(&month).await;
+    let wrong = team.post_bill("", bill(&days([2], "m1", "", "999"))).await.is(201);
+
+    let address = format!("/bills/{}/remove", wrong["bills"][0]["id"].as_str().unwrap());
+    team.lead.post(&address, &json!({"reason": "Wrong"})).await.is(200);
+
+    assert_eq!(each(&team.spend("to=2027-02-03").await["no_bill"], "from"), json!(["2027-02-02"]));
+    team.deliver(&month).await;
+    assert_eq!(team.spend("to=2027-02-03").await["no_bill"], json!([]));
+    assert_eq!(team.uncovered().await, "30");
+}
+
+#[tokio::test]
 async fn files_in_one_zip_leave_the_days_between_them_alone() {
     let team = in_march().await;
     team.deliver(&days([2], "m1", "", "1")).await;

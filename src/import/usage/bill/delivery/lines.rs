@@ -88,7 +88,9 @@ impl Lines {
                 line,
             });
         }
-        self.line_of.insert(key, at);
+        if self.line_of.len() < 2 * MAX_LINES {
+            self.line_of.insert(key, at);
+        }
         Ok(at)
     }
 

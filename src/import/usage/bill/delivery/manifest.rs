@@ -1,9 +1,10 @@
 //! The files of a delivery that count. AWS and Azure list those of each run of an export in a manifest.
 
 use serde::Deserialize;
+use uuid::Uuid;
 
 use crate::{
-    domain::text::{count, quoted},
+    domain::text::quoted,
     import::{ReadSeek, Unusable, table::Part, usage::parts::is_packaging},
 };
 
@@ -54,8 +55,14 @@ struct Run {
     place: Option<(String, String)>,
 }
 
-/// With a note on those that were left out.
-pub fn parts_that_count(name: &str, source: &mut dyn ReadSeek) -> Result<(Vec<Listed>, Option<String>), Unusable> {
+impl Listed {
+    pub fn folder(&self) -> &str {
+        split(&self.part.name).0
+    }
+}
+
+/// With the names of those that are from an earlier run.
+pub fn parts_that_count(name: &str, source: &mut dyn ReadSeek) -> Result<(Vec<Listed>, Vec<String>), Unusable> {
     let (packaging, mut tables): (Vec<_>, Vec<_>) =
         Part::list(name, source)?.into_iter().partition(|it| is_packaging(&it.name));
     let mut runs = Vec::new();
@@ -92,15 +99,9 @@ pub fn parts_that_count(name: &str, source: &mut dyn ReadSeek) -> Result<(Vec<Li
     };
     let (stale, counting): (Vec<_>, Vec<_>) =
         tables.iter().zip(listed_by.iter().copied()).partition(|(part, run)| run.is_none() && is_stale(part));
-    let note = stale.first().map(|(first, _)| {
-        format!(
-            "Left out, since the latest manifest does not list them: {}, such as {}.",
-            count(stale.len(), "file"),
-            quoted(&first.name)
-        )
-    });
+    let stale = stale.into_iter().map(|(part, _)| part.name.clone()).collect();
     let counting = counting.into_iter().filter(|(part, run)| part.size > 0 || run.is_none());
-    Ok((counting.map(|(part, manifest)| Listed { part: part.clone(), manifest }).collect(), note))
+    Ok((counting.map(|(part, manifest)| Listed { part: part.clone(), manifest }).collect(), stale))
 }
 
 impl Run {
@@ -168,13 +169,11 @@ fn stem(name: &str) -> &str {
     name.split('.').next().unwrap_or(name).trim_end_matches(|c: char| c.is_ascii_digit() || c == '-' || c == '_')
 }
 
-/// Both providers end the name of a run's folder with its id.
+/// Both providers end the name of a run's folder with its id, and AWS begins it with its time.
 fn is_a_run(folder: &str) -> bool {
-    folder
-        .len()
-        .checked_sub(36)
-        .and_then(|start| folder.get(start..))
-        .is_some_and(|id| uuid::Uuid::try_parse(id).is_ok())
+    let id = folder.len().checked_sub(36).and_then(|start| folder.get(start..));
+    let day = folder.split_once('T').map_or(String::new(), |(day, _)| day.replace('-', ""));
+    id.is_some_and(|id| Uuid::try_parse(id).is_ok()) || (day.len() == 8 && day.parse::<u32>().is_ok())
 }
 
 fn is_a_period(folder: &str) -> bool {

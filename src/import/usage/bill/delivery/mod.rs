@@ -11,9 +11,13 @@ mod rows;
 mod sources;
 mod tags;
 
-use self::rows::Kept;
+use self::{manifest::Listed, rows::Kept};
 use crate::{
-    domain::{number::format_number, spend::Draft, text::count},
+    domain::{
+        number::format_number,
+        spend::Draft,
+        text::{count, quoted},
+    },
     import::{
         ReadSeek, Skip, Unusable,
         report::Unused,
@@ -45,7 +49,38 @@ pub fn read_export(
     sender: &Sender,
     options: &Options,
 ) -> Result<Export, Unusable> {
-    let (parts, left_out) = manifest::parts_that_count(name, source)?;
+    let (mut parts, mut left_out) = manifest::parts_that_count(name, source)?;
+    let (kept, rows, repeats) = loop {
+        let (kept, rows, repeats) = read_parts(&parts, source, sender, options)?;
+        let stale = kept.overlap.stale_folders(&parts)?;
+        if stale.is_empty() {
+            break (kept, rows, repeats);
+        }
+        let stale = parts.extract_if(.., |it| it.manifest.is_none() && stale.contains(it.folder()));
+        left_out.extend(stale.map(|it| it.part.name));
+    };
+    let lacks_provider = kept.headings.lacks_provider;
+    let (drafts, mut notes) = kept.finish()?;
+    if repeats > 0 {
+        notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats, "row")));
+    }
+    if let Some(first) = left_out.first() {
+        let files = count(left_out.len(), "file");
+        notes.push(format!(
+            "Left out, since the latest manifest does not list them: {files}, such as {}.",
+            quoted(first)
+        ));
+    }
+    Ok(Export { drafts, notes, rows, lacks_provider })
+}
+
+/// With the number of their rows, and of those that an earlier part has too.
+fn read_parts(
+    parts: &[Listed],
+    source: &mut dyn ReadSeek,
+    sender: &Sender,
+    options: &Options,
+) -> Result<(Kept, usize, usize), Unusable> {
     let mut tally = Tally::new(options, parts.len());
     let mut kept = Kept::default();
     let (mut done, mut rows, mut repeats) = (0, 0, 0);
@@ -67,14 +102,7 @@ pub fn read_export(
         repeats += report.skipped.get(&Skip::Repeat).map_or(0, |skipped| skipped.rows);
         done += 1;
     }
-    kept.overlap.refuse_two_runs(&parts)?;
-    let lacks_provider = kept.headings.lacks_provider;
-    let (drafts, mut notes) = kept.finish()?;
-    if repeats > 0 {
-        notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats, "row")));
-    }
-    notes.extend(left_out);
-    Ok(Export { drafts, notes, rows, lacks_provider })
+    Ok((kept, rows, repeats))
 }
 
 fn too_many(most: usize, what: &str) -> Unused {

@@ -1,6 +1,6 @@
 //! Tells two runs of one export from two parts of it: the runs charge the same machines for the same hours.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::manifest::Listed;
 use crate::{
@@ -40,19 +40,25 @@ impl Overlap {
         }
     }
 
-    pub fn refuse_two_runs(&self, parts: &[Listed]) -> Result<(), Unusable> {
-        for (&(first, second), &(shared, differs)) in &self.shared {
-            let (one, other) = (&parts[usize::from(first)], &parts[usize::from(second)]);
-            let are_one_run = one.manifest.is_some() && one.manifest == other.manifest;
-            if differs && !are_one_run && shared * 2 >= self.firsts[&first].min(self.rows[&second]) {
-                return Err(Unusable::because(format!(
-                    "{} and {} charge the same machines for the same hours, in rows that differ. They look like two \
-                     runs of one export, which would count twice. Send only the later one",
-                    quoted(&one.part.name),
-                    quoted(&other.part.name)
-                )));
-            }
+    /// The folders of other runs than those that manifests list. Without a manifest, nothing says which run counts.
+    pub fn stale_folders(&self, parts: &[Listed]) -> Result<BTreeSet<String>, Unusable> {
+        let clashes = self.shared.iter().filter(|&(&(first, second), &(shared, differs))| {
+            differs && shared * 2 >= self.firsts[&first].min(self.rows[&second])
+        });
+        let clashes = clashes.map(|(&(first, second), _)| [first, second].map(|at| &parts[usize::from(at)]));
+        let clashes: Vec<_> =
+            clashes.filter(|[one, other]| one.manifest.is_none() || one.manifest != other.manifest).collect();
+        let beside_a_listed = clashes.iter().filter(|pair| pair.iter().any(|it| it.manifest.is_some())).flatten();
+        let stale: BTreeSet<_> =
+            beside_a_listed.filter(|it| it.manifest.is_none()).map(|it| it.folder().to_owned()).collect();
+        match clashes.first().filter(|_| stale.is_empty()) {
+            Some([one, other]) => Err(Unusable::because(format!(
+                "{} and {} charge the same machines for the same hours, in rows that differ. They look like two runs \
+                 of one export, which would count twice. Send only the later one",
+                quoted(&one.part.name),
+                quoted(&other.part.name)
+            ))),
+            None => Ok(stale),
         }
-        Ok(())
     }
 }

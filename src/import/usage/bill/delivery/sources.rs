@@ -19,6 +19,7 @@ use crate::{
 };
 
 const TEXT_LENGTH: usize = 500;
+const MAX_REMEMBERED: usize = 200_000;
 
 pub struct SourceColumns {
     provider: Option<usize>,
@@ -99,6 +100,9 @@ impl SourceColumns {
         let cells = self.tag_cells(row);
         if !cells.into_iter().any(tags::may_name_a_record) {
             return Ok(false);
+        }
+        if self.naming.len() == MAX_REMEMBERED {
+            self.naming.clear();
         }
         Ok(match self.naming.entry(fingerprint(cells)) {
             Entry::Occupied(known) => *known.get(),
