@@ -9,8 +9,10 @@ use time::{Duration, OffsetDateTime, macros::datetime};
 
 /// A machine that sleeps through a long weekend wakes to a jump of this size, which is true.
 const MAX_TRUSTED_JUMP: Duration = Duration::days(3);
-/// A larger jump is believed once it has lasted its own length divided by this: nearly four days for a year.
+/// A larger jump is believed once it has lasted its own length divided by this: one day for a jump of a hundred.
 const PROBATION_DIVISOR: i32 = 100;
+/// Nothing is written this long after the last event, and no such jump is followed, until an operator accepts it.
+pub const MAX_UNACCEPTED_JUMP: Duration = Duration::days(180);
 /// A clock that reads less than this has never been set, so its jump is the correction.
 const NEVER_SET_BEFORE: OffsetDateTime = datetime!(2026-01-01 0:00 UTC);
 
@@ -72,11 +74,11 @@ impl State {
                     %system,
                     %expected,
                     "the system's clock has jumped forward, and rentgate keeps its own time: \
-                     correct the clock, or restart rentgate if it is right"
+                     correct the clock, or restart rentgate if it is right, with --accept-clock if the jump is over 180 days"
                 );
                 timer
             });
-            if timer - since < jump / PROBATION_DIVISOR {
+            if jump > MAX_UNACCEPTED_JUMP || timer - since < jump / PROBATION_DIVISOR {
                 return expected;
             }
         }
@@ -114,7 +116,12 @@ mod tests {
     #[test]
     fn a_jump_forward_is_believed_only_once_it_has_lasted() {
         assert_eq!(days_off(START, &[(1, 365), (80, 365), (81, 0), (200, 365)]), [0, 0, 0, 0]);
-        assert_eq!(days_off(START, &[(1, 365), (90, 365), (91, 365)]), [0, 365, 365]);
+        assert_eq!(days_off(START, &[(1, 100), (26, 100), (27, 100)]), [0, 100, 100]);
+    }
+
+    #[test]
+    fn a_jump_of_over_180_days_is_not_believed_however_long_it_lasts() {
+        assert_eq!(days_off(START, &[(1, 181), (90, 181), (9_000, 181)]), [0, 0, 0]);
     }
 
     #[test]

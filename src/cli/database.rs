@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::builder::BoolishValueParser;
 use sqlx::{Connection, PgConnection, postgres::PgConnectOptions};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::{
     audit::KEY_FILE,
+    clock::MAX_UNACCEPTED_JUMP,
     postgres::{self, ProgramSource, Server},
-    store::Store,
+    store::{Store, health},
 };
 
 const HEADING: &str = "Where the data is";
@@ -24,6 +26,9 @@ pub struct DatabaseArgs {
     /// Use this Postgres and not the embedded one: postgres://USER:PASSWORD@HOST/DATABASE
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true, help_heading = HEADING)]
     database_url: Option<String>,
+    /// Write although the clock is over 180 days past the last event. Check the clock first: it cannot be undone
+    #[arg(long, env = "RENTGATE_ACCEPT_CLOCK", value_parser = BoolishValueParser::new(), help_heading = HEADING)]
+    accept_clock: bool,
     #[command(flatten)]
     programs: Programs,
 }
@@ -54,15 +59,33 @@ impl Programs {
 pub struct Database {
     options: PgConnectOptions,
     pub data_dir: PathBuf,
+    accepts_clock: bool,
     _server: Option<Server>,
 }
 
 impl Database {
-    /// Brings the schema up to date.
-    /// Upgrades the database first, and says so on standard error unless the command has started a log of its own.
+    /// For a command that writes events. One dated in the future would date all later ones there too, for good.
     pub async fn store(&self) -> Result<Store> {
+        let store = self.store_for_reading().await?;
+        let now = store.now();
+        if let Some(last_event) = health::last_event_at(&store).await?.filter(|&at| now - at > MAX_UNACCEPTED_JUMP) {
+            let (days, today, then) = ((now - last_event).whole_days(), now.date(), last_event.date());
+            let finding = format!("the clock says {today}, which is {days} days after the last event, of {then}");
+            ensure!(
+                self.accepts_clock,
+                "{finding}. Nothing was written. Correct the clock or, if it is right, give --accept-clock or set \
+                 RENTGATE_ACCEPT_CLOCK=true"
+            );
+            tracing::warn!("{finding}, and was accepted");
+        }
+        Ok(store)
+    }
+
+    /// Upgrades the database first, and says so on standard error unless the command has started a log of its own.
+    pub async fn store_for_reading(&self) -> Result<Store> {
         let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false).with_target(false);
-        let upgrade = Targets::new().with_target("rentgate::store::schema", Level::INFO);
+        let upgrade =
+            Targets::new().with_target("rentgate::store::schema", Level::INFO).with_target(module_path!(), Level::WARN);
         let _ = tracing_subscriber::registry().with(upgrade).with(lines.without_time()).try_init();
         Store::connect(self.options.clone()).await
     }
@@ -77,11 +100,12 @@ impl DatabaseArgs {
     pub async fn open(&self) -> Result<Database> {
         if let Some(url) = self.database_url() {
             // The folder is then only for the signing key, which makes it when it is needed.
-            return Ok(Database { options: postgres::reach(url).await?, data_dir: self.data_dir()?, _server: None });
+            let (options, data_dir) = (postgres::reach(url).await?, self.data_dir()?);
+            return Ok(Database { options, data_dir, accepts_clock: self.accept_clock, _server: None });
         }
         let data_dir = postgres::prepare_data_dir(&self.data_dir()?)?;
         let server = Server::join(&data_dir, &self.programs.source()).await?;
-        Ok(Database { options: server.options(), data_dir, _server: Some(server) })
+        Ok(Database { options: server.options(), data_dir, accepts_clock: self.accept_clock, _server: Some(server) })
     }
 
     /// For commands that need data, which should not answer a mistyped folder by making a database in it.

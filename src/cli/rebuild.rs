@@ -11,7 +11,7 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<Answer> {
     let database = args.database.open_existing().await?;
-    let store = database.store().await?;
+    let store = database.store_for_reading().await?;
     let rebuilt = store.rebuild(progress::records("Rebuilding")).await?;
     store.close().await;
 

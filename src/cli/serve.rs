@@ -19,7 +19,6 @@ use crate::{
 
 const WAIT_FOR_POOL: Duration = Duration::from_secs(1);
 const USUAL_DRIFT: time::Duration = time::Duration::minutes(5);
-const USUAL_QUIET: time::Duration = time::Duration::days(180);
 
 /// Run the app (the default command)
 #[derive(clap::Args)]
@@ -107,14 +106,12 @@ async fn signing_key(store: &Store, file: &Path) -> anyhow::Result<Key> {
     Ok(key)
 }
 
-/// [`Clock`](crate::clock::Clock) sees a jump while the app runs. Across a restart, only the history can show one.
+/// A clock that is behind dates nothing wrongly for good, so it only gets a warning.
 async fn check_the_clock(store: &Store) -> anyhow::Result<()> {
     let Some(last_event) = health::last_event_at(store).await? else { return Ok(()) };
     let now = store.now();
     if last_event - now > USUAL_DRIFT {
         tracing::warn!(%now, %last_event, "the clock is behind the history: new events get the last one's time");
-    } else if now - last_event > USUAL_QUIET {
-        tracing::warn!(%now, %last_event, "the clock is far ahead of the history: check it before anyone saves");
     }
     Ok(())
 }

@@ -1,13 +1,13 @@
 use std::fs;
 
-use rentgate::postgres::Scratch;
+use rentgate::{domain::access::Role, postgres::Scratch};
 use sqlx::ConnectOptions;
 use tempfile::tempdir;
 use time::Duration;
 
 use super::{
     faults::start_with_ada,
-    instance::{Instance, outside},
+    instance::{Instance, Run, outside},
 };
 use crate::support::TestApp;
 
@@ -40,13 +40,34 @@ async fn a_jump_of_the_clock_dates_nothing_in_the_future() {
     assert_eq!(saved, 2);
 }
 
-#[tokio::test]
-async fn a_start_says_when_the_clock_and_the_history_disagree() {
-    for (days, warning) in [(-400, "the clock is far ahead of the history"), (400, "the clock is behind the history")] {
-        let app = TestApp::start_empty(Default::default()).await;
-        app.store.clock().set(time::OffsetDateTime::now_utc() + Duration::days(days));
-        app.configure(|settings| settings.name = "Test".into()).await;
+async fn app_whose_last_event_is_off_by(days: i64) -> TestApp {
+    let app = TestApp::start_empty(Default::default()).await;
+    app.store.clock().set(time::OffsetDateTime::now_utc() + Duration::days(days));
+    app.person("Ada Byron", &[Role::Admin]).await;
+    app
+}
 
-        assert_eq!(Instance::start(app.command()).await.logged(warning).await["level"], "WARN");
+#[tokio::test]
+async fn a_start_says_when_the_clock_is_behind_the_history() {
+    let app = app_whose_last_event_is_off_by(400).await;
+
+    assert_eq!(Instance::start(app.command()).await.logged("the clock is behind the history").await["level"], "WARN");
+}
+
+#[tokio::test]
+async fn nothing_writes_over_180_days_after_the_last_event_until_that_is_accepted() {
+    let app = app_whose_last_event_is_off_by(-181).await;
+    let run = |words: &str, status| {
+        app.command().env_remove("RENTGATE_ACCEPT_CLOCK").args(words.split(' ')).ends_with(status)
+    };
+
+    for writer in ["serve --listen 127.0.0.1:0", "token create ada@example.com", "user recover ada@example.com"] {
+        let said = run(writer, 2);
+        assert!(said.contains("181 days after the last event") && said.contains("--accept-clock"), "{said}");
     }
+    assert!(run("token list ada@example.com", 0).contains("has no tokens"));
+    run("verify --database", 0);
+
+    run("token create ada@example.com --accept-clock", 0);
+    run("token create ada@example.com", 0);
 }

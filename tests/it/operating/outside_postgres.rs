@@ -101,7 +101,7 @@ async fn a_private_authority_is_asked_for_and_then_trusted() {
     fs::write(pooler.folder.path().join("bundle.pem"), bundle.concat()).unwrap();
 
     for (query, advice) in [
-        ("?sslmode=verify-full", "add &sslrootcert=FILE to DATABASE_URL"),
+        ("?sslmode=verify-full", "add the parameter sslrootcert=FILE to DATABASE_URL"),
         ("?sslmode=verify-full&sslrootcert=missing.pem", "cannot read certificates from missing.pem"),
     ] {
         let said = pooler.rentgate(query).args(["verify", "--database"]).ends_with(2);
@@ -110,6 +110,20 @@ async fn a_private_authority_is_asked_for_and_then_trusted() {
 
     let app = start_with_ada(|| pooler.rentgate("?sslmode=verify-full&sslrootcert=bundle.pem")).await;
     assert_eq!(app.visitor.create("Over TLS").await.unwrap().status(), 303);
+}
+
+/// The resolver takes `127.1` for loopback, and rentgate for the name of another machine.
+#[tokio::test]
+#[ignore = "needs PgBouncer and openssl"]
+async fn another_machine_gets_no_plain_text_unless_the_address_says_so() {
+    let mut pooler = PgBouncer::start("").await;
+    pooler.url = pooler.url.replace("localhost", "127.1");
+    let add = ["user", "add", "ada@example.com", "--name", "Ada", "--role", "lead"];
+
+    let said = pooler.rentgate("").args(add).ends_with(2);
+
+    assert!(said.contains("must show a valid certificate") && said.contains("sslmode=disable"), "{said}");
+    pooler.rentgate("?sslmode=disable").args(add).ends_with(0);
 }
 
 #[tokio::test]

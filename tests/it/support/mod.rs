@@ -185,6 +185,8 @@ impl TestApp {
 pub fn rentgate() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rentgate"));
     command.env_remove("DATABASE_URL");
+    // The tests' history has fixed dates, which the real clock leaves behind.
+    command.env("RENTGATE_ACCEPT_CLOCK", "true");
     command
 }
 
