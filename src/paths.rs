@@ -70,11 +70,6 @@ pub fn one_time_link(secret: &Secret) -> String {
     format!("/link/{}", secret.reveal())
 }
 
-/// The secret in the address of a one-time link. None for any other address.
-pub fn secret_in(url: &str) -> Option<Secret> {
-    Some(url::Url::parse(url).ok()?.path().strip_prefix("/link/")?.into())
-}
-
 /// The page of an ask, for whoever holds this secret.
 pub fn ask_link(secret: &Secret) -> String {
     format!("/ask/{}", secret.reveal())

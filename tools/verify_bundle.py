@@ -11,6 +11,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -24,6 +25,8 @@ TIME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{6}Z"
 SIGNED = f"rentgate checkpoint 1\nevents ([1-9][0-9]*)\nhash ({HEX})\ntime ({TIME})\nkey ({HEX})\n"
 ENVELOPE = ["seq", "at", "action", "evaluation_id", "body_sha256", "hash", "actor"]
 REQUIRED = {"checkpoint.txt", "events.jsonl", "versions.jsonl", "register.csv"}
+FORMATS = ("rentgate bundle 1", "rentgate bundle 2")
+OF_AN_ERASURE = ("erased", "rewritten")
 
 
 class Fault(Exception):
@@ -40,6 +43,49 @@ class Checkpoint(NamedTuple):
 def need(condition: object, fault: str) -> None:
     if not condition:
         raise Fault(fault)
+
+
+@dataclass
+class Erasure:
+    seq: int
+    words: str
+    events: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Erasures:
+    """Follows the events, and holds each body to its envelope or to the last erasure that names it."""
+
+    listed: list[Erasure] = field(default_factory=list)
+    # The hash of each body that differs from its envelope, and the hash that each named event should have.
+    differing: dict[int, str] = field(default_factory=dict)
+    named: dict[int, str] = field(default_factory=dict)
+    withheld: set[int] = field(default_factory=set)
+    last_action: str = ""
+
+    def follow(self, event: Any, raw: bytes, body: Any) -> None:
+        seq, action = event["seq"], event["action"]
+        if body is None:
+            self.withheld.add(seq)
+        elif sha256(raw) != event["body_sha256"]:
+            need(action != "rewritten", f"the body of event {seq} does not match its hash")
+            self.differing[seq] = sha256(raw)
+        if action == "erased":
+            actor, details = body["actor"], body["details"]
+            who = f"{actor['name']} ({actor['email']})" if actor else "the command line"
+            self.listed.append(Erasure(seq, f"{event['at']}: a {details['kind']}, by {who}: {details['reason']}"))
+        elif action == "rewritten":
+            need(self.last_action in OF_AN_ERASURE, f"event {seq} follows no erasure")
+            for number, digest in body["details"]["events"].items():
+                need(1 <= int(number) < self.listed[-1].seq, f"event {seq} names one that is not before its erasure")
+                self.named[int(number)] = digest
+                self.listed[-1].events.append(int(number))
+        self.last_action = action
+
+    def finish(self) -> None:
+        for seq in sorted((self.differing.keys() | self.named.keys()) - self.withheld):
+            is_as_named = seq in self.differing and self.differing[seq] == self.named.get(seq)
+            need(is_as_named, f"the body of event {seq} does not match its hash")
 
 
 def sha256(data: bytes) -> str:
@@ -99,7 +145,7 @@ def check_manifest(bundle: ZipFile, keys: list[str]) -> Any:
     data, signature = read(bundle, "manifest.json", LIMIT), read(bundle, "manifest.sig", 1024).decode()
     manifest = parse(data)
     key, files = manifest["key"], manifest["files"]
-    need(manifest["format"] == "rentgate bundle 1", "the format is unknown")
+    need(manifest["format"] in FORMATS, "the format is unknown")
     need(re.fullmatch(HEX, key) and re.fullmatch(f"{HEX}{HEX}\n", signature), "the key or signature is malformed")
     check_signature(key, signature.strip(), data, "manifest.json")
     need(not keys or key in keys, f"it is signed by {key}, which is not a key you gave")
@@ -115,7 +161,7 @@ def check_manifest(bundle: ZipFile, keys: list[str]) -> Any:
     return manifest
 
 
-def chain(bundle: ZipFile, scope: set[str] | None) -> Iterator[tuple[Any, Any]]:
+def chain(bundle: ZipFile, scope: set[str] | None, erasures: Erasures) -> Iterator[tuple[Any, Any]]:
     """Yields each event's envelope and body, once they are checked."""
     previous, time = "0" * 64, ""
     for seq, line in enumerate(lines(bundle, "events.jsonl"), 1):
@@ -133,10 +179,10 @@ def chain(bundle: ZipFile, scope: set[str] | None) -> Iterator[tuple[Any, Any]]:
         well_formed = text.count("\n") == 7 and (record is None or record) and re.fullmatch(HEX, event["body_sha256"])
         need(well_formed, f"event {seq} has a malformed envelope")
         need(sha256(text.encode()) == event["hash"], f"the chain breaks at event {seq}")
-        in_scope = scope is None or record in scope
+        in_scope = scope is None or record in scope or event["action"] in OF_AN_ERASURE
         need((raw != b"null") == in_scope, f"event {seq} has a body out of scope, or none in scope")
-        need(not in_scope or sha256(raw) == event["body_sha256"], f"the body of event {seq} does not match its hash")
         body = parse(raw)
+        erasures.follow(event, raw, body)
         need(event["actor"] == (body["actor"] if in_scope else None), f"the actor of event {seq} is not its body's")
         previous, time = event["hash"], event["at"]
         yield event, body
@@ -158,7 +204,7 @@ def check_bills(bills: dict[str, str], listed: dict[str, str]) -> None:
     need(not files, f"no event added {sorted(files)}")
 
 
-def verify(bundle: ZipFile, keys: list[str], earlier: list[Checkpoint]) -> Checkpoint:
+def verify(bundle: ZipFile, keys: list[str], earlier: list[Checkpoint]) -> tuple[Checkpoint, list[Erasure]]:
     manifest = check_manifest(bundle, keys)
     own = checkpoint(read(bundle, "checkpoint.txt", 1024), "checkpoint.txt")
     ids = None if manifest["scope"] == "everything" else manifest["scope"]["records"]
@@ -169,8 +215,10 @@ def verify(bundle: ZipFile, keys: list[str], earlier: list[Checkpoint]) -> Check
     submitted: set[tuple[str, int]] = set()
     evidence: dict[str, str] = {}
     bills: dict[str, str] = {}
+    erased: set[str] = set()
+    erasures = Erasures()
     last = None
-    for event, body in chain(bundle, None if ids is None else set(ids)):
+    for event, body in chain(bundle, None if ids is None else set(ids), erasures):
         seq, action, record = event["seq"], event["action"], event["evaluation_id"]
         last = Checkpoint(seq, event["hash"], event["at"], manifest["key"])
         need(all(kept.hash == last.hash for kept in earlier if kept.events == seq), f"event {seq} is not the one kept")
@@ -196,6 +244,12 @@ def verify(bundle: ZipFile, keys: list[str], earlier: list[Checkpoint]) -> Check
             need(evidence.pop(body["details"]["file"]["id"], None), f"event {seq} removes a file that is not attached")
         elif action == "bills_added":
             bills.update(bill_files(body["details"]))
+        elif action == "erased":
+            for file_id in body["details"]["files"]:
+                erased.add(file_id)
+                bills.pop(f"bills/{file_id}-", None)
+    erasures.finish()
+    need(manifest["format"] == FORMATS[bool(erasures.listed)], "the format is not that of this history")
     check_bills(bills, manifest["files"])
     need(own == last, "checkpoint.txt does not name the last event and the manifest's key")
     need(all(kept.events <= own.events for kept in earlier), "the history ends before a checkpoint that you kept")
@@ -204,11 +258,13 @@ def verify(bundle: ZipFile, keys: list[str], earlier: list[Checkpoint]) -> Check
     files = {name: digest for name, digest in manifest["files"].items() if name.startswith("evidence/")}
     counts.update(records=len(created), evidence_files=len(files))
     for file_id, digest in evidence.items():
+        if file_id in erased:
+            continue
         found = [name for name in files if name.startswith(f"evidence/{file_id}-")]
         need(len(found) == 1 and files.pop(found[0]) == digest, f"evidence {file_id!r} is missing or was changed")
     need(not files, f"no event attached {sorted(files)}")
     need(manifest["counts"] == dict(counts), f"the manifest's counts are not those found: {dict(counts)}")
-    return own
+    return own, erasures.listed
 
 
 def main() -> int:
@@ -229,12 +285,16 @@ def main() -> int:
         return 2
     try:
         with bundle:
-            end = verify(bundle, args.key, earlier)
+            end, erasures = verify(bundle, args.key, earlier)
     except Exception as error:  # noqa: BLE001 - content of any shape must end in a verdict.
         fault = str(error) if isinstance(error, Fault) else f"malformed content ({type(error).__name__}: {error})"
         print(f"NOT VERIFIED: {fault.encode('ascii', 'backslashreplace').decode()}.")
         return 1
     report = f"Verified: {end.events} events.\nLast hash: {end.hash}\nSigning key: {end.key}\n"
+    for erasure in erasures:
+        changed = ", ".join(map(str, sorted(erasure.events))) or "none"
+        words = erasure.words.encode("unicode_escape").decode()
+        report += f"Erased in event {erasure.seq}, {words}\n  Events that it changed: {changed}\n"
     if not args.key:
         report += "No --key was given, so this alone proves no origin: anyone can make a key and sign a bundle.\n"
     sys.stdout.write(report)

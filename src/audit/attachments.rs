@@ -1,13 +1,13 @@
 //! The files and the bills that, going by the events, must exist.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use uuid::Uuid;
 
 use super::{Entry, Unreadable};
 use crate::domain::{
-    event::{Action, Bill, Delivery},
+    event::{Action, Bill, Delivery, Erasure},
     evidence::File,
 };
 
@@ -15,9 +15,14 @@ use crate::domain::{
 pub struct Attachments {
     files: BTreeMap<Uuid, (i64, File)>,
     deliveries: Vec<(i64, Delivery)>,
+    erased: BTreeSet<Uuid>,
 }
 
 impl Attachments {
+    /// The events that it follows.
+    pub const ACTIONS: [Action; 4] =
+        [Action::EvidenceAttached, Action::EvidenceRemoved, Action::BillsAdded, Action::Erased];
+
     pub fn follow(&mut self, entry: &Entry) -> Result<(), Unreadable> {
         #[derive(Deserialize)]
         struct Body<T> {
@@ -39,6 +44,9 @@ impl Attachments {
         if entry.body.is_some() && entry.is(Action::BillsAdded) {
             self.deliveries.push((entry.seq(), entry.read_body::<Body<Delivery>>()?.details));
         }
+        if entry.body.is_some() && entry.is(Action::Erased) {
+            self.erased.extend(entry.read_body::<Body<Erasure>>()?.details.files);
+        }
         Ok(())
     }
 
@@ -50,11 +58,16 @@ impl Attachments {
     /// The files of typed invoices.
     pub fn invoices(&self) -> impl Iterator<Item = (i64, &File)> {
         let typed = self.deliveries.iter().filter(|(_, delivery)| delivery.bills.iter().any(Bill::is_invoice));
-        typed.map(|(seq, delivery)| (*seq, &delivery.file))
+        typed.map(|(seq, delivery)| (*seq, &delivery.file)).filter(|(_, file)| !self.erased.contains(&file.id))
     }
 
     /// Each with the number of the event that attached it.
-    pub fn into_files(self) -> impl Iterator<Item = (i64, File)> {
-        self.files.into_values()
+    pub fn evidence(&self) -> impl Iterator<Item = (i64, &File)> {
+        self.files.values().map(|(seq, file)| (*seq, file)).filter(|(_, file)| !self.erased.contains(&file.id))
+    }
+
+    /// Every file whose bytes are kept.
+    pub fn stored_files(&self) -> impl Iterator<Item = (i64, &File)> {
+        self.evidence().chain(self.invoices())
     }
 }

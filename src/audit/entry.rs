@@ -9,7 +9,7 @@ use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::chain::{Envelope, Hex, timestamp};
-use crate::domain::event::Event;
+use crate::domain::event::{Action, Event};
 use crate::hash::Hash;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +42,10 @@ impl Entry {
 
     pub fn is(&self, action: impl AsRef<str>) -> bool {
         self.envelope.action == action.as_ref()
+    }
+
+    pub fn is_of_an_erasure(&self) -> bool {
+        self.is(Action::Erased) || self.is(Action::Rewritten)
     }
 
     /// The body, or as much of it as `T` asks for.

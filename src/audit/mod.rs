@@ -7,7 +7,9 @@ pub mod chain;
 mod checkpoint;
 mod decision;
 mod entry;
+mod erasures;
 pub mod exceptions;
+mod failure;
 mod hashing;
 mod key;
 mod walk;
@@ -18,7 +20,9 @@ pub use self::{
     checkpoint::Checkpoint,
     decision::{Decided, LoggedDecision},
     entry::{Entry, Unreadable},
+    erasures::LoggedErasure,
+    failure::Failure,
     key::{KEY_FILE, Key, PublicKey},
-    walk::{Failure, Walk},
+    walk::Walk,
 };
-pub(crate) use self::{hashing::Hashing, walk::require};
+pub(crate) use self::{failure::require, hashing::Hashing};

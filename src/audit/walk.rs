@@ -5,48 +5,26 @@ use std::fmt;
 use time::OffsetDateTime;
 
 use super::{
-    Checkpoint, Entry, Unreadable,
+    Checkpoint, Entry, Failure, LoggedErasure,
     chain::{GENESIS, timestamp},
+    erasures::Erasures,
+    failure::{edited, require},
 };
 use crate::hash::{Hash, sha256};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    /// The answer is no, and this is the first thing that is wrong.
-    #[error("{0}")]
-    Wrong(String),
-    /// The check could not be made.
-    #[error(transparent)]
-    Unusable(#[from] anyhow::Error),
-}
-
-impl From<Unreadable> for Failure {
-    fn from(unreadable: Unreadable) -> Self {
-        Self::Wrong(unreadable.to_string())
-    }
-}
-
-/// Returns a [`Failure::Wrong`] unless the condition holds.
-macro_rules! require {
-    ($holds:expr, $($message:tt)+) => {
-        if !$holds {
-            return Err($crate::audit::Failure::Wrong(format!($($message)+)));
-        }
-    };
-}
-pub(crate) use require;
 
 pub struct Walk<'a> {
     earlier: &'a [Checkpoint],
     events: i64,
     hash: Hash,
     at: Option<OffsetDateTime>,
+    /// None for a history that has none, where a changed body can be named at once.
+    erasures: Option<Erasures>,
 }
 
 impl<'a> Walk<'a> {
     /// The history must continue each of these checkpoints.
-    pub fn new(earlier: &'a [Checkpoint]) -> Self {
-        Self { earlier, events: 0, hash: GENESIS, at: None }
+    pub fn new(earlier: &'a [Checkpoint], has_erasures: bool) -> Self {
+        Self { earlier, events: 0, hash: GENESIS, at: None, erasures: has_erasures.then(Erasures::default) }
     }
 
     pub fn next_seq(&self) -> i64 {
@@ -65,10 +43,15 @@ impl<'a> Walk<'a> {
         if seq > next {
             return Err(self.gap_before(seq));
         }
-        require!(
-            entry.body.as_ref().is_none_or(|body| sha256(body.as_bytes()) == envelope.body_sha256),
-            "event {seq} was edited: its body does not match the hash in its envelope"
-        );
+        match &mut self.erasures {
+            Some(erasures) => erasures.follow(entry)?,
+            None if entry.body.as_ref().is_some_and(|body| sha256(body.as_bytes()) != envelope.body_sha256) => {
+                return Err(edited(seq));
+            }
+            None => {
+                require!(!entry.is_of_an_erasure(), "event {seq} is an erasure, in a history that is said to have none")
+            }
+        }
         require!(
             envelope.hash(&self.hash) == entry.hash,
             "event {seq} was edited, or the one before it replaced: its envelope does not match its hash"
@@ -85,8 +68,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Ends the walk, where `witness` says that the log ends.
-    pub fn finish(&self, witness: impl fmt::Display, events: i64, hash: &Hash) -> Result<(), Failure> {
+    /// Ends the walk, where `witness` says that the log ends. Gives its erasures.
+    pub fn finish(self, witness: impl fmt::Display, events: i64, hash: &Hash) -> Result<Vec<LoggedErasure>, Failure> {
         let last = self.events;
         require!(last >= events, "the tail was cut: the events end at {last}, but {witness} counts {events}");
         require!(last == events, "events were added: they run to {last}, but {witness} counts {events}");
@@ -100,6 +83,6 @@ impl<'a> Walk<'a> {
                 kept.events
             );
         }
-        Ok(())
+        self.erasures.map_or(Ok(Vec::new()), Erasures::finish)
     }
 }

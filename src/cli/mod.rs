@@ -6,6 +6,7 @@ mod completions;
 mod cost;
 mod database;
 mod demo;
+mod erase;
 mod evaluation_file;
 mod fill;
 mod import;
@@ -60,6 +61,7 @@ enum Command {
     Usage(usage::Args),
     Import(import::Args),
     Verify(verify::Args),
+    Erase(erase::Args),
     Rebuild(rebuild::Args),
     Backup(backup::Args),
     Restore(restore::Args),
@@ -111,6 +113,7 @@ async fn run(command: Command) -> anyhow::Result<Answer> {
         Command::Usage(args) => usage::run(args),
         Command::Import(args) => import::run(args).await,
         Command::Verify(args) => verify::run(args).await,
+        Command::Erase(args) => erase::run(args).await,
         Command::Rebuild(args) => rebuild::run(args).await,
         Command::Backup(args) => backup::run(args).await,
         Command::Restore(args) => restore::run(args).await,

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::{Answer, database::DatabaseArgs, user};
 use crate::store::{
     self, Store,
-    tokens::{self, MAX_DAYS, NewToken, Token},
+    tokens::{self, MAX_DAYS, NewToken, Reach, Token},
 };
 
 /// Make, list and revoke API tokens
@@ -23,13 +23,18 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Print a new token. It acts with the account's roles, and is not shown again
-    #[command(after_help = "Example:\n  rentgate token create ada@example.com --name Pipeline --read-only --days 90")]
+    #[command(
+        after_help = "Example:\n  rentgate token create ada@example.com --name Pipeline --approval-only --days 90"
+    )]
     Create {
         #[command(flatten)]
         owner: Owner,
         /// What it is for
         #[arg(long)]
         name: Option<String>,
+        /// Let it ask GET /approval, and nothing else. All that a pipeline needs
+        #[arg(long)]
+        approval_only: bool,
         /// Let it read, and change nothing
         #[arg(long)]
         read_only: bool,
@@ -64,7 +69,10 @@ struct Owner {
 pub async fn run(args: Args) -> anyhow::Result<Answer> {
     let (Command::Create { owner, .. } | Command::List { owner } | Command::Revoke { owner, .. }) = &args.command;
     let database = owner.database.open_existing().await?;
-    let store = database.store().await?;
+    let store = match args.command {
+        Command::List { .. } => database.store_for_reading().await?,
+        Command::Create { .. } | Command::Revoke { .. } => database.store().await?,
+    };
     let lines = execute(&store, &owner.email, &args.command).await;
     store.close().await;
     lines?.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
@@ -74,8 +82,13 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
 async fn execute(store: &Store, email: &str, command: &Command) -> anyhow::Result<Vec<String>> {
     let account = user::account(store, email).await?;
     Ok(match command {
-        Command::Create { name, read_only, days, .. } => {
-            let terms = NewToken { name: name.clone().unwrap_or_default(), read_only: *read_only, days: *days };
+        Command::Create { name, approval_only, read_only, days, .. } => {
+            let reach = match (approval_only, read_only) {
+                (true, _) => Reach::Approval,
+                (false, true) => Reach::Read,
+                (false, false) => Reach::Write,
+            };
+            let terms = NewToken { name: name.clone().unwrap_or_default(), reach, days: *days };
             vec![tokens::create(store, account.id, terms, None).await?.reveal().into()]
         }
         Command::List { .. } => match &tokens::of_account(store, account.id).await?[..] {
@@ -90,7 +103,11 @@ async fn execute(store: &Store, email: &str, command: &Command) -> anyhow::Resul
 }
 
 fn describe(token: &Token, now: OffsetDateTime) -> String {
-    let access = if token.read_only { "read-only" } else { "reads and writes" };
+    let access = match token.reach {
+        Reach::Approval => "approval-only",
+        Reach::Read => "read-only",
+        Reach::Write => "reads and writes",
+    };
     let end = match token.expires_at {
         Some(at) if token.has_expired(now) => format!("expired {}", at.date()),
         Some(at) => format!("expires {}", at.date()),

@@ -42,7 +42,7 @@ enum Command {
         #[command(flatten)]
         way_in: WayIn,
     },
-    /// Activate an account and give it a new password or a one-time link
+    /// Activate an account, end its sessions and tokens, and give it a new password or a one-time link
     #[command(after_help = "Example:\n  rentgate user recover ada@example.com --admin")]
     Recover {
         /// The account's e-mail address
@@ -85,7 +85,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
             let mut account = Account { active: true, ..account(&store, email).await? };
             account.roles.extend(admin.then_some(Role::Admin));
             let account = administration.update(account).await?;
-            administration.replace_password(&account, hash.clone()).await?;
+            administration.recover(&account, hash.clone()).await?;
             account
         }
     };

@@ -11,11 +11,11 @@ use sqlx::Connection;
 use super::{Answer, database::DatabaseArgs, progress};
 use crate::{
     audit::{
-        Checkpoint, Failure, PublicKey,
+        Checkpoint, Failure, LoggedErasure, PublicKey,
         bundle::{self, Scope, Trust, Verified},
         chain::{Hex, timestamp},
     },
-    domain::text::{count, quoted},
+    domain::text::{count, one_line, quoted},
     store::audit::verify_database_now,
 };
 
@@ -72,7 +72,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
     Ok(answer)
 }
 
-fn about_bundle(Verified { manifest, checkpoint }: &Verified, trust: &Trust) -> Report {
+fn about_bundle(Verified { manifest, checkpoint, erasures }: &Verified, trust: &Trust) -> Report {
     let (counts, key) = (manifest.counts, manifest.key);
     let holds = [("record", counts.records), ("version", counts.versions), ("evidence file", counts.evidence_files)];
     let holds = holds.map(|(noun, number)| count(number, noun)).join(", ");
@@ -96,11 +96,12 @@ fn about_bundle(Verified { manifest, checkpoint }: &Verified, trust: &Trust) -> 
             )
         },
     ];
-    lines.extend(about_checkpoints(trust));
+    lines.extend(about_checkpoints(trust, erasures));
+    lines.extend(erasures.iter().map(about_erasure));
     let json = json!({
         "verified": true, "organisation": manifest.organisation, "scope": manifest.scope, "counts": counts,
         "hash": Hex(&checkpoint.hash).to_string(), "time": timestamp(checkpoint.at),
-        "key": key, "key_given": !trust.keys.is_empty(), "checkpoints": trust.earlier.len(),
+        "key": key, "key_given": !trust.keys.is_empty(), "checkpoints": trust.earlier.len(), "erasures": erasures,
     });
     Report { lines, json }
 }
@@ -120,13 +121,31 @@ async fn about_database(location: &DatabaseArgs, trust: &Trust) -> Result<Report
     let lines = [format!("Verified: {verified}. {tables}"), format!("Last hash: {hash}")];
     let json = json!({
         "verified": true, "hash": hash, "checkpoints": trust.earlier.len(),
-        "derived_data_compared": verified.with_derived_data,
+        "derived_data_compared": verified.with_derived_data, "erasures": verified.erasures,
         "counts": {"events": verified.events, "records": verified.records, "evidence_files": verified.files},
     });
-    Ok(Report { lines: lines.into_iter().chain(about_checkpoints(trust)).collect(), json })
+    let lines = lines.into_iter().chain(about_checkpoints(trust, &verified.erasures));
+    Ok(Report { lines: lines.chain(verified.erasures.iter().map(about_erasure)).collect(), json })
 }
 
-fn about_checkpoints(trust: &Trust) -> Vec<String> {
+fn about_erasure(erasure: &LoggedErasure) -> String {
+    const MAX_NAMED: usize = 50;
+    let LoggedErasure { seq, at, by, kind, reason, events, files } = erasure;
+    let named = Vec::from_iter(events.iter().take(MAX_NAMED).map(i64::to_string)).join(", ");
+    let changed = match events.len() {
+        0 => "changed no event".into(),
+        1 => format!("changed event {named}"),
+        2..=MAX_NAMED => format!("changed events {named}"),
+        all => format!("changed events {named} and {} more, which --json lists", all - MAX_NAMED),
+    };
+    let removed =
+        if files.is_empty() { String::new() } else { format!("removed {}, and ", count(files.len(), "file")) };
+    // Nobody vouches for these words, and a terminal would obey the control characters in them.
+    let words = one_line(&format!("by {}: {reason}", by.as_deref().unwrap_or("the command line")), 2_000);
+    format!("Erased in event {seq}, {}: a {}, {words}\n  It {removed}{changed}.", timestamp(*at), kind.key())
+}
+
+fn about_checkpoints(trust: &Trust, erasures: &[LoggedErasure]) -> Vec<String> {
     if trust.earlier.is_empty() {
         return vec![
             "A history that was rewritten as a whole would pass too. To rule that out, give an earlier --checkpoint."
@@ -134,7 +153,10 @@ fn about_checkpoints(trust: &Trust) -> Vec<String> {
         ];
     }
     let unchanged = |kept: &Checkpoint| {
-        format!("Events 1 to {} are as they were at your checkpoint of {}.", kept.events, timestamp(kept.at))
+        let has_changed = |erasure: &LoggedErasure| erasure.events.first().is_some_and(|&first| first <= kept.events);
+        let is_erased_since = erasures.iter().any(|erasure| erasure.seq > kept.events && has_changed(erasure));
+        let but = if is_erased_since { ", but for the bodies that a later erasure changed" } else { "" };
+        format!("Events 1 to {} are as they were at your checkpoint of {}{but}.", kept.events, timestamp(kept.at))
     };
     trust.earlier.iter().map(unchanged).collect()
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use time::Date;
+use tokio::runtime::Handle;
 
 use super::{
     Draw, Source,
@@ -247,9 +248,12 @@ impl Job {
         for (_, file) in attachments.invoices() {
             bundle.invoice(file, pull(snapshot.chunks_of(file)))?;
         }
-        for (_, file) in attachments.into_files() {
-            bundle.evidence(&file, pull(snapshot.chunks_of(&file)))?;
+        for (_, file) in attachments.evidence() {
+            bundle.evidence(file, pull(snapshot.chunks_of(file)))?;
         }
+        // It would hold bodies that were changed, without the erasure that vouches for them.
+        let has_erasure = store::erasure::has_happened_since(snapshot.store(), snapshot.seq);
+        anyhow::ensure!(!Handle::current().block_on(has_erasure)?, "something was erased while the bundle was made");
         bundle.seal(key)
     }
 }

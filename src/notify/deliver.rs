@@ -5,7 +5,7 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::{
-    Notifier,
+    Notifier, Site,
     mail::{AskMail, Email, Mailer},
     retry::{Failure, FailureKind},
     webhook::Notice,
@@ -23,8 +23,7 @@ use crate::{
 };
 
 const ANSWER_LENGTH: usize = 300;
-const DEAD_LINK: &str = "Not sent: its link has been used or replaced, or the account has changed. \
-                         Resending an open invitation makes a new link. Otherwise make one under People";
+const DEAD_LINK: &str = "Not sent: its link has been used, or the account has changed. Make a new one under People";
 /// How long an admin is kept waiting for a test. The attempt itself goes on.
 const PATIENCE: Duration = Duration::from_secs(25);
 
@@ -67,7 +66,9 @@ impl Notifier {
     async fn attempt(&self, store: &Store, message: &Leased) -> Result<Option<String>> {
         let sent = match (message.account_id, &self.mailer) {
             _ if message.peer_id != MAIL_SERVER => self.post(store, message).await?,
-            (Some(id), Some(mailer)) => mail(mailer, store, message, &accounts::find(store, id).await?).await?,
+            (Some(id), Some(mailer)) => {
+                mail(mailer, store, &self.site, message, &accounts::find(store, id).await?).await?
+            }
             (None, Some(mailer)) => AskMail::send(mailer, store, &self.site, message).await?,
             (_, None) => Err(FailureKind::DOWN.with_message("Mail is not set up")),
         };
@@ -100,18 +101,25 @@ impl Notifier {
 }
 
 /// It goes to the address that the account has now, so correcting a typing error and sending again works.
-async fn mail(mailer: &Mailer, store: &Store, message: &Leased, to: &Account) -> Result<Result<String, Failure>> {
+async fn mail(
+    mailer: &Mailer,
+    store: &Store,
+    site: &Site,
+    message: &Leased,
+    to: &Account,
+) -> Result<Result<String, Failure>> {
     if !to.active {
         return Ok(Err(FailureKind::Rejected.with_message("The account has been deactivated")));
     }
-    let email: Email = match serde_json::from_str(&message.body) {
+    let mut email: Email = match serde_json::from_str(&message.body) {
         Ok(email) => email,
         Err(error) => return Ok(Err(FailureKind::Rejected.with_message(error.to_string()))),
     };
-    if let Some(secret) = paths::secret_in(&email.url)
-        && links::find(store, &secret).await?.is_none()
-    {
-        return Ok(Err(FailureKind::Rejected.with_message(DEAD_LINK)));
+    if message.expires_at.is_some() {
+        let Some(secret) = links::issue_for_mail(store, to).await? else {
+            return Ok(Err(FailureKind::Rejected.with_message(DEAD_LINK)));
+        };
+        email.url = site.page(&paths::one_time_link(&secret));
     }
     Ok(mailer.send(message.id, message.queued_at, &to.email, &email).await)
 }

@@ -70,19 +70,18 @@ impl Notifier {
         self.webhook_client.networks.read_url(typed)
     }
 
-    /// Queues a one-time link with the change that made it, since the log never holds one. Says whether it did.
+    /// Queues the mail for a one-time link with the change that made it. Nothing is queued without a mail server.
     pub async fn send_link(
         &self,
         tx: &mut PgConnection,
         account: &Account,
         purpose: Purpose,
-        link: &str,
         now: OffsetDateTime,
-    ) -> store::Result<bool> {
+    ) -> store::Result<()> {
         if self.sends_mail() {
-            outbox::queue_link(tx, &purpose.mail(account, link), now, links::LIFETIME).await?;
+            outbox::queue_link(tx, &purpose.mail(account), now, links::LIFETIME).await?;
         }
-        Ok(self.sends_mail())
+        Ok(())
     }
 }
 

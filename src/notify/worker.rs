@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::Notifier;
 use crate::store::{
-    Result, Store,
+    Result, Store, erasure,
     notify::outbox::{self, MAIL_SERVER},
     spend::flags,
 };
@@ -47,7 +47,9 @@ impl Notifier {
         let mut busy = HashMap::<Uuid, AbortHandle>::new();
         loop {
             // A failure here is returned last, so that it holds up nothing that is already queued.
+            let Some(no_erasure) = erasure::hold_off(store).await? else { return Ok(()) };
             let steps = [self.announce(store).await, self.remind(store).await, self.mail_a_flag(store).await];
+            drop(no_erasure);
             let may_be_more = steps.iter().any(|step| matches!(step, Ok(true)));
 
             busy.retain(|_, task| !task.is_finished());
@@ -73,7 +75,9 @@ impl Notifier {
 }
 
 async fn refresh_flags(store: &Store) -> Result<()> {
-    while flags::refresh(store).await? {}
+    while let Some(_no_erasure) = erasure::hold_off(store).await?
+        && flags::refresh(store).await?
+    {}
     Ok(())
 }
 

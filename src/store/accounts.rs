@@ -189,8 +189,11 @@ impl Administration {
                   links AS (DELETE FROM links USING accounts a
                             WHERE account_id = $1 AND a.id = $1 AND (NOT $7 OR a.email_key <> $3)),
                   tokens AS (DELETE FROM tokens WHERE account_id = $1 AND NOT $7)
-             UPDATE accounts SET (email, email_key, name, name_key, roles, active) = ($2, $3, $4, $5, $6, $7) WHERE id = $1";
-        with_columns(update, &account).execute(&mut *self.tx).await.map_err(|error| address_in_use(error, &account))?;
+             UPDATE accounts SET (email, email_key, name, name_key, roles, active) = ($2, $3, $4, $5, $6, $7),
+                 address_chosen_by = CASE WHEN email_key = $3 THEN address_chosen_by ELSE $8 END
+             WHERE id = $1";
+        let update = with_columns(update, &account).bind(self.actor.as_ref().map(|admin| admin.id));
+        update.execute(&mut *self.tx).await.map_err(|error| address_in_use(error, &account))?;
         if before.may(Permission::Administer) && !self.has_admin().await? {
             return Err(
                 ValidationErrors::at("roles", "This is the only admin. Make someone else an admin first").into()
@@ -207,7 +210,7 @@ impl Administration {
     }
 
     /// Also ends the account's sessions and links, since whoever knew the old password may hold one.
-    pub async fn replace_password(&mut self, account: &Account, password_hash: Option<String>) -> Result<()> {
+    pub(super) async fn replace_password(&mut self, account: &Account, password_hash: Option<String>) -> Result<()> {
         sqlx::query(
             "WITH sessions AS (DELETE FROM sessions WHERE account_id = $1), links AS (DELETE FROM links WHERE account_id = $1)
              UPDATE accounts SET password_hash = $2 WHERE id = $1",

@@ -1,4 +1,4 @@
-//! The log of everything that happened: appended in commit order, and never changed.
+//! The log of everything that happened: appended in commit order, and changed only by an erasure.
 
 use sqlx::{FromRow, PgConnection, Row};
 use time::OffsetDateTime;
@@ -150,8 +150,8 @@ pub async fn of_administration(store: &Store, before: Option<i64>, most: usize) 
          ORDER BY evaluation_id DESC, seq DESC LIMIT $4",
     )
     .bind(before.unwrap_or(i64::MAX))
-    // These name evaluations, which an admin may not read.
-    .bind([Action::Exported, Action::RegisterImported].map(Action::name))
+    // Two name evaluations, which an admin may not read. The third only continues an erasure.
+    .bind([Action::Exported, Action::RegisterImported, Action::Rewritten].map(Action::name))
     .bind(Role::Admin.key())
     .bind(most as i64);
     Ok(events.fetch_all(&store.pool).await?)

@@ -7,6 +7,7 @@ pub(crate) mod backup;
 pub mod bills;
 pub(crate) mod calendar;
 pub mod duties;
+pub mod erasure;
 pub mod evidence;
 pub(crate) mod forms;
 pub(crate) mod health;

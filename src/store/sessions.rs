@@ -13,12 +13,19 @@ pub const LIFETIME: Duration = Duration::days(14);
 
 pub async fn open(store: &Store, account_id: Uuid) -> Result<Secret> {
     let secret = Secret::random();
-    sqlx::query("INSERT INTO sessions (secret_sha256, account_id, expires_at) VALUES ($1, $2, $3)")
-        .bind(secret.sha256())
-        .bind(account_id)
-        .bind(store.now() + LIFETIME)
-        .execute(&store.pool)
-        .await?;
+    // Whoever signs in with no link that an admin could open has shown that the address is theirs.
+    sqlx::query(
+        "WITH owner AS (
+             UPDATE accounts SET address_chosen_by = NULL
+             WHERE id = $2 AND address_chosen_by IS NOT NULL AND used_reset_shown_to IS NULL
+         )
+         INSERT INTO sessions (secret_sha256, account_id, expires_at) VALUES ($1, $2, $3)",
+    )
+    .bind(secret.sha256())
+    .bind(account_id)
+    .bind(store.now() + LIFETIME)
+    .execute(&store.pool)
+    .await?;
     Ok(secret)
 }
 

@@ -1,18 +1,19 @@
 //! API tokens. Only their hashes are stored, and making or revoking one is an event.
 
-use sqlx::{FromRow, Row};
+use sqlx::{FromRow, Row, postgres::PgRow};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
 use super::{
     Error, Result, Store,
-    accounts::{self, Member},
+    accounts::{self, Administration, Member},
     log,
     requests::{self, SecretRequest},
 };
 use crate::{
     domain::{
         access::Account,
+        choice::choices,
         event::{Actor, Event, GeneralEvent, TokenRef},
         organisation::Organisation,
         record::Refusal,
@@ -30,12 +31,34 @@ pub const MAX_DAYS: u16 = 3_650;
 /// A busy pipeline should not turn each of its reads into a write.
 const NOTE_USE_EVERY: Duration = Duration::minutes(10);
 
+choices! {
+    /// What a token may do, within the roles of its account.
+    #[derive(Default)]
+    Reach {
+        Approval = "approval", "Only ask what is approved", "All that a pipeline needs. It reads no record";
+        Read = "read", "Only read", "Whatever your roles let you read";
+        #[default]
+        Write = "write", "Read and change", "Whatever your roles allow, in your name";
+    }
+}
+
+impl FromRow<'_, PgRow> for Reach {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        Ok(match (row.try_get("approval_only")?, row.try_get("read_only")?) {
+            (true, _) => Self::Approval,
+            (false, true) => Self::Read,
+            (false, false) => Self::Write,
+        })
+    }
+}
+
 #[derive(Debug, Clone, FromRow)]
 pub struct Token {
     pub id: Uuid,
     /// Empty if it was given none.
     pub name: String,
-    pub read_only: bool,
+    #[sqlx(flatten)]
+    pub reach: Reach,
     pub created_at: OffsetDateTime,
     pub expires_at: Option<OffsetDateTime>,
     pub last_used_at: Option<OffsetDateTime>,
@@ -51,13 +74,18 @@ impl Token {
     }
 
     fn event(&self, event: fn(TokenRef) -> GeneralEvent, verb: &str, owner: &Account, actor: Option<Actor>) -> Event {
-        let kind = if self.read_only { "read-only API token" } else { "API token" };
+        let kind = match self.reach {
+            Reach::Approval => "approval-only API token",
+            Reach::Read => "read-only API token",
+            Reach::Write => "API token",
+        };
         let summary = format!("{verb} the {kind} {} of {}", text::quoted(self.label()), owner.email);
         let token = TokenRef {
             token_id: self.id,
             account_id: owner.id,
             name: self.name.clone(),
-            read_only: self.read_only,
+            read_only: self.reach != Reach::Write,
+            approval_only: self.reach == Reach::Approval,
             expires_on: self.expires_at.map(OffsetDateTime::date),
         };
         Event::general(event(token), actor, summary)
@@ -67,7 +95,7 @@ impl Token {
 #[derive(Debug, Clone, Default)]
 pub struct NewToken {
     pub name: String,
-    pub read_only: bool,
+    pub reach: Reach,
     /// None for a token that lasts until it is revoked.
     pub days: Option<u16>,
 }
@@ -88,14 +116,7 @@ impl NewToken {
             ));
         }
         let expires_at = self.days.map(|days| now.saturating_add(Duration::days(days.into())));
-        Ok(Token {
-            id: Uuid::now_v7(),
-            name,
-            read_only: self.read_only,
-            created_at: now,
-            expires_at,
-            last_used_at: None,
-        })
+        Ok(Token { id: Uuid::now_v7(), name, reach: self.reach, created_at: now, expires_at, last_used_at: None })
     }
 }
 
@@ -142,14 +163,15 @@ pub(crate) async fn create_once(
     }
 
     sqlx::query(
-        "INSERT INTO tokens (id, secret_sha256, account_id, name, read_only, created_at, expires_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+        "INSERT INTO tokens (id, secret_sha256, account_id, name, read_only, approval_only, created_at, expires_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
     )
     .bind(token.id)
     .bind(secret.sha256())
     .bind(account_id)
     .bind(&token.name)
-    .bind(token.read_only)
+    .bind(token.reach != Reach::Write)
+    .bind(token.reach == Reach::Approval)
     .bind(token.created_at)
     .bind(token.expires_at)
     .execute(&mut *tx)
@@ -168,17 +190,28 @@ pub async fn revoke(store: &Store, owner: &Account, id: Uuid, actor: Option<Acto
     Ok(token)
 }
 
+impl Administration {
+    pub(super) async fn revoke_tokens(&mut self, owner: &Account) -> Result<()> {
+        let revoked = sqlx::query_as::<_, Token>("DELETE FROM tokens WHERE account_id = $1 RETURNING *").bind(owner.id);
+        for token in revoked.fetch_all(&mut *self.tx).await? {
+            self.events.push(token.event(GeneralEvent::TokenRevoked, "A reset revoked", owner, self.actor.clone()));
+        }
+        Ok(())
+    }
+}
+
 /// Newest first.
 pub async fn of_account(store: &Store, account_id: Uuid) -> Result<Vec<Token>> {
     let tokens = sqlx::query_as("SELECT * FROM tokens WHERE account_id = $1 ORDER BY id DESC");
     Ok(tokens.bind(account_id).fetch_all(&store.pool).await?)
 }
 
-/// Whom a live token acts for, and whether it may only read.
-pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, Organisation, bool)>> {
+/// Whom a live token acts for, and what it may do.
+pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, Organisation, Reach)>> {
     let now = store.now();
     let found = sqlx::query(
-        "SELECT a.id, email, a.name, roles, active, (SELECT settings FROM organisation), read_only, last_used_at
+        "SELECT a.id, email, a.name, roles, active, (SELECT settings FROM organisation), read_only, approval_only,
+                last_used_at
          FROM tokens t JOIN accounts a ON a.id = t.account_id
          WHERE secret_sha256 = $1 AND coalesce(expires_at > $2, true) AND active",
     );
@@ -191,5 +224,5 @@ pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, O
         }
     }
     let (account, organisation) = Member::from_row(&row)?.into();
-    Ok(Some((account, organisation, row.try_get("read_only")?)))
+    Ok(Some((account, organisation, Reach::from_row(&row)?)))
 }

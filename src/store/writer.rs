@@ -135,6 +135,7 @@ impl Writer {
             };
             if command.needs_reviewers() {
                 directory.reviewers = accounts::read_with_role(&mut *self.tx, Permission::Decide.roles()).await?;
+                directory.resets_shown_to = super::links::resets_shown_to(&mut *self.tx, self.account.id).await?;
             }
             let Some(done) = record.execute(command, &self.context(), &directory)? else { continue };
             let follow_up = record.end_amendment(&done.event, &self.context())?;

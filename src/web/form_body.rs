@@ -50,6 +50,21 @@ pub async fn read(
     Err(Error::Status(StatusCode::PAYLOAD_TOO_LARGE, sentence))
 }
 
+/// The body of a program, which has shown its token by now.
+pub async fn read_json(body: Body) -> Result<Vec<u8>> {
+    let mut chunks = body.into_data_stream();
+    let mut bytes = Vec::new();
+    let broken_off = |_| Error::Status(StatusCode::BAD_REQUEST, "The body did not arrive whole. Send it again.".into());
+    while let Some(chunk) = chunks.try_next().await.map_err(broken_off)? {
+        bytes.extend_from_slice(&chunk);
+        if bytes.len() > MAX_BODY_BYTES {
+            let sentence = format!("A body holds at most {} MB.", MAX_BODY_BYTES >> 20);
+            return Err(Error::Status(StatusCode::PAYLOAD_TOO_LARGE, sentence));
+        }
+    }
+    Ok(bytes)
+}
+
 fn incomplete(_: impl std::error::Error) -> Error {
     Error::Status(StatusCode::BAD_REQUEST, "The form did not arrive whole. Send it again.".into())
 }

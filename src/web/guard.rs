@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     body::Body,
     extract::{MatchedPath, Request, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
     middleware::Next,
     response::Response,
 };
@@ -15,11 +15,16 @@ use tokio::{
     time::{error::Elapsed, timeout},
 };
 
-use super::{Access, App, Error, Form, Result, Rule, Viewer, account, api, ask, cookies, form_body, large_records};
+use super::{
+    Access, App, Error, Form, Result, Rule, Viewer, account, api, ask, cookies, form_body, large_records, secrets,
+};
 use crate::{
     domain::record::Refusal,
     secret::Secret,
-    store::{sessions, tokens},
+    store::{
+        sessions,
+        tokens::{self, Reach},
+    },
 };
 
 /// Until the response begins. A download then streams for as long as it takes.
@@ -103,11 +108,7 @@ async fn admit(
 
     let access = rule.map(|rule| rule.access);
     if !matches!(access, Some(Access::Anyone | Access::Link(_))) {
-        context.viewer = if is_api {
-            bearer(app, &parts.method, &parts.headers).await?
-        } else {
-            session(app, &parts.headers).await?
-        };
+        context.viewer = if is_api { bearer(app, &parts).await? } else { session(app, &parts.headers).await? };
     }
     match (access, &context.viewer) {
         // With no rule there is no handler either, and the router answers 404 or 405.
@@ -118,6 +119,19 @@ async fn admit(
             return Err(Refusal::Forbidden(permission.refusal()).into());
         }
         (Some(_), Some(viewer)) => drop(parts.extensions.insert(viewer.clone())),
+    }
+    // What is open to anyone only signs people in and out.
+    let may_save = |rule: &Rule| !rule.method.is_safe() && rule.access != Access::Anyone;
+    if rule.is_some_and(|rule| may_save(rule) && !rule.is_upload && !rule.takes_secrets) {
+        let viewer = context.viewer.as_ref();
+        match &context.form {
+            Some(form) => {
+                if let Some(question) = secrets::ask_about_form(app, viewer, form).await {
+                    return Ok(question);
+                }
+            }
+            None => body = secrets::check_body(app, viewer, &parts, body).await?,
+        }
     }
     let request = Request::from_parts(parts, body);
     // A file can take minutes to arrive, and must not hold a turn meanwhile.
@@ -137,13 +151,16 @@ async fn session(app: &App, headers: &HeaderMap) -> Result<Option<Viewer>> {
     Ok(holder.map(|(account, organisation)| Viewer::new(app, account, organisation, cookies::notice(headers))))
 }
 
-async fn bearer(app: &App, method: &Method, headers: &HeaderMap) -> Result<Option<Viewer>> {
-    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+async fn bearer(app: &App, request: &Parts) -> Result<Option<Viewer>> {
+    let credentials = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let Some((_, token)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
         return Ok(None);
     };
+    let refuse = |sentence: &str| Err(Refusal::Forbidden(sentence.into()).into());
+    let asks_for_approval = request.method.is_safe() && request.uri.path() == "/api/v1/approval";
     match tokens::holder(&app.store, &Secret::from(token.trim())).await? {
-        Some((.., true)) if !method.is_safe() => Err(Refusal::Forbidden("This token can only read.".into()).into()),
+        Some((.., Reach::Approval)) if !asks_for_approval => refuse("This token can only ask GET /api/v1/approval."),
+        Some((.., Reach::Read)) if !request.method.is_safe() => refuse("This token can only read."),
         holder => Ok(holder.map(|(account, organisation, _)| Viewer::new(app, account, organisation, None))),
     }
 }

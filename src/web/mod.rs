@@ -42,6 +42,7 @@ mod register;
 mod rental;
 mod router;
 mod routes;
+mod secrets;
 mod serving;
 mod spend;
 mod sso;

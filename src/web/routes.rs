@@ -35,6 +35,8 @@ pub struct Rule {
     pub is_upload: bool,
     /// Takes or reads a file, and so gets minutes where other routes get seconds.
     pub is_slow: bool,
+    /// It is meant to be sent secrets, and keeps them out of the history.
+    pub takes_secrets: bool,
 }
 
 #[derive(Default)]
@@ -86,6 +88,14 @@ impl Routes {
         self
     }
 
+    /// Lets text in the shape of a secret through to the route that was added last.
+    pub fn taking_secrets(mut self) -> Self {
+        if let Some(rule) = self.rules.last_mut() {
+            rule.takes_secrets = true;
+        }
+        self
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         self.rules.extend(other.rules);
         Self { router: self.router.merge(other.router), rules: self.rules }
@@ -103,7 +113,7 @@ impl Routes {
         is_upload: bool,
         route: MethodRouter<App>,
     ) -> Self {
-        self.rules.push(Rule { method, path, access, is_upload, is_slow: is_upload });
+        self.rules.push(Rule { method, path, access, is_upload, is_slow: is_upload, takes_secrets: false });
         Self { router: self.router.route(path, route), rules: self.rules }
     }
 }

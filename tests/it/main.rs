@@ -11,6 +11,7 @@ mod browser;
 mod cost;
 mod derived_data;
 mod embedded_postgres;
+mod erasure;
 mod exports;
 mod fill;
 mod fuzzed;

@@ -19,7 +19,9 @@ use crate::domain::{
     evidence::File,
 };
 
+/// A history with no erasure keeps the first format, which the verifiers that auditors already have can check.
 const FORMAT: &str = "rentgate bundle 1";
+const FORMAT_WITH_ERASURES: &str = "rentgate bundle 2";
 
 const MANIFEST: &str = "manifest.json";
 const SIGNATURE: &str = "manifest.sig";
@@ -41,7 +43,7 @@ pub struct Manifest {
     files: BTreeMap<String, String>,
 }
 
-/// Whose bodies a bundle holds. It always holds every envelope.
+/// Whose bodies a bundle holds. It always holds every envelope, and every erasure.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
@@ -53,6 +55,7 @@ impl Scope {
     fn covers(&self, entry: &Entry) -> bool {
         match self {
             Self::Everything => true,
+            Self::Records(_) if entry.is_of_an_erasure() => true,
             Self::Records(chosen) => entry.envelope.evaluation_id.is_some_and(|id| chosen.contains(&id)),
         }
     }

@@ -7,12 +7,13 @@ use hex::FromHex;
 use serde::Deserialize;
 
 use super::{
-    BILLS, CHECKPOINT, Counts, EVENTS, EVIDENCE, FORMAT, MANIFEST, Manifest, REGISTER, SIGNATURE, Scope, VERSIONS,
+    BILLS, CHECKPOINT, Counts, EVENTS, EVIDENCE, FORMAT, FORMAT_WITH_ERASURES, MANIFEST, Manifest, REGISTER, SIGNATURE,
+    Scope, VERSIONS,
     archive::{Archive, Member},
     bill_path, evidence_opening, invoice_opening, version_opening,
 };
 use crate::{
-    audit::{Attachments, Checkpoint, Entry, Failure, PublicKey, Walk, require},
+    audit::{Attachments, Checkpoint, Entry, Failure, LoggedErasure, PublicKey, Walk, require},
     domain::{
         event::{Action, RecordSummary},
         text::quoted,
@@ -32,6 +33,7 @@ pub struct Trust {
 pub struct Verified {
     pub manifest: Manifest,
     pub checkpoint: Checkpoint,
+    pub erasures: Vec<LoggedErasure>,
 }
 
 pub fn verify(path: &Path, trust: &Trust) -> Result<Verified, Failure> {
@@ -45,9 +47,9 @@ pub fn verify(path: &Path, trust: &Trust) -> Result<Verified, Failure> {
 
     let mut events = archive.file(EVENTS)?;
     let mut versions = again.file(VERSIONS)?;
-    let mut walk = Walk::new(&trust.earlier);
+    let mut walk = Walk::new(&trust.earlier, manifest.format == FORMAT_WITH_ERASURES);
     let (counts, attachments) = check_events(&mut events, &mut versions, &mut walk, &manifest)?;
-    walk.finish("the bundle's checkpoint", checkpoint.events, &checkpoint.hash)?;
+    let erasures = walk.finish("the bundle's checkpoint", checkpoint.events, &checkpoint.hash)?;
     require!(versions.next_line()?.is_none(), "{VERSIONS} holds a version that no event sent for review");
     events.finish(manifest.files.get(EVENTS))?;
     versions.finish(manifest.files.get(VERSIONS))?;
@@ -65,8 +67,8 @@ pub fn verify(path: &Path, trust: &Trust) -> Result<Verified, Failure> {
         return Err(Failure::Wrong(format!("the file {name} was added: the manifest does not list it")));
     }
     check_bills(&attachments, &manifest)?;
-    check_counts(Counts { evidence_files: check_evidence(attachments, &manifest)?, ..counts }, &manifest)?;
-    Ok(Verified { manifest, checkpoint })
+    check_counts(Counts { evidence_files: check_evidence(&attachments, &manifest)?, ..counts }, &manifest)?;
+    Ok(Verified { manifest, checkpoint, erasures })
 }
 
 fn read_manifest(archive: &mut Archive, trust: &Trust) -> Result<Manifest, Failure> {
@@ -90,7 +92,7 @@ fn read_manifest(archive: &mut Archive, trust: &Trust) -> Result<Manifest, Failu
         trust.keys.is_empty() || trust.keys.contains(&key),
         "the bundle is signed by the key {key}, which is not one that you gave"
     );
-    if format != FORMAT {
+    if ![FORMAT, FORMAT_WITH_ERASURES].contains(&format.as_str()) {
         return Err(anyhow!("the bundle's format is {}. Check it with a newer rentgate", quoted(&format)).into());
     }
     serde_json::from_str(&text).map_err(unreadable)
@@ -133,10 +135,10 @@ fn check_events(
 }
 
 /// Returns how many files are attached.
-fn check_evidence(attachments: Attachments, manifest: &Manifest) -> Result<usize, Failure> {
+fn check_evidence(attachments: &Attachments, manifest: &Manifest) -> Result<usize, Failure> {
     let mut attached = 0;
-    for (seq, file) in attachments.into_files() {
-        let opening = evidence_opening(&file);
+    for (seq, file) in attachments.evidence() {
+        let opening = evidence_opening(file);
         let listed = manifest.files.range(opening.clone()..).next().filter(|(name, _)| name.starts_with(&opening));
         require!(
             listed.is_some_and(|(_, hash)| *hash == file.sha256),

@@ -13,8 +13,8 @@ use zip::{
 };
 
 use super::{
-    CHECKPOINT, Counts, EVENTS, FORMAT, MANIFEST, Manifest, REGISTER, SIGNATURE, Scope, VERSIONS, bill_path,
-    evidence_opening, invoice_opening, version_opening,
+    CHECKPOINT, Counts, EVENTS, FORMAT, FORMAT_WITH_ERASURES, MANIFEST, Manifest, REGISTER, SIGNATURE, Scope, VERSIONS,
+    bill_path, evidence_opening, invoice_opening, version_opening,
 };
 use crate::{
     audit::{Attachments, Checkpoint, Entry, Hashing, Key},
@@ -77,6 +77,7 @@ impl<W: Write> Writer<W> {
         let scope = self.manifest.scope.clone();
         let mut counts = Counts::default();
         let mut files = Attachments::default();
+        let mut has_erasures = false;
         self.add_large(EVENTS, |mut out| {
             for entry in entries {
                 let mut entry = entry?;
@@ -84,6 +85,7 @@ impl<W: Write> Writer<W> {
                     entry.body = None;
                 }
                 counts.add(&entry);
+                has_erasures |= entry.is_of_an_erasure();
                 // A body that cannot be read still goes out, for the verifier to name.
                 files.follow(&entry).ok();
                 entry.write_line(&mut out)?;
@@ -91,6 +93,9 @@ impl<W: Write> Writer<W> {
             Ok(())
         })?;
         self.manifest.counts = counts;
+        if has_erasures {
+            self.manifest.format = FORMAT_WITH_ERASURES.into();
+        }
         Ok(files)
     }
 

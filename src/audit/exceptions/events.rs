@@ -4,7 +4,7 @@
 use super::Kind;
 use crate::domain::{
     event::{Action, Event, RecordEvent, ReviewEvent},
-    record::Approval,
+    record::{Approval, Signature},
 };
 
 #[derive(Debug, Clone)]
@@ -32,6 +32,9 @@ fn concern(action: Action) -> Option<Concern> {
         QuestionPassed => Some(Concern::Record(Kind::QuestionPassed)),
         Asked | AskWithdrawn | AskAnswered | AskRedirected | CopyAllowed | CopyRefused | NoTakenBack
         | NoCarriedOver | RequestSent | RequestTaken | RequestDismissed | RequestLinkMade | RequestLinkRevoked => None,
+        Erased => Some(Concern::General(Kind::Erasure, &[])),
+        // It is part of the erasure before it.
+        Rewritten => None,
         PolicyChanged => Some(Concern::General(Kind::PolicyChange, &["solo", "policy", "data_yes"])),
         AccountAdded | AccountDeactivated | RolesChanged => {
             Some(Concern::General(Kind::RoleChange, &["roles", "active"]))
@@ -72,9 +75,13 @@ pub fn in_event(event: &Event) -> Vec<Departure> {
 fn in_approval(approval: &Approval) -> Vec<Departure> {
     let version = approval.version;
     let notes = [
-        approval
-            .is_self_approved()
-            .then(|| (Kind::SelfApproved, format!("Approved version {version} of their own record"))),
+        approval.is_self_approved().then(|| {
+            let what = match approval.signatures.iter().find_map(Signature::doubt) {
+                Some(doubt) => format!("Approved version {version}. {doubt}"),
+                None => format!("Approved version {version} of their own record"),
+            };
+            (Kind::SelfApproved, what)
+        }),
         approval
             .is_after_the_start()
             .then(|| (Kind::AfterTheStart, format!("The rental had begun when version {version} was approved"))),

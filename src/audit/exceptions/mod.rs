@@ -32,6 +32,7 @@ choices! {
         QuestionPassed = "question_passed", "Noes to a data copy passed to a successor";
         UncoveredSpend = "uncovered_spend", "Spend without an approval";
         AboveAmount = "spend_above_amount", "Spend above the amount";
+        Erasure = "erasure", "Erasures";
         RoleChange = "role_changed", "Changes of role";
         PolicyChange = "policy_changed", "Changes of policy";
     }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{
-    AccountRef, BillRemoval, Delivery, Export, Match, MatchRemoval, RegisterImport, SignOnConnection,
-    SignOnDisconnection, SigningKey, TokenRef, WebhookRef,
+    AccountRef, BillRemoval, Delivery, Erasure, Export, Match, MatchRemoval, RegisterImport, Rewritten,
+    SignOnConnection, SignOnDisconnection, SigningKey, TokenRef, WebhookRef,
 };
 use crate::domain::{
     ask::{Answer, AskMade, AskRef, CarriedOver, CopyAnswer, Dismissal, QuestionPassed, Redirection, TakenBack},
@@ -147,6 +147,8 @@ events! {
         SigningKeyAdded(SigningKey) = "signing_key_added",
         RegisterImported(RegisterImport) = "register_imported",
         Exported(Export) = "exported",
+        Erased(Erasure) = "erased",
+        Rewritten(Rewritten) = "rewritten",
         BillsAdded(Delivery) = "bills_added",
         BillRemoved(BillRemoval) = "bill_removed",
         SpendMatched(Match) = "spend_matched",

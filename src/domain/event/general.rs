@@ -34,6 +34,8 @@ pub struct TokenRef {
     pub account_id: Uuid,
     pub name: String,
     pub read_only: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub approval_only: bool,
     pub expires_on: Option<Date>,
 }
 

@@ -2,6 +2,7 @@
 
 mod billing;
 mod catalogue;
+mod erasure;
 mod general;
 mod stored;
 
@@ -12,6 +13,7 @@ use uuid::Uuid;
 pub use self::{
     billing::{Bill, BillOrigin, BillRemoval, Delivery, Match, MatchRemoval, Selector, Span},
     catalogue::{Action, AskEvent, CommentEvent, EvidenceEvent, GeneralEvent, RentalEvent, ReviewEvent},
+    erasure::{Erasure, ErasureKind, Rewritten},
     general::{
         AccountRef, Export, ExportScope, RegisterImport, SignOnConnection, SignOnDisconnection, SigningKey, TokenRef,
         WebhookRef,

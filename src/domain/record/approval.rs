@@ -5,6 +5,7 @@ use time::Date;
 
 use super::{Context, Record, Stamp};
 use crate::domain::{
+    access::Person,
     amount::Amount,
     approval_plan::{AppliedRule, ApprovalPlan},
     cost::{FieldProblem, Snapshot},
@@ -41,11 +42,23 @@ pub struct Approval {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Signature {
     pub stamp: Stamp,
+    /// Given by an author, or by an account that an author could have signed in to.
     pub self_approved: bool,
+    /// That author, who could open a reset link of this account.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reset_shown_to: Option<Person>,
     /// Whether the rental had in fact begun. Asked only once the planned start has passed.
     pub begun: Option<bool>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
+}
+
+impl Signature {
+    /// Why it counts as a self-approval, although no author's account gave it.
+    pub fn doubt(&self) -> Option<String> {
+        let author = &self.reset_shown_to.as_ref()?.name;
+        Some(format!("{author}, an author, could open a reset link of {}", self.stamp.by.name))
+    }
 }
 
 impl Approval {

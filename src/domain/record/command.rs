@@ -153,7 +153,7 @@ impl Record {
                 (Review(self.send_back(version, fields, note, context)?), None)
             }
             Command::Approve { version, acknowledged, begun, note } => {
-                (Review(self.approve(version, &acknowledged, begun, note, &directory.reviewers, context)?), None)
+                (Review(self.approve(version, &acknowledged, begun, note, directory, context)?), None)
             }
             Command::Decline { version, reason } => {
                 (Review(self.decline(version, reason, context)?), self.approved.clone())

@@ -9,6 +9,7 @@ use crate::domain::{
     event::ReviewEvent,
     gate::RULES_VERSION,
     organisation::Organisation,
+    rental::Directory,
     text::{self, comparison_key},
     validation::ValidationErrors,
 };
@@ -98,16 +99,18 @@ impl Record {
         acknowledged: &[String],
         begun: Option<bool>,
         note: String,
-        reviewers: &[Account],
+        directory: &Directory,
         context: &Context<'_>,
     ) -> Result<ReviewEvent, Refusal> {
+        let reviewers = &directory.reviewers;
         self.authorise(ReviewStep::Approve, version, context)?;
         self.require_approver(&self.approval_plan(context.organisation, reviewers), context)?;
         let clearance = self.verdict(context).clear(acknowledged).map_err(Refusal::Gate)?;
         let me = context.account.id;
         let note = note_at("note", note.trim().into())?;
-        let signature =
-            Signature { stamp: context.stamp(), self_approved: self.is_author(context.account), begun, note };
+        let reset_shown_to = directory.resets_shown_to.iter().find(|admin| self.is_author(admin)).map(Account::person);
+        let self_approved = self.is_author(context.account) || reset_shown_to.is_some();
+        let signature = Signature { stamp: context.stamp(), self_approved, reset_shown_to, begun, note };
         let mut round = self.round();
         round.signers.retain(|&signer| signer != me);
         round.signers.push(me);

@@ -61,6 +61,8 @@ pub struct Directory {
     pub holders: HashMap<String, Holder>,
     /// For an approval, every active reviewer.
     pub reviewers: Vec<Account>,
+    /// For an approval, the admins who could open a reset link of whoever gives it.
+    pub resets_shown_to: Vec<Account>,
 }
 
 impl Directory {

@@ -24,6 +24,7 @@ mod scope;
 mod statement;
 mod unapproved;
 
+pub(crate) use self::scope::large_cloud;
 pub use self::{
     attribution::{Attribution, Judgement},
     bill::{Draft, DraftLine, Handling, Outcome},

@@ -8,14 +8,15 @@ use crate::{
 };
 
 /// Why someone is sent a one-time link.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Invitation,
     Reset,
 }
 
 impl Purpose {
-    pub(in crate::notify) fn mail(self, account: &Account, link: &str) -> Message {
+    /// Without its link, which is made as it is sent.
+    pub(in crate::notify) fn mail(self, account: &Account) -> Message {
         let name = &account.name;
         let (label, subject, opening, action) = match self {
             Self::Invitation => (
@@ -40,7 +41,6 @@ impl Purpose {
             subject: subject.into(),
             opening,
             action: action.into(),
-            url: link.into(),
             closing: format!(
                 "The link works once, for {days} days. Whoever has it can sign in as you, so do not pass it on."
             ),

@@ -15,3 +15,4 @@ pub use self::{
     snapshot::{Snapshot, signing_keys},
     verify::{VerifiedDatabase, verify_database, verify_database_now},
 };
+pub(super) use self::{snapshot::ENTRY, verify::verify_accounts};

@@ -21,7 +21,7 @@ use crate::{
     store::{Result, Store, evidence, log, organisation},
 };
 
-pub(super) const ENTRY: &str = "seq, at, action, evaluation_id, body_sha256, hash, body";
+pub(in crate::store) const ENTRY: &str = "seq, at, action, evaluation_id, body_sha256, hash, body";
 
 impl FromRow<'_, PgRow> for Entry {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {

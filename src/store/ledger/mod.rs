@@ -45,7 +45,7 @@ async fn remembered(store: &Store, connection: &mut PgConnection, seq: i64) -> R
                 coalesce(max((SELECT max(seq) FROM events WHERE evaluation_id IS NULL AND action = name AND seq <= $2)), 0)
          FROM unnest($1::text[]) name",
     );
-    let edition = edition.bind(Ledger::ACTIONS.map(Action::name)).bind(seq).bind("erased");
+    let edition = edition.bind(Ledger::ACTIONS.map(Action::name)).bind(seq).bind(Action::Erased.name());
     let edition: Edition = edition.fetch_one(&mut *connection).await?;
     let newest = || store.ledger.0.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some((_, ledger)) = newest().as_ref().filter(|(known, _)| *known == edition) {

@@ -4,7 +4,6 @@ use sqlx::{FromRow, Row, postgres::PgRow};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::outbox::MAIL_SERVER;
 use crate::{
     domain::choice::choices,
     store::{Result, Store, choice},
@@ -92,20 +91,6 @@ pub async fn send_again(store: &Store, peer_id: Uuid, id: Option<Uuid>) -> Resul
          WHERE peer_id = $1 AND body <> '' AND coalesce(id = $2, status <> 'delivered')",
     );
     Ok(woken.bind(peer_id).bind(id).bind(store.now()).execute(&store.pool).await?.rows_affected() as usize)
-}
-
-/// The accounts that nobody has entered yet, whose unsent mail has lost its link: a change of address ends it.
-/// Looks at one message, or else at all.
-pub async fn invited_without_a_link(store: &Store, id: Option<Uuid>) -> Result<Vec<Uuid>> {
-    let invited = sqlx::query_scalar(
-        "SELECT a.id FROM outbox o JOIN accounts a ON a.id = o.account_id
-         WHERE peer_id = $1 AND status <> 'delivered' AND coalesce(o.id = $2, true)
-           AND o.expires_at IS NOT NULL AND body <> '' AND active AND password_hash IS NULL
-           AND NOT EXISTS (SELECT FROM identities WHERE account_id = a.id)
-           AND NOT EXISTS (SELECT FROM sessions WHERE account_id = a.id)
-           AND NOT EXISTS (SELECT FROM links WHERE account_id = a.id)",
-    );
-    Ok(invited.bind(MAIL_SERVER).bind(id).fetch_all(&store.pool).await?)
 }
 
 pub async fn discard_failed(store: &Store, peer_id: Uuid) -> Result<usize> {

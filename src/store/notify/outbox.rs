@@ -28,6 +28,8 @@ pub struct Leased {
     pub account_id: Option<Uuid>,
     pub body: String,
     pub queued_at: OffsetDateTime,
+    /// Set for a mail that is to carry a one-time link.
+    pub expires_at: Option<OffsetDateTime>,
     /// Including this one.
     pub attempts: i32,
 }
@@ -57,7 +59,7 @@ pub(in crate::store) async fn queue(tx: &mut PgConnection, messages: &[Message],
     Ok(())
 }
 
-/// Queues a mail with a one-time link, in place of any unsent one, whose link no longer works.
+/// Queues a mail that is to carry a one-time link, in place of any unsent one, whose link no longer works.
 pub async fn queue_link(tx: &mut PgConnection, mail: &Message, now: OffsetDateTime, lasts: Duration) -> Result<()> {
     sqlx::query(
         "WITH earlier AS (

@@ -16,6 +16,10 @@ pub(super) use self::rows::{Rows, find_stray};
 /// Raise this whenever a table or `RecordState` would come out differently from the same history.
 pub const VERSION: i32 = 4;
 
+pub(super) fn table_names() -> impl Iterator<Item = &'static str> {
+    tables::TABLES.iter().map(|table| table.name)
+}
+
 /// The version that wrote this database's derived data. It is 0 for a schema from before versions were kept.
 pub async fn stored_version(connection: &mut PgConnection) -> sqlx::Result<i32> {
     let is_kept = sqlx::query_scalar("SELECT to_regclass('projection') IS NOT NULL");

@@ -82,13 +82,44 @@ impl Rows {
             let rows = serde_json::to_string(rows)?;
             let differs = self.query(format!("{} LIMIT 1", table.differences())).bind(&rows);
             if differs.fetch_optional(&mut *tx).await?.is_some() {
-                set_triggers(tx, table, "DISABLE").await?;
-                self.query(format!("WITH {} SELECT", table.replace(3))).bind(&rows).execute(&mut *tx).await?;
-                set_triggers(tx, table, "ENABLE").await?;
+                self.replace_in(tx, table, &rows).await?;
                 mended.push(table.name);
             }
         }
         Ok(mended)
+    }
+
+    /// As [`Self::mend`], for rows that are known to differ.
+    pub async fn replace(&self, tx: &mut PgConnection) -> Result<()> {
+        self.save_records(tx).await?;
+        for (table, rows) in
+            self.tables().filter(|(table, rows)| matches!(table.source, Source::Event(_)) && !rows.is_empty())
+        {
+            self.replace_in(tx, table, &serde_json::to_string(rows)?).await?;
+        }
+        Ok(())
+    }
+
+    async fn replace_in(&self, tx: &mut PgConnection, table: &Table, rows: &str) -> Result<()> {
+        set_triggers(tx, table, "DISABLE").await?;
+        self.query(format!("WITH {} SELECT", table.replace(3))).bind(rows).execute(&mut *tx).await?;
+        set_triggers(tx, table, "ENABLE").await
+    }
+
+    /// Names the first row that is not like the one in its place among `others`, which are of the same records.
+    pub fn first_unlike(&self, others: &Self, are_alike: fn(&Value, &Value) -> bool) -> Result<Option<String>> {
+        for ((table, ours), theirs) in self.tables().zip(&others.by_table) {
+            if ours.len() != theirs.len() {
+                return Ok(Some(format!("the table {}", table.name)));
+            }
+            for (ours, theirs) in ours.iter().zip(theirs).filter(|(ours, theirs)| ours.get() != theirs.get()) {
+                let (ours, theirs) = (serde_json::from_str(ours.get())?, serde_json::from_str(theirs.get())?);
+                if !are_alike(&ours, &theirs) {
+                    return Ok(Some(format!("the table {}, for {}", table.name, self.owner_of(table, &ours))));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// Names the first stored row that is wrong or missing. These rows must come from the records' whole history.
@@ -103,15 +134,17 @@ impl Rows {
         Ok(None)
     }
 
-    fn describe(&self, table: &Table, first: &Difference, others: &[Difference]) -> String {
-        let name_of = |row: &Value| {
-            let owner = &row[table.owner.column()];
-            let number = match table.owner {
-                Owner::Number(_) => owner.as_i64().map(Number),
-                Owner::Id(_) => owner.as_str().and_then(|id| self.records.get(&id.parse().ok()?).copied()),
-            };
-            format!("{} of {}", (table.label)(row), number.unwrap_or(Number(0)))
+    fn owner_of(&self, table: &Table, row: &Value) -> Number {
+        let owner = &row[table.owner.column()];
+        let number = match table.owner {
+            Owner::Number(_) => owner.as_i64().map(Number),
+            Owner::Id(_) => owner.as_str().and_then(|id| self.records.get(&id.parse().ok()?).copied()),
         };
+        number.unwrap_or(Number(0))
+    }
+
+    fn describe(&self, table: &Table, first: &Difference, others: &[Difference]) -> String {
+        let name_of = |row: &Value| format!("{} of {}", (table.label)(row), self.owner_of(table, row));
         let name = name_of(&first.content);
         let twin = others.iter().find(|other| other.is_stored != first.is_stored && name_of(&other.content) == name);
         match twin {

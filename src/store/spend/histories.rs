@@ -10,7 +10,7 @@ use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use crate::{
-    domain::{days::Days, evaluation::Evaluation, record::Number, spend::History},
+    domain::{days::Days, evaluation::Evaluation, event::Action, record::Number, spend::History},
     store::{Result, Store, ledger::Edition, log::Logged},
 };
 
@@ -37,7 +37,8 @@ pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> R
          FROM evaluations, LATERAL (SELECT seq FROM events WHERE evaluation_id = id AND seq <= $2 ORDER BY seq DESC LIMIT 1) last
          WHERE number = ANY ($1)",
     );
-    let editions = editions.bind(Vec::from_iter(numbers.iter().map(|number| number.0))).bind(seq).bind("erased");
+    let editions =
+        editions.bind(Vec::from_iter(numbers.iter().map(|number| number.0))).bind(seq).bind(Action::Erased.name());
     let edition = |row: PgRow| Ok((Number(row.try_get("number")?), (row.try_get("erasure")?, row.try_get("seq")?)));
     let editions: HashMap<Number, Edition> = editions.try_map(edition).fetch(&store.pool).try_collect().await?;
     let remembered = || store.histories.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-const HISTORY: &str = "/admin/history";
+pub const HISTORY: &str = "/admin/history";
 
 pub fn routes() -> Routes {
     Routes::default().get(HISTORY, Permission::Administer, show)

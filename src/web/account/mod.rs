@@ -1,5 +1,6 @@
 //! Getting in, one's own account, and the admin's pages.
 
+mod erasing;
 mod history;
 mod link;
 mod own;
@@ -20,6 +21,7 @@ use crate::store::accounts::Administration;
 
 pub fn routes() -> Routes {
     let all = [
+        erasing::routes,
         history::routes,
         link::routes,
         own::routes,
@@ -39,6 +41,7 @@ const ADMIN: Tabs = &[
     ("/admin/mail", "Mail"),
     ("/admin/webhooks", "Webhooks"),
     ("/admin/organisation", "Organisation"),
+    ("/admin/erase", "Erase"),
     ("/admin/history", "History"),
 ];
 const OWN: Tabs = &[

@@ -11,7 +11,7 @@ use axum::{
 use uuid::Uuid;
 
 use crate::{
-    domain::access::{Account, Permission::Administer, Role},
+    domain::access::{Account, Permission::Administer, Role, email_key},
     notify::Purpose,
     secret::Secret,
     store::{
@@ -47,12 +47,14 @@ struct People<'a> {
 #[template(path = "account/person.html")]
 struct Person<'a> {
     account: &'a Account,
+    sends_mail: bool,
     form: &'a Form,
 }
 
 struct Issued<'a> {
     account: &'a Account,
-    link: String,
+    /// None for a reset link that is mailed, with which the admin could otherwise sign in as its owner.
+    link: Option<String>,
     mailed: bool,
 }
 
@@ -100,32 +102,43 @@ async fn invite(viewer: Viewer, headers: HeaderMap, mut form: Form) -> Result<Pa
         drop(administration);
         return list_page(&viewer, &form, None).await;
     };
-    issue_link(&viewer, administration, &account, Purpose::Invitation, &request.secret).await
+    issue_link(&viewer, &mut administration, &account, Purpose::Invitation, &request.secret).await?;
+    administration.commit().await?;
+    show_link(&viewer, &request.secret).await
 }
 
 async fn reset(viewer: Viewer, Path(id): Path<Uuid>, headers: HeaderMap, form: Form) -> Result<Page> {
     let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
     let mut administration = viewer.administer().await?;
-    if administration.is_repeat(request.key).await? {
-        drop(administration);
-        return show_link(&viewer, &request.secret).await;
-    }
     let account = administration.account(id).await?;
-    issue_link(&viewer, administration, &account, Purpose::Reset, &request.secret).await
+    let purpose = if administration.is_entered(&account).await? { Purpose::Reset } else { Purpose::Invitation };
+    let is_shown = purpose == Purpose::Invitation || !viewer.app.notifier.sends_mail();
+    if !administration.is_repeat(request.key).await? {
+        // The admin could work the request's secret out from their own session.
+        let secret = if is_shown { request.secret.clone() } else { Secret::random() };
+        issue_link(&viewer, &mut administration, &account, purpose, &secret).await?;
+        if purpose == Purpose::Reset {
+            administration.note_reset(&account, is_shown).await?;
+        }
+    }
+    administration.commit().await?;
+    match is_shown {
+        true => show_link(&viewer, &request.secret).await,
+        false => {
+            list_page(&viewer, &Form::default(), Some(Issued { account: &account, link: None, mailed: true })).await
+        }
+    }
 }
 
 async fn issue_link(
     viewer: &Viewer,
-    mut administration: Administration,
+    administration: &mut Administration,
     account: &Account,
     purpose: Purpose,
     secret: &Secret,
-) -> Result<Page> {
+) -> Result<()> {
     administration.issue_link_with(Some(account), secret).await?;
-    let link = viewer.app.link_to(secret);
-    viewer.app.notifier.send_link(administration.tx(), account, purpose, &link, viewer.now).await?;
-    administration.commit().await?;
-    show_link(viewer, secret).await
+    Ok(viewer.app.notifier.send_link(administration.tx(), account, purpose, viewer.now).await?)
 }
 
 /// A double click or a reload comes here too, and sees the same link for as long as it works.
@@ -140,12 +153,13 @@ async fn show_link(viewer: &Viewer, secret: &Secret) -> Result<Page> {
     };
     let account = accounts::find(viewer.store(), id).await?;
     let issued =
-        Issued { account: &account, link: viewer.app.link_to(secret), mailed: viewer.app.notifier.sends_mail() };
+        Issued { account: &account, link: Some(viewer.app.link_to(secret)), mailed: viewer.app.notifier.sends_mail() };
     list_page(viewer, &Form::default(), Some(issued)).await
 }
 
 fn person_page(viewer: &Viewer, account: &Account, form: &Form) -> Page {
-    viewer.admin_page(PEOPLE, &account.name, &Person { account, form }).with_form(form)
+    let sends_mail = viewer.app.notifier.sends_mail();
+    viewer.admin_page(PEOPLE, &account.name, &Person { account, sends_mail, form }).with_form(form)
 }
 
 fn form_of(account: &Account) -> Form {
@@ -163,6 +177,7 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
 }
 
 async fn update(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
+    let is_invited = links::invited(viewer.store()).await?.contains_key(&id);
     let mut administration = viewer.administer().await?;
     let before = administration.account(id).await?;
     let wanted = Account {
@@ -179,6 +194,14 @@ async fn update(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<
     let Some(account) = form.take_errors(updated)? else {
         return Ok(person_page(&viewer, &before, &form).into_response());
     };
+    // The link for the wrong address has ended, and they are still invited.
+    let has_moved = account.active && email_key(&account.email) != email_key(&before.email);
+    if has_moved && is_invited {
+        let secret = Secret::random();
+        issue_link(&viewer, &mut administration, &account, Purpose::Invitation, &secret).await?;
+        administration.commit().await?;
+        return Ok(show_link(&viewer, &secret).await?.into_response());
+    }
     administration.commit().await?;
     let still_admin = id != viewer.account.id || account.may(Administer);
     Ok(done(if still_admin { PEOPLE } else { "/" }, &format!("Saved the account of {}.", account.name)))

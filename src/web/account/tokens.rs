@@ -14,7 +14,7 @@ use crate::{
     store::{
         self,
         requests::SecretRequest,
-        tokens::{self, NewToken, Token},
+        tokens::{self, NewToken, Reach, Token},
     },
     web::{Access, Form, Page, Result, Routes, Viewer, cookies, done, once},
 };
@@ -27,13 +27,6 @@ pub fn routes() -> Routes {
         Access::SignedIn,
         revoke,
     )
-}
-
-choices! {
-    TokenScope {
-        Read = "read", "Only read", "Enough for a pipeline that asks what is approved";
-        Write = "write", "Read and change", "Whatever your roles allow, in your name";
-    }
 }
 
 choices! {
@@ -65,7 +58,7 @@ async fn page(viewer: &Viewer, form: &Form) -> Result<Page> {
 }
 
 async fn show(viewer: Viewer) -> Result<Page> {
-    page(&viewer, &Form::default().with("reach", TokenScope::Read.key()).with("days", Lifetime::Quarter.key())).await
+    page(&viewer, &Form::default().with("reach", Reach::Approval.key()).with("days", Lifetime::Quarter.key())).await
 }
 
 #[derive(Template)]
@@ -78,16 +71,16 @@ struct Created<'a> {
 
 async fn create(viewer: Viewer, headers: HeaderMap, mut form: Form) -> Result<Response> {
     let name: Option<String> = form.require("name", Kind::Line, "Say what the token is for");
-    let reach: Option<TokenScope> = form.require("reach", Kind::Choice(TokenScope::OPTIONS), "Choose what it may do");
+    let reach: Option<Reach> = form.require("reach", Kind::Choice(Reach::OPTIONS), "Choose what it may do");
     let lifetime: Option<Lifetime> = form.require("days", Kind::Choice(Lifetime::OPTIONS), "Choose when it ends");
     if let (Some(name), Some(reach), Some(lifetime)) = (name, reach, lifetime) {
-        let terms =
-            NewToken { name: name.clone(), read_only: reach == TokenScope::Read, days: lifetime.key().parse().ok() };
+        let terms = NewToken { name: name.clone(), reach, days: lifetime.key().parse().ok() };
         let actor = Some(Actor::themselves(&viewer.account));
         let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
         let created = tokens::create_once(viewer.store(), viewer.account.id, terms, actor, &request).await;
         if let Some(secret) = form.take_errors(created)? {
-            let body = Created { name: &name, secret: secret.reveal(), example: viewer.app.url("/api/v1/evaluations") };
+            let call = if reach == Reach::Approval { "/api/v1/approval?record=RG-1" } else { "/api/v1/evaluations" };
+            let body = Created { name: &name, secret: secret.reveal(), example: viewer.app.url(call) };
             let page = viewer.account_page(ADDRESS, "Your new API token", &body);
             return Ok(([(header::CACHE_CONTROL, "no-store")], page).into_response());
         }

@@ -165,7 +165,7 @@ fn named<'a>(record: &'a Record, names: &Names) -> Result<&'a evidence::Attachme
 
 async fn download(viewer: Viewer, Target(number): Target, names: Names) -> Result<Response> {
     let record = viewer.record(number).await?;
-    Ok(web::evidence::download(viewer.store(), &named(&record, &names)?.file))
+    web::evidence::download(viewer.store(), &named(&record, &names)?.file).await
 }
 
 async fn remove(viewer: Viewer, Target(number): Target, names: Names) -> Result<Json<Attachment>> {

@@ -3,7 +3,7 @@
 use axum::{
     body::Body,
     extract::Path,
-    http::header,
+    http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -15,7 +15,7 @@ use crate::{
         evidence::{File, Subject},
         record::{Number, Refusal},
     },
-    store::{Store, duties, evidence},
+    store::{Store, duties, erasure, evidence},
     web::{Access, Error, Result, Routes, Viewer},
 };
 
@@ -34,10 +34,16 @@ async fn send(viewer: Viewer, Path((number, file)): Path<(Number, Uuid)>) -> Res
         }
         Subject::Part(_) => return Err(Refusal::Forbidden(Permission::Read.refusal()).into()),
     }
-    Ok(download(viewer.store(), &attachment.file))
+    download(viewer.store(), &attachment.file).await
 }
 
-pub fn download(store: &Store, file: &File) -> Response {
+pub async fn download(store: &Store, file: &File) -> Result<Response> {
+    if erasure::is_file_erased(store, file).await? {
+        return Err(Error::Status(
+            StatusCode::GONE,
+            "An admin has erased this file. Only its name and hash are left.".into(),
+        ));
+    }
     let plain = file.name.replace(|c: char| !(c.is_ascii_alphanumeric() || " .-_()".contains(c)), "_");
     let exact = utf8_percent_encode(&file.name, NON_ALPHANUMERIC);
     let headers = [
@@ -46,5 +52,5 @@ pub fn download(store: &Store, file: &File) -> Response {
         // With the length stated, a download that breaks off cannot pass for a whole one.
         (header::CONTENT_LENGTH, file.size.to_string()),
     ];
-    (headers, Body::from_stream(evidence::read(store, file))).into_response()
+    Ok((headers, Body::from_stream(evidence::read(store, file))).into_response())
 }

@@ -16,7 +16,7 @@ use crate::{
         event::{Event, GeneralEvent},
         text::count,
     },
-    notify::{Purpose, TestResult},
+    notify::TestResult,
     store::{
         log,
         notify::{
@@ -112,22 +112,7 @@ pub(super) fn report(viewer: &Viewer, peer_id: Uuid, result: TestResult) -> Resp
 async fn send_again(viewer: Viewer, Path(peer_id): Path<Uuid>, form: Form) -> Result<Response> {
     let only = form.all("id").next().map(str::parse).transpose().map_err(|_| Error::NotFound)?;
     let messages = count(deliveries::send_again(viewer.store(), peer_id, only).await?, "message");
-    if peer_id == MAIL_SERVER {
-        renew_invitations(&viewer, only).await?;
-    }
     Ok(done(&pages_of(peer_id).1, &format!("{messages} will be tried again now.")))
-}
-
-/// Correcting an address ends the link that was made for the wrong one, so the invitation needs a new link.
-async fn renew_invitations(viewer: &Viewer, only: Option<Uuid>) -> Result<()> {
-    for account_id in deliveries::invited_without_a_link(viewer.store(), only).await? {
-        let mut administration = viewer.administer().await?;
-        let account = administration.account(account_id).await?;
-        let link = viewer.app.link_to(&administration.issue_link(Some(&account)).await?);
-        viewer.app.notifier.send_link(administration.tx(), &account, Purpose::Invitation, &link, viewer.now).await?;
-        administration.commit().await?;
-    }
-    Ok(())
 }
 
 async fn discard(viewer: Viewer, Path(peer_id): Path<Uuid>) -> Result<Response> {

@@ -118,7 +118,7 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
 async fn download(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Response> {
     let ledger = ledger::now(viewer.store()).await?;
     let invoice = ledger.bill(id).filter(|bill| bill.item.is_invoice());
-    Ok(evidence::download(viewer.store(), invoice.and_then(|bill| ledger.file_of(bill)).ok_or(Error::NotFound)?))
+    evidence::download(viewer.store(), invoice.and_then(|bill| ledger.file_of(bill)).ok_or(Error::NotFound)?).await
 }
 
 async fn remove(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {

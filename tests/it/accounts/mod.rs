@@ -1,6 +1,7 @@
 //! Getting in, and being kept out.
 
 pub mod forms;
+mod resets;
 
 use std::{io::Write, process::Stdio};
 

@@ -90,7 +90,8 @@ async fn a_token_is_shown_once_and_stored_only_as_a_hash() {
 #[tokio::test]
 async fn a_read_only_token_changes_nothing_and_ends_on_its_day() {
     let app = TestApp::start().await;
-    let token = make_on_the_page(&app, "Pipeline", &["After 30 days"]).await.texts(".secret code").concat();
+    let token =
+        make_on_the_page(&app, "Pipeline", &["Only read", "After 30 days"]).await.texts(".secret code").concat();
     let program = Program::with(&app, &token);
 
     for rule in
@@ -105,6 +106,26 @@ async fn a_read_only_token_changes_nothing_and_ends_on_its_day() {
     program.get("/evaluations").await.is(401);
     app.lead().get("/account/tokens").await.assert_shows("Expired");
     make_on_the_page(&app, "Pipeline", &[]).await.assert_shows("Copy it now");
+}
+
+#[tokio::test]
+async fn a_token_for_a_pipeline_asks_for_the_approval_and_nothing_else() {
+    let app = TestApp::start().await;
+    app.approved(crate::support::training()).await;
+    app.set_date(date!(2027 - 02 - 02));
+    let offered = make_on_the_page(&app, "Pipeline", &[]).await.texts(".secret code").concat();
+    let made =
+        printed(app.command().args(["token", "create", "rita@example.com", "--approval-only"]).output().unwrap());
+
+    for program in [Program::with(&app, &offered), Program::with(&app, made.trim())] {
+        assert_eq!(program.get("/approval?record=RG-1").await.is(200)["approved"], true);
+        let needs_a_token = |rule: &&rentgate::web::Rule| {
+            rule.path.starts_with("/api/v1/") && rule.access != rentgate::web::Access::Anyone
+        };
+        for rule in rentgate::web::rules().iter().filter(needs_a_token).filter(|rule| rule.path != "/api/v1/approval") {
+            program.send(program.request(rule.method.clone(), rule.path.trim_start_matches("/api/v1"))).await.is(403);
+        }
+    }
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ mod database;
 mod decisions;
 mod dossier;
 mod exceptions;
-mod files;
+pub mod files;
 mod sample;
 mod tampering;
 

@@ -17,7 +17,7 @@ async fn demo() -> TestApp {
 }
 
 /// Every row of every table, as Postgres prints it.
-async fn everything(app: &TestApp) -> Vec<String> {
+pub async fn everything(app: &TestApp) -> Vec<String> {
     let mut sql = app.sql().await;
     let tables = sqlx::query_scalar("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
     let tables: Vec<String> = tables.fetch_all(&mut sql).await.unwrap();

@@ -2,7 +2,10 @@ use rentgate::{domain::access::Role, store::accounts};
 use time::Duration;
 
 use super::peers::{MailServer, app_with_mail};
-use crate::support::{Reply, TestApp, inference};
+use crate::{
+    derived_data::everything,
+    support::{Reply, TestApp, inference},
+};
 
 async fn send_a_test(app: &TestApp) -> Reply {
     app.admin().get("/admin/mail").await.form("Send a test").send().await
@@ -77,16 +80,13 @@ async fn an_admin_sees_a_wrong_address_corrects_it_and_resends() {
 
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
-async fn an_invitation_that_is_resent_to_a_corrected_address_has_a_link_that_works() {
+async fn an_invitation_follows_a_corrected_address_with_a_link_that_works() {
     let (app, mut server) = app_with_mail().await;
     app.admin().post("/admin/people", &[("name", "Noor"), ("email", "unknown@example.com"), ("roles", "lead")]).await;
     app.catch_up().await;
     let id = accounts::by_email(&app.store, "unknown@example.com").await.unwrap().unwrap().account.id;
     let person = app.admin().get(&format!("/admin/people/{id}")).await;
     person.form("Save").fill("E-mail address", "noor@example.com").send().await;
-
-    let resend = app.admin().get("/admin/mail").await.form("Try all again now");
-    resend.send().await.assert_shows("1 message will be tried again");
 
     let mail = server.only_mail(&app).await;
     assert_eq!(mail.headline(), "noor: You are invited to rentgate");
@@ -143,4 +143,21 @@ async fn a_test_says_what_is_wrong_with_the_settings() {
     let app = TestApp::start_with(server.settings()).await;
     send_a_test(&app).await.assert_shows("The test was delivered").assert_shows("250 Queued");
     assert_eq!(server.headlines(&app).await, ["ins: A test from rentgate"]);
+}
+
+#[tokio::test]
+#[ignore = "needs aiosmtpd"]
+async fn a_reset_link_is_mailed_and_is_neither_shown_nor_stored() {
+    let (app, mut server) = app_with_mail().await;
+    server.stop();
+    let person = app.admin().get(&format!("/admin/people/{}", app.reviewer().account().id)).await;
+
+    let page = person.form("Make a new link").send().await;
+    app.catch_up().await;
+
+    assert!(!page.assert_shows("It is being mailed to yuki@example.com").body().contains("/link/"));
+    assert!(!everything(&app).await.concat().contains("/link/"));
+    server.resume();
+    app.wait(Duration::HOUR).await;
+    assert_eq!(app.stranger().get(server.only_mail(&app).await.link()).await.status, 200);
 }

@@ -112,9 +112,14 @@ fn pair(one: &str, other: &str) -> [String; 2] {
 
 /// The same for every spelling of a name, and for the usual names of a large cloud.
 fn key(name: &str) -> String {
+    large_cloud(name).map_or_else(|| comparison_key(name), |cloud| cloud[0].into())
+}
+
+/// The words that tell the large cloud of this name from the others, if it is one.
+pub fn large_cloud(name: &str) -> Option<&'static [&'static str]> {
     let is_common = |word: &str| word.is_empty() || COMMON_WORDS.split(' ').any(|common| common == word);
     let words = name.split([' ', '-', '_', '(', '/', ',']).map(comparison_key);
     let telling: Vec<_> = words.filter(|word| !is_common(word)).collect();
     let is_it = |cloud: &&&[&str]| !telling.is_empty() && telling.iter().all(|word| cloud.contains(&word.as_str()));
-    CLOUDS.iter().find(is_it).map_or_else(|| comparison_key(name), |cloud| cloud[0].into())
+    CLOUDS.iter().find(is_it).copied()
 }

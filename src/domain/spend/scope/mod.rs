@@ -154,3 +154,4 @@ impl fmt::Display for RowScope {
         write!(out, "{gpus} at {providers} ({})", self.days)
     }
 }
+pub(crate) use self::equivalents::large_cloud;

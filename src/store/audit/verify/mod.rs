@@ -13,8 +13,11 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use self::people::People;
 use super::snapshot::ENTRY;
 use crate::{
-    audit::{Attachments, Checkpoint, Entry, Failure, Walk, require},
-    domain::text::{count, quoted},
+    audit::{Attachments, Checkpoint, Entry, Failure, LoggedErasure, Walk, require},
+    domain::{
+        event::Action,
+        text::{count, quoted},
+    },
     hash::Hash,
     store::{self, ledger::sums, projection},
 };
@@ -26,6 +29,7 @@ pub struct VerifiedDatabase {
     pub hash: Hash,
     pub records: usize,
     pub files: usize,
+    pub erasures: Vec<LoggedErasure>,
     /// False where an older binary wrote the derived data, which this one will rebuild as it starts.
     pub with_derived_data: bool,
 }
@@ -74,7 +78,9 @@ pub async fn verify_database_now(
 
 /// Within the caller's transaction, which must see no one else's changes.
 pub async fn verify_database(tx: &mut PgConnection, earlier: &[Checkpoint]) -> Result<VerifiedDatabase, Failure> {
-    let mut walk = Walk::new(earlier);
+    let has_erasures =
+        sqlx::query_scalar("SELECT EXISTS (SELECT FROM events WHERE evaluation_id IS NULL AND action = $1)");
+    let mut walk = Walk::new(earlier, has_erasures.bind(Action::Erased.name()).fetch_one(&mut *tx).await?);
     let mut attachments = Attachments::default();
     let mut people = People::default();
     let mut entries =
@@ -87,7 +93,7 @@ pub async fn verify_database(tx: &mut PgConnection, earlier: &[Checkpoint]) -> R
     }
     drop(entries);
     let (events, hash): (i64, Hash) = sqlx::query_as("SELECT seq, hash FROM log_head").fetch_one(&mut *tx).await?;
-    walk.finish("the log's head", events, &hash)?;
+    let erasures = walk.finish("the log's head", events, &hash)?;
 
     people.compare(tx).await?;
     let with_derived_data = projection::stored_version(tx).await? == projection::VERSION;
@@ -96,14 +102,25 @@ pub async fn verify_database(tx: &mut PgConnection, earlier: &[Checkpoint]) -> R
     if with_derived_data && let Some(difference) = sums::find_difference(tx).await? {
         return Err(Failure::Wrong(difference));
     }
-    let files = compare_files(tx, attachments).await?;
-    Ok(VerifiedDatabase { events: events.unsigned_abs() as usize, hash, records, files, with_derived_data })
+    let files = compare_files(tx, &attachments).await?;
+    Ok(VerifiedDatabase { events: events.unsigned_abs() as usize, hash, records, files, erasures, with_derived_data })
 }
 
-async fn compare_files(tx: &mut PgConnection, attachments: Attachments) -> Result<usize, Failure> {
+/// Only the accounts and the settings, against their events.
+pub async fn verify_accounts(tx: &mut PgConnection) -> Result<(), Failure> {
+    let select = format!("SELECT {ENTRY} FROM events WHERE evaluation_id IS NULL AND action <> $1 ORDER BY seq");
+    let mut entries = sqlx::query_as::<_, Entry>(AssertSqlSafe(select)).bind(Action::Rewritten.name()).fetch(&mut *tx);
+    let mut people = People::default();
+    while let Some(entry) = entries.try_next().await? {
+        people.follow(&entry)?;
+    }
+    drop(entries);
+    people.compare(tx).await
+}
+
+async fn compare_files(tx: &mut PgConnection, attachments: &Attachments) -> Result<usize, Failure> {
     let mut files = 0;
-    let invoices: Vec<_> = attachments.invoices().map(|(seq, file)| (seq, file.clone())).collect();
-    for (seq, file) in attachments.into_files().chain(invoices) {
+    for (seq, file) in attachments.stored_files() {
         let chunks =
             sqlx::query_scalar::<_, Vec<u8>>("SELECT bytes FROM file_chunks WHERE file_id = $1 ORDER BY position");
         let hashing = |digest: Sha256, chunk| async move { Ok(digest.chain_update(chunk)) };

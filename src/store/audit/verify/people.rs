@@ -57,6 +57,8 @@ impl People {
             | BillRemoved(_)
             | SpendMatched(_)
             | MatchRemoved(_)
+            | Erased(_)
+            | Rewritten(_)
             | Exported(_) => {}
         }
         Ok(())

@@ -1,0 +1,148 @@
+//! Rewriting the bodies of events. Their envelopes stay, and a new event names each new hash.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use futures_util::TryStreamExt;
+use serde_json::Value;
+use sqlx::{PgConnection, Postgres, Row, postgres::PgArguments, query::Query, types::Json};
+use uuid::Uuid;
+
+use super::{Rewrite, cursor::Cursor, refusal};
+use crate::{
+    audit::chain::Hex,
+    domain::{
+        erasure::{Document, Unerasable},
+        event::{Action, Event, GeneralEvent, Rewritten},
+        text::count,
+    },
+    hash::{Hash, sha256},
+    store::{Result, log},
+};
+
+/// The new hash of each version or bill that changed, by its old one. Both are in hexadecimal.
+pub type NewHashes = HashMap<String, String>;
+
+/// The hashes that earlier erasures gave to bodies, by the numbers of their events and then oldest first.
+pub struct Vouched(Vec<(i64, Hash)>);
+
+const SELECT: &str = "SELECT seq, action, evaluation_id, body_sha256, body FROM events";
+
+impl Rewrite<'_> {
+    pub(super) async fn general_events(&mut self, found: &[i64], hashes: &NewHashes) -> Result<()> {
+        let select = format!("{SELECT} WHERE seq = ANY ($1) OR (evaluation_id IS NULL AND action = ANY ($2))");
+        let deliveries = Vec::from_iter((!hashes.is_empty()).then_some(Action::BillsAdded.name()));
+        self.events(Cursor::query(&select).bind(found.to_vec()).bind(deliveries), hashes).await.map(drop)
+    }
+
+    /// Gives the records that had any to change.
+    pub(super) async fn events_of(&mut self, ids: &[Uuid], hashes: &NewHashes) -> Result<HashSet<Uuid>> {
+        let select = format!("{SELECT} WHERE evaluation_id = ANY ($1)");
+        self.events(Cursor::query(&select).bind(ids.to_vec()), hashes).await
+    }
+
+    async fn events(&mut self, query: Query<'_, Postgres, PgArguments>, hashes: &NewHashes) -> Result<HashSet<Uuid>> {
+        let mut records = HashSet::new();
+        let mut cursor = Cursor::open(self.tx, query).await?;
+        while let Some(rows) = cursor.next(self.tx).await? {
+            let mut bodies = BTreeMap::new();
+            for row in &rows {
+                let (seq, evaluation_id, body) =
+                    (row.try_get("seq")?, row.try_get("evaluation_id")?, row.try_get("body")?);
+                let document = Document::Event { action: row.try_get("action")?, evaluation_id };
+                let refuse = |cause| refusal(format!("event {seq}"), cause);
+                let Some(new) = self.new_body(document, body, hashes).map_err(refuse)? else { continue };
+                // Or this erasure would vouch for what someone else has changed.
+                if !self.is_genuine(seq, body, row.try_get("body_sha256")?).await? {
+                    return Err(refuse(Unerasable::Damaged));
+                }
+                records.extend(evaluation_id);
+                bodies.insert(seq, new);
+            }
+            self.places.events += bodies.len();
+            if !self.is_trial && !bodies.is_empty() {
+                self.save_bodies(bodies).await?;
+            }
+        }
+        Ok(records)
+    }
+
+    fn new_body(
+        &mut self,
+        document: Document<'_>,
+        body: &str,
+        hashes: &NewHashes,
+    ) -> Result<Option<String>, Unerasable> {
+        let may_hold_it = self.eraser.may_be_in(body);
+        if !may_hold_it && hashes.is_empty() {
+            return Ok(None);
+        }
+        let mut json: Value = serde_json::from_str(body).map_err(|_| Unerasable::Damaged)?;
+        let has_new_words = may_hold_it && self.eraser.erase(document, &mut json)?;
+        let has_new_hashes = replace_hashes(&mut json, hashes);
+        // With the old salt, a guess at the old words could be tried against the hash in the envelope.
+        json["salt"] = Uuid::new_v4().to_string().into();
+        Ok((has_new_words || has_new_hashes).then(|| json.to_string()))
+    }
+
+    async fn is_genuine(&mut self, seq: i64, body: &str, in_envelope: Hash) -> Result<bool> {
+        let hash = sha256(body.as_bytes());
+        if hash != in_envelope && self.vouched.is_none() {
+            self.vouched = Some(Vouched::read(self.tx).await?);
+        }
+        Ok(hash == in_envelope || self.vouched.as_ref().and_then(|vouched| vouched.latest(seq)) == Some(hash))
+    }
+
+    /// The list comes first, since the database takes no body that it does not name.
+    async fn save_bodies(&mut self, bodies: BTreeMap<i64, String>) -> Result<()> {
+        let events = bodies.iter().map(|(&seq, body)| (seq, hex::encode(sha256(body.as_bytes())))).collect();
+        let summary = format!("Named the new hashes of {} that the erasure changed", count(bodies.len(), "event"));
+        let list = Event::general(GeneralEvent::Rewritten(Rewritten { events }), None, summary);
+        log::append(self.tx, self.now, &[list]).await?;
+        let (numbers, bodies): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
+        let update = sqlx::query(
+            "UPDATE events SET body = new.body FROM unnest($1::bigint[], $2::text[]) new (seq, body)
+             WHERE events.seq = new.seq",
+        );
+        update.bind(numbers).bind(bodies).execute(&mut *self.tx).await?;
+        Ok(())
+    }
+}
+
+/// Says whether there were any.
+fn replace_hashes(json: &mut Value, hashes: &NewHashes) -> bool {
+    let mut has_changed = false;
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(|item| has_changed |= replace_hashes(item, hashes)),
+        Value::Object(members) => {
+            for (key, member) in members {
+                let new = member.as_str().filter(|_| key.ends_with("_sha256")).and_then(|old| hashes.get(old));
+                match new {
+                    Some(new) => (*member, has_changed) = (new.as_str().into(), true),
+                    None => has_changed |= replace_hashes(member, hashes),
+                }
+            }
+        }
+        _ => {}
+    }
+    has_changed
+}
+
+impl Vouched {
+    async fn read(tx: &mut PgConnection) -> Result<Self> {
+        let lists = sqlx::query_scalar::<_, Json<Rewritten>>(
+            "SELECT body::json -> 'details' FROM events WHERE evaluation_id IS NULL AND action = $1 ORDER BY seq",
+        );
+        let mut lists = lists.bind(Action::Rewritten.name()).fetch(tx);
+        let mut hashes = Vec::new();
+        while let Some(Json(list)) = lists.try_next().await? {
+            hashes.extend(list.events.into_iter().filter_map(|(seq, hash)| Some((seq, Hex::read(&hash)?))));
+        }
+        hashes.sort_by_key(|(seq, _)| *seq);
+        Ok(Self(hashes))
+    }
+
+    fn latest(&self, seq: i64) -> Option<Hash> {
+        let up_to_it = &self.0[..self.0.partition_point(|(named, _)| *named <= seq)];
+        up_to_it.last().filter(|(named, _)| *named == seq).map(|(_, hash)| *hash)
+    }
+}
