@@ -94,7 +94,8 @@ fn write_row(out: &mut impl Write, Assessment { comparison, advice }: &Assessmen
 fn write_cases(out: &mut impl Write, priced: &Priced, wins: Cases<usize>) -> io::Result<()> {
     for (case, outcome) in priced.cases.given() {
         let total = words::money(outcome.total, priced.terms.currency);
-        let each = words::round_rate(outcome.per_useful_hour, priced.terms.currency);
+        let each =
+            outcome.per_useful_hour.map_or("nothing".into(), |rate| words::round_rate(rate, priced.terms.currency));
         let remark = match wins.get(case) {
             Some(_) => "  cheapest".into(),
             None if outcome.falls_short() => format!("  {} GPU-hours short", words::hours(outcome.shortfall)),

@@ -89,6 +89,7 @@ async fn reserved(stage: &mut Stage, day: i64) -> anyhow::Result<()> {
             let mut row = stage.training_row(day, -180, 119);
             (row["workload"]["dataset"], row["workload"]["run"]) = (json!("catalogue-clicks"), json!("weekly retrain"));
             (row["hours"]["expected"], row["exit"]["deleted_by"]) = (json!(92_000), json!(LEAVER));
+            row["demand"] = json!({"low": 70_000, "base": 92_000, "high": 110_000});
             row["supply"] = json!({
                 "model": "reserved", "provider": "Provider C", "what": "H100", "gpus": 16, "contract": "MSA-31",
                 "notice_by": stage.date(59),

@@ -47,7 +47,7 @@ fn cluster(stage: &Stage, day: i64) -> Value {
                 {"from": stage.date(start + 59), "gpus": 256},
             ],
             "until": stage.date(end), "useful_share": "0.95",
-            "prepayment": {"amount": "847687.68", "annual_rate": "0.08", "months": 6},
+            "prepayment": {"amount": "847687.68", "annual_rate": "0.08", "months": 6, "due": stage.date(start - 14)},
             "extras": [
                 {"name": "Storage", "amount": 216_000},
                 {"name": "Support", "amount": 60_000},

@@ -111,7 +111,8 @@ struct QuoteCost {
 #[derive(Serialize, ToSchema)]
 struct CaseCost {
     total: Decimal,
-    per_useful_hour: Decimal,
+    /// Null in a case of no hours.
+    per_useful_hour: Option<Decimal>,
     /// Useful GPU-hours that it cannot serve.
     shortfall: Decimal,
 }
@@ -124,7 +125,7 @@ impl QuoteCost {
         let case = |case| {
             priced.cases.get(case).map(|outcome| CaseCost {
                 total: figure(outcome.total),
-                per_useful_hour: figure(outcome.per_useful_hour),
+                per_useful_hour: outcome.per_useful_hour.map(figure),
                 shortfall: figure(outcome.shortfall),
             })
         };
@@ -132,7 +133,7 @@ impl QuoteCost {
             currency: priced.terms.currency.to_string(),
             rate: figure(priced.terms.rate),
             committed_gpu_hours: block.map(|block| figure(block.gpu_hours)),
-            committed_cost: block.map(|block| figure(block.cost)),
+            committed_cost: priced.terms.committed_cost().map(figure),
             break_even_utilization: versus.and_then(|versus| versus.break_even).map(figure),
             beats_on_demand: versus.map(|versus| versus.beats.clone()),
             multiplier: priced.terms.spot().map(|spot| figure(spot.multiplier)),

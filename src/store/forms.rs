@@ -1,32 +1,41 @@
-//! What each open form has saved so far. Sent again after Back, a form corrects that and adds nothing twice.
+//! Which forms have been saved. Sent again after Back, a form goes to the same record and adds nothing twice.
 
-use sqlx::Row;
+use std::collections::BTreeSet;
+
+use sqlx::PgExecutor;
+use uuid::Uuid;
 
 use super::{
-    Result,
+    Result, Store,
     writer::{REMEMBER_REQUESTS, Writer},
 };
 use crate::{
-    domain::record::{Number, Patch},
+    domain::{field::FieldRef, record::Number},
     hash::Hash,
 };
 
 pub struct SavedByForm {
     pub number: Number,
-    /// From the version that the form was made from to what it showed when it was last sent.
-    pub patch: Patch,
+    /// Every field that it has written.
+    pub fields: BTreeSet<FieldRef>,
+}
+
+pub async fn find(store: &Store, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
+    read(&store.pool, account_id, form).await
 }
 
 /// Waits for a save of the same form that is still under way, as after a double click.
 pub async fn saved_by(writer: &mut Writer, form: Hash) -> Result<Option<SavedByForm>> {
     writer.wait_for_request(form).await?;
-    let query = sqlx::query("SELECT number, saved FROM requests WHERE account_id = $1 AND key_sha256 = $2");
-    let query = query.bind(writer.context().account.id).bind(form);
-    let Some(row) = query.fetch_optional(writer.tx()).await? else { return Ok(None) };
-    Ok(Some(SavedByForm {
-        number: Number(row.try_get("number")?),
-        patch: serde_json::from_str(row.try_get("saved")?)?,
-    }))
+    let account_id = writer.context().account.id;
+    read(writer.tx(), account_id, form).await
+}
+
+async fn read(connection: impl PgExecutor<'_>, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
+    let query = sqlx::query_as("SELECT number, saved FROM requests WHERE account_id = $1 AND key_sha256 = $2");
+    let row: Option<(i64, String)> = query.bind(account_id).bind(form).fetch_optional(connection).await?;
+    let Some((number, fields)) = row else { return Ok(None) };
+    Ok(Some(SavedByForm { number: Number(number), fields: serde_json::from_str(&fields)? }))
 }
 
 pub async fn remember(writer: &mut Writer, form: Hash, saved: &SavedByForm) -> Result<()> {
@@ -41,7 +50,7 @@ pub async fn remember(writer: &mut Writer, form: Hash, saved: &SavedByForm) -> R
     .bind(form)
     .bind(saved.number.0)
     .bind(expires_at)
-    .bind(serde_json::to_string(&saved.patch)?)
+    .bind(serde_json::to_string(&saved.fields)?)
     .execute(writer.tx())
     .await?;
     Ok(())

@@ -14,6 +14,7 @@ use super::{Error, Html, Result};
 use crate::{
     domain::{
         arithmetic, calendar,
+        evaluation::Id,
         field::{FieldRef, Kind},
         money::Currency,
         record::Refusal,
@@ -267,20 +268,26 @@ impl Form {
         }
     }
 
-    /// Gives the form an id, which it keeps for as long as it is open in a browser.
-    pub fn ensure_id(&mut self) {
+    /// Gives the form this id unless it has one. It keeps it for as long as it is open in a browser.
+    pub fn ensure_id(&mut self, id: Uuid) {
         if self.text(ONCE).is_empty() {
-            self.set(ONCE, Uuid::new_v4());
+            self.set(ONCE, id);
         }
     }
 
-    pub fn short_id(&self) -> String {
-        hex::encode(&sha256(self.text(ONCE).as_bytes())[..4])
+    /// The id of a row, quote or claim that this form may add. It is the same however often the form is sent.
+    pub fn new_id(&self, letter: char, count: usize) -> Id {
+        let own = hex::encode(&sha256(self.text(ONCE).as_bytes())[..4]);
+        format!("{letter}{own}-{count}").parse().unwrap_or_default()
     }
 
     /// Names this form on the version that it was made from, whatever is typed into it.
-    pub fn sitting(&self) -> Hash {
-        sha256(json!([self.address, self.text(ONCE), self.text("version")]).to_string().as_bytes())
+    pub fn key(&self) -> Hash {
+        sha256(
+            json!({"address": self.address, "id": self.text(ONCE), "version": self.text("version")})
+                .to_string()
+                .as_bytes(),
+        )
     }
 
     /// The key covers what was typed, so a form that is changed after Back and sent again counts as new.

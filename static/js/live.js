@@ -29,11 +29,13 @@ function keepFiguresLive(button) {
   }
 
   /**
-   * The button is back while the figures may be out of date, as after the session has ended.
+   * While the figures may be out of date, as after the session has ended, they are hidden and the button is back.
    * @param {boolean} isNeeded
    */
   function showButton(isNeeded) {
     button.hidden = !isNeeded;
+    form.classList.toggle("stopped", isNeeded);
+    form.querySelector("[data-stopped]")?.toggleAttribute("hidden", !isNeeded);
   }
 
   showButton(false);

@@ -6,10 +6,10 @@ use time::Date;
 use super::{Basis, Price};
 use crate::domain::{
     cost::{self, Comparison, FieldProblem, words},
-    evaluation::{Evaluation, Model, Quote, Row, Topic},
+    evaluation::{Case, Evaluation, Row},
     field::{FieldRef, Part, Section},
     money::Money,
-    placeholder::{PlaceholderRule, is_answer},
+    wording::{Asked, is_answer},
 };
 
 /// A stated total may be this share of what its rate gives, as providers round it.
@@ -26,8 +26,9 @@ pub fn cautions(evaluation: &Evaluation, today: Date) -> Vec<FieldProblem> {
         for (position, _) in row.quotes.iter().enumerate().filter(|(_, quote)| quote.chosen) {
             cautions.extend(low_total(row, position));
             cautions.extend(dearer_choice(row, position, today));
+            cautions.extend(undated_deposit(row, position));
         }
-        cautions.extend(silent_on_renewal(evaluation, row));
+        cautions.extend(silent_on_renewal(row));
     }
     cautions
 }
@@ -41,35 +42,21 @@ pub struct Saving {
 }
 
 /// The valid quote, not chosen, that would save most in the base case against the one at this position.
-///
-/// Where the comparison cannot rank the two, as with totals alone, their amounts are set against each other.
 pub fn cheaper_quote(row: &Row, position: usize, today: Date) -> Option<Saving> {
-    let is_rival =
-        |&(at, quote): &(usize, &Quote)| at != position && !quote.chosen && quote.expired_on(today).is_none();
-    let rivals: Vec<_> = row.quotes.iter().enumerate().filter(is_rival).map(|(at, _)| at).collect();
-    if rivals.is_empty() {
+    if row.quotes.len() < 2 {
         return None;
     }
     let comparison = Comparison::figures(&row.with_expected_demand(), today);
-    let amount = |at: usize| Some(Price::of(row, row.quotes.get(at)?).ok()?.total);
-    let saving = |rival: usize| {
-        let (ours, theirs) = match comparison.base_total(position).zip(comparison.base_total(rival)) {
-            Some(_) if comparison.quotes[rival].priced()?.cases.base?.falls_short() => return None,
-            Some(totals) => totals,
-            None => (amount(position)?, amount(rival)?),
-        };
-        let gap = ours.amount.checked_sub(theirs.amount)?.round_dp(ours.currency.decimals());
-        (ours.currency == theirs.currency && gap > Decimal::ZERO).then(|| Saving {
-            position: rival,
-            name: cost::quote_name(row, rival),
-            amount: Money { amount: gap, ..ours },
-        })
-    };
-    rivals.into_iter().filter_map(saving).max_by_key(|saving| saving.amount.amount)
+    let rivals = comparison.priced().filter(|&(at, rival, _)| !rival.chosen && !comparison.falls_short(at, Case::Base));
+    let savings = rivals.filter_map(|(at, rival, _)| {
+        let amount = comparison.gap(position, at, Case::Base).filter(|gap| gap.amount > Decimal::ZERO)?;
+        Some(Saving { position: at, name: rival.name.clone(), amount })
+    });
+    savings.max_by_key(|saving| saving.amount.amount)
 }
 
 fn dearer_choice(row: &Row, position: usize, today: Date) -> Option<FieldProblem> {
-    if says_something(&row.quotes[position].why_chosen) {
+    if is_answer(&row.quotes[position].why_chosen, Asked::Forecast) {
         return None;
     }
     let Saving { name, amount, .. } = cheaper_quote(row, position, today)?;
@@ -124,17 +111,20 @@ fn unlike_rates(row: &Row, today: Date) -> Option<FieldProblem> {
     })
 }
 
-fn silent_on_renewal(evaluation: &Evaluation, row: &Row) -> Option<FieldProblem> {
-    let has_notice = row.supply.notice_by.is_some() || row.supply.notice_days.is_some();
-    let has_note = evaluation.diligence.get(&Topic::Renewal).is_some_and(|note| says_something(&note.note));
-    (row.models().any(|model| model == Model::Reserved) && !has_notice && !has_note).then(|| FieldProblem {
-        address: Part::Section(row.id.clone(), Section::Supply).at("notice_by"),
-        message: "Nothing says whether this reservation renews by itself, or by when to give notice.".into(),
+/// Without its day, a deposit becomes nobody's duty.
+fn undated_deposit(row: &Row, position: usize) -> Option<FieldProblem> {
+    let paid = &row.quotes[position].prepayment;
+    (paid.amount.or(paid.share).is_some_and(|size| !size.is_zero()) && paid.due.is_none()).then(|| FieldProblem {
+        address: quote_field(row, position, "prepayment.due"),
+        message: "Part of the price is paid up front, but nothing says by which day.".into(),
     })
 }
 
-fn says_something(text: &str) -> bool {
-    is_answer(text, PlaceholderRule::MayBeNothing)
+fn silent_on_renewal(row: &Row) -> Option<FieldProblem> {
+    (row.needs_checklist() && row.supply.renews.is_none() && !row.supply.has_notice()).then(|| FieldProblem {
+        address: Part::Section(row.id.clone(), Section::Supply).at("notice_by"),
+        message: "Nothing says whether this reservation renews by itself, or by when to give notice.".into(),
+    })
 }
 
 fn quote_field(row: &Row, position: usize, key: &str) -> FieldRef {

@@ -10,11 +10,11 @@ use crate::domain::{
 /// Whether the row asks for more GPUs, days or hours than it did.
 pub fn has_grown(row: &Row, before: &Row) -> bool {
     let gpu_hours = |row: &Row| row.expected_gpu_hours().max(row.demand.base);
-    let has_more_hours = if row.hours.unit == before.hours.unit {
-        row.hours.expected > before.hours.expected
-    } else {
+    let has_more_hours = match (row.expected_use(), before.expected_use()) {
+        (Some((now, unit)), Some((then, same))) if unit == same => now > then,
+        (None, _) => false,
         // Without the GPUs, figures in two units cannot be set against each other.
-        row.expected_gpu_hours().zip(before.expected_gpu_hours()).is_none_or(|(now, then)| now > then)
+        _ => row.expected_gpu_hours().zip(before.expected_gpu_hours()).is_none_or(|(now, then)| now > then),
     };
     row.supply.gpus > before.supply.gpus
         || row.days() > before.days()

@@ -1,21 +1,22 @@
 //! The money that a version commits: one sum for each currency, over the chosen quotes of all rows.
 //!
-//! Everything that shows or tests money reads an [`Amount`]. `docs/amount.md` has the formulas.
+//! Everything that shows or tests money reads an [`Amount`]. `docs/amount.md` has the formulas. Approvals store it and
+//! are never rewritten, so its members keep their names and their order, and a new one needs a default.
 
 mod caution;
 mod growth;
 mod price;
-mod stored;
 mod summary;
 
 use std::{collections::BTreeMap, fmt};
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 pub use self::{
     caution::{Saving, cautions, cheaper_quote},
     growth::has_grown,
-    price::{Basis, Price},
+    price::{Basis, Price, cost_all_day},
     summary::AmountSummary,
 };
 use super::{
@@ -25,20 +26,23 @@ use super::{
     money::{Currency, Money},
 };
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Amount {
     /// One for each row, in order.
     pub rows: Vec<RowAmount>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct RowAmount {
     pub id: Id,
     /// One for each chosen quote.
     pub quotes: Vec<QuoteAmount>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct QuoteAmount {
     pub id: Id,
     /// As the comparison calls it.
@@ -46,7 +50,8 @@ pub struct QuoteAmount {
     pub pricing: Pricing,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Pricing {
     Priced(Price),
     /// What the quote lacks, or has wrong.

@@ -1,24 +1,28 @@
 //! What one quote would commit its row to.
 
 use rust_decimal::{Decimal, RoundingStrategy};
+use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    calendar::months_in,
     cost::{
-        self, FieldProblem, Line, Spot, charges,
-        checked::{Checked, checked},
+        self, Charges, FieldProblem, Lack, Line, Load, Terms, charges,
         words::{self, figure},
     },
-    evaluation::{BookedPeriod, Model, Quote, Row},
+    evaluation::{Case, Quote, Row, Unit},
     field::Part,
     money::{Currency, Money},
 };
 
-#[derive(Debug, Clone, PartialEq)]
+/// The line of the working that says what the GPUs cost.
+const GPUS: &str = "GPUs";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Price {
     pub total: Money,
     pub basis: Basis,
     /// The GPUs alone, without bursts, other costs or financing.
+    #[serde(rename = "gpus")]
     pub gpu_cost: Decimal,
     /// The hours that are bought above a commitment.
     pub bursts: Decimal,
@@ -27,7 +31,8 @@ pub struct Price {
 }
 
 /// What the cost of the GPUs rests on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Basis {
     Rate,
     StatedTotal,
@@ -36,208 +41,156 @@ pub enum Basis {
 impl Price {
     /// For any quote of the row, chosen or not. Otherwise: the first thing to mend.
     pub fn of(row: &Row, quote: &Quote) -> Result<Self, FieldProblem> {
-        if let Some(bad_value) = cost::bad_values_for_amount(row, quote).into_iter().next() {
-            return Err(bad_value);
+        let mut problems = cost::bad_values_in_demand(row).into_iter().chain(cost::bad_values_in_quote(row, quote));
+        if let Some(problem) = problems.next().or_else(|| too_few_gpus(row, quote)) {
+            return Err(problem);
         }
-        let problem = |(key, message): Lack| FieldProblem {
-            address: Part::Quote(row.id.clone(), quote.id.clone()).at(key),
-            message,
+        Self::of_sound(row, quote).map_err(|lack| problem(row, quote, lack.key, lack.message.into()))
+    }
+
+    fn of_sound(row: &Row, quote: &Quote) -> Result<Self, Lack> {
+        quote.rate.or(quote.amount).ok_or(Lack::PRICE)?;
+        let terms = Terms::of(row, quote)?;
+        quote.quoted_on.ok_or(Lack::at("quoted_on", "Give the date of the quote"))?;
+        let needs_hours = terms.commitment().is_none() && !terms.rests_on_its_total();
+        let running = match charges::hours_to_pay_for(row, quote) {
+            None if needs_hours => return Err(Lack::HOURS),
+            hours => hours.unwrap_or_default(),
         };
-        Calculation::new(row, quote).and_then(Calculation::price).map_err(problem)
+        let in_peaks = terms.bursts(Case::Base).checked_div(terms.useful_share);
+        let load = Load { running, in_peaks: in_peaks.ok_or(Lack::TOO_LARGE)?, demand: None };
+        let charges = terms.price(load).ok_or(Lack::TOO_LARGE)?;
+
+        let currency = terms.currency;
+        let working = Working { row, quote, terms: &terms, load, charges };
+        Ok(Self {
+            total: Money { amount: rounded(charges.total, currency), currency },
+            basis: if terms.rests_on_its_total() { Basis::StatedTotal } else { Basis::Rate },
+            gpu_cost: rounded(charges.gpus, currency),
+            bursts: rounded(charges.bursts, currency),
+            prepaid: terms.prepaid.map(|prepaid| rounded(prepaid.amount, currency)),
+            working: working.lines().ok_or(Lack::TOO_LARGE)?,
+        })
     }
 
     pub fn prepayment(&self) -> Option<Money> {
         Some(Money { amount: self.prepaid?, ..self.total })
     }
+
+    /// How the cost of the GPUs was found: `2,688 GPU-hours × USD 2.10`.
+    pub fn formula(&self) -> Option<&str> {
+        self.working.iter().find(|line| line.what == GPUS).map(|line| line.how.as_str())
+    }
 }
 
-/// The key of a quote's field, and what to do there.
-type Lack = (&'static str, String);
-
-fn lack(key: &'static str, message: &str) -> Lack {
-    (key, message.into())
+/// What the row's one chosen quote would come to if every GPU ran all day.
+pub fn cost_all_day(row: &Row) -> Option<Money> {
+    let quote = row.only_chosen_quote()?;
+    Price::of(row, quote).ok()?;
+    let terms = Terms::of(row, quote).ok()?;
+    let running = row.hours_all_day(Unit::GpuHours)?;
+    let charges = terms.price(Load { running, demand: Some(running), ..Load::default() })?;
+    Some(Money { amount: rounded(charges.total, terms.currency), currency: terms.currency })
 }
 
-fn too_large() -> Lack {
-    lack("rate", "The figures come out too large to work with. Check the rate, the terms and the hours")
+/// A small commitment must not stand in for the price of a large row.
+fn too_few_gpus(row: &Row, quote: &Quote) -> Option<FieldProblem> {
+    let booked = quote.ramp.iter().filter_map(|step| step.gpus).max().or(quote.stated_gpus())?;
+    let needed = row.supply.gpus?;
+    (quote.is_commitment_in(row) && quote.overflow_rate.is_none() && booked < needed).then(|| {
+        let advice = "Book the rest, or give a rate for bursts";
+        problem(row, quote, "overflow_rate", format!("The quote books {booked} of the row’s {needed} GPUs. {advice}"))
+    })
 }
 
-/// The cost of the GPUs, before other costs.
-struct GpuCost {
-    basis: Basis,
-    cost: Decimal,
-    bursts: Decimal,
-    working: Vec<Line>,
+fn problem(row: &Row, quote: &Quote, key: &str, message: String) -> FieldProblem {
+    FieldProblem { address: Part::Quote(row.id.clone(), quote.id.clone()).at(key), message }
 }
 
-struct Calculation<'a> {
+/// To the hundredth, or to the coin where a currency has smaller ones.
+fn rounded(amount: Decimal, currency: Currency) -> Decimal {
+    amount.round_dp_with_strategy(currency.decimals().max(2), RoundingStrategy::MidpointAwayFromZero).normalize()
+}
+
+/// A price, put into words.
+struct Working<'a> {
     row: &'a Row,
     quote: &'a Quote,
-    currency: Currency,
-    /// Only a commitment has these, and only once its GPUs and days are known.
-    periods: Option<Vec<BookedPeriod>>,
+    terms: &'a Terms,
+    load: Load,
+    charges: Charges,
 }
 
-impl<'a> Calculation<'a> {
-    fn new(row: &'a Row, quote: &'a Quote) -> Result<Self, Lack> {
-        quote.rate.or(quote.amount).ok_or_else(|| lack("rate", "Give the quote’s rate or its total"))?;
-        let currency = quote.currency.ok_or_else(|| lack("currency", "Give the currency of the quote"))?;
-        quote.quoted_on.ok_or_else(|| lack("quoted_on", "Give the date of the quote"))?;
-        let periods = if quote.is_commitment_in(row) { quote.paid_periods(row) } else { None };
-        Ok(Self { row, quote, currency, periods })
-    }
-
-    fn price(self) -> Result<Price, Lack> {
-        let quote = self.quote;
-        self.require_enough_gpus()?;
-        let GpuCost { basis, cost, bursts, mut working } = match (self.by_rate(), quote.amount) {
-            (Ok(by_rate), _) => by_rate,
-            (Err(_), Some(total)) => self.by_total(total),
-            (Err(lack), None) => return Err(lack),
-        };
-
-        let months = self.months();
-        let extras = charges::extras(quote, months)
-            .ok_or_else(|| lack("extras", "Give the row’s first and last day, so that monthly costs can be counted"))?;
-        let financing = charges::financing(quote, cost).unwrap_or(checked(0));
-        let sum = (financing + cost + bursts + extras).get().ok_or_else(too_large)?;
-        working.extend(charges::extras_line(quote, months, self.currency));
-        working.extend(charges::financing_line(quote, cost, self.currency));
-
-        let prepaid = charges::prepayment(quote, cost);
-        let mut total = sum;
-        for (what, floor) in [("Stated total", quote.amount), ("Prepayment", prepaid)] {
-            if let Some(floor) = floor.filter(|&floor| self.rounded(floor) > self.rounded(total)) {
-                let how = format!("It counts, since it is more than the {} above", self.money(total));
-                working.push(Line::new(what, how, self.money(floor)));
-                total = floor;
+impl Working<'_> {
+    fn lines(&self) -> Option<Vec<Line>> {
+        let Self { row, quote, terms, charges, .. } = *self;
+        let mut lines = self.gpus()?;
+        lines.extend(self.bursts());
+        lines.extend(charges::extras_line(quote, charges::months(row, quote), terms.currency));
+        lines.extend(charges::financing_line(quote, charges.gpus, terms.currency));
+        let mut so_far = charges.sum;
+        for (what, floor) in [("Stated total", charges.stated), ("Prepayment", terms.prepaid.map(|it| it.amount))] {
+            if let Some(floor) = floor.filter(|&floor| rounded(floor, terms.currency) > rounded(so_far, terms.currency))
+            {
+                let how = format!("It counts, since it is more than the {} above", self.money(so_far));
+                lines.push(Line::new(what, how, self.money(floor)));
+                so_far = floor;
             }
         }
-        Ok(Price {
-            total: Money { amount: self.rounded(total), currency: self.currency },
-            basis,
-            gpu_cost: self.rounded(cost),
-            bursts: self.rounded(bursts),
-            prepaid: prepaid.map(|prepaid| self.rounded(prepaid)),
-            working,
-        })
+        Some(lines)
     }
 
-    /// A small commitment must not stand in for the price of a large row.
-    fn require_enough_gpus(&self) -> Result<(), Lack> {
-        let quote = self.quote;
-        let booked = quote.ramp.iter().filter_map(|step| step.gpus).max().or(quote.stated_gpus());
-        let has_no_bursts = quote.is_commitment_in(self.row) && quote.overflow_rate.is_none();
-        match booked.zip(self.row.supply.gpus) {
-            Some((booked, needed)) if has_no_bursts && booked < needed => Err((
-                "overflow_rate",
-                format!(
-                    "The quote books {booked} of the row’s {needed} GPUs. Book the rest, or give a rate for bursts"
-                ),
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    fn by_total(&self, total: Decimal) -> GpuCost {
-        let working = vec![Line::new("GPUs", "The total that the quote states", self.money(total))];
-        GpuCost { basis: Basis::StatedTotal, cost: total, bursts: Decimal::ZERO, working }
-    }
-
-    fn by_rate(&self) -> Result<GpuCost, Lack> {
-        self.quote.gpus_in_rate().ok_or_else(|| lack("gpus_per_node", "Say how many GPUs a node has"))?;
-        let rate = self.quote.hourly_rate().ok_or_else(|| lack("rate", "Give the quote’s rate or its total"))?;
-        match self.quote.model_in(self.row) {
-            None => Err(lack("model", "Say which way of renting the quote is for")),
-            Some(Model::OnDemand) => self.as_used(rate, None),
-            Some(Model::Spot) => self.as_used(rate, Spot::of(&self.quote.spot)),
-            Some(Model::Reserved | Model::Scheduled) => self.as_committed(rate),
-        }
-    }
-
-    fn as_used(&self, rate: Decimal, spot: Option<Spot>) -> Result<GpuCost, Lack> {
-        let unknown = || lack("rate", "Give the row’s expected GPU-hours, or its hours and GPUs, to apply the rate");
-        let (hours, hours_line) = self.hours_to_pay_for()?.ok_or_else(unknown)?;
-        let multiplier = spot.map(|spot| spot.multiplier);
-        let cost = (checked(hours) * rate * multiplier.unwrap_or(Decimal::ONE)).get().ok_or_else(too_large)?;
-        let interruptions = multiplier.map(|it| format!(" × {} for interruptions", figure(it, 6))).unwrap_or_default();
-        let how = format!("{}{interruptions}", self.hours_at(hours, rate));
-        let mut working = vec![hours_line];
-        working.extend(charges::conversion_line(self.quote, self.currency));
-        working.push(Line::new("GPUs", how, self.money(cost)));
-        Ok(GpuCost { basis: Basis::Rate, cost, bursts: Decimal::ZERO, working })
-    }
-
-    fn as_committed(&self, rate: Decimal) -> Result<GpuCost, Lack> {
-        let quote = self.quote;
-        let unknown = || lack("ramp", "Say how many GPUs are booked, and from when until when");
-        let periods = self.periods.as_deref().ok_or_else(unknown)?;
-        let booked = charges::gpu_hours(periods);
-        let cost = charges::booked_cost(quote, periods).ok_or_else(too_large)?;
-        let mut working = vec![charges::gpu_hours_line(periods)];
-        let how = if charges::is_monthly(quote) {
-            charges::monthly_formula(quote, periods, self.currency).ok_or_else(too_large)?
+    fn gpus(&self) -> Option<Vec<Line>> {
+        let Self { row, quote, terms, .. } = *self;
+        let mut lines = Vec::new();
+        let how = if terms.rests_on_its_total() {
+            "The total that the quote states".into()
+        } else if let Some(block) = terms.commitment() {
+            let periods = quote.paid_periods(row)?;
+            lines.push(charges::gpu_hours_line(&periods));
+            if charges::is_monthly(quote) {
+                charges::monthly_formula(quote, &periods, terms.currency)?
+            } else {
+                lines.extend(charges::conversion_line(quote, terms.currency));
+                self.hours_at(block.gpu_hours, terms.rate)
+            }
         } else {
-            working.extend(charges::conversion_line(quote, self.currency));
-            self.hours_at(booked, rate)
+            lines.push(self.hours_to_pay_for());
+            lines.extend(charges::conversion_line(quote, terms.currency));
+            let multiplier = terms.spot().map(|spot| spot.multiplier).filter(|&multiplier| multiplier != Decimal::ONE);
+            let interruptions = multiplier.map(|it| format!(" × {} for interruptions", figure(it, 6)));
+            self.hours_at(self.load.running, terms.rate) + &interruptions.unwrap_or_default()
         };
-        working.push(Line::new("GPUs", how, self.money(cost)));
-
-        let mut bursts = Decimal::ZERO;
-        if let Some(burst_rate) = quote.overflow_rate {
-            let needed = self.hours_to_pay_for()?.map_or(Decimal::ZERO, |(hours, _)| hours);
-            let in_peaks = self.running(quote.burst_hours.base.unwrap_or_default()).get().ok_or_else(too_large)?;
-            let hours = in_peaks.max(needed - booked);
-            bursts = hours.checked_mul(burst_rate).ok_or_else(too_large)?;
-            if hours > Decimal::ZERO {
-                let why = if hours == in_peaks {
-                    "The burst hours of the base case".into()
-                } else {
-                    format!("{} needed − {} committed", words::hours(needed), words::hours(booked))
-                };
-                let how = format!("{why}: {}", self.hours_at(hours, burst_rate));
-                working.push(Line::new("Bursts", how, self.money(bursts)));
-            }
-        }
-        Ok(GpuCost { basis: Basis::Rate, cost, bursts, working })
+        lines.push(Line::new(GPUS, how, self.money(self.charges.gpus)));
+        Some(lines)
     }
 
-    /// The larger of the expected hours and the hours that the base demand needs, if either is known.
-    fn hours_to_pay_for(&self) -> Result<Option<(Decimal, Line)>, Lack> {
-        let expected = self.row.expected_gpu_hours();
-        let for_demand = self.row.demand.base.map(|base| self.running(base).get().ok_or_else(too_large)).transpose()?;
-        let Some(hours) = expected.max(for_demand) else { return Ok(None) };
+    fn hours_to_pay_for(&self) -> Line {
         let how = match self.quote.useful_share {
-            _ if expected == Some(hours) => "The row’s expected use".into(),
+            _ if self.row.expected_gpu_hours() == Some(self.load.running) => "The row’s expected use".into(),
             Some(share) => format!("The base case ÷ {} useful", words::percent(share, 4)),
             None => "The base case".into(),
         };
-        Ok(Some((hours, Line::new("GPU-hours to pay for", how, words::hours(hours)))))
+        Line::new("GPU-hours to pay for", how, words::hours(self.load.running))
     }
 
-    /// The hours that must run to give this many useful ones.
-    fn running(&self, useful: Decimal) -> Checked {
-        checked(useful) / self.quote.useful_share.unwrap_or(Decimal::ONE)
-    }
-
-    fn months(&self) -> Option<Decimal> {
-        match &self.periods {
-            Some(periods) => charges::months(periods),
-            None => months_in(self.row.hours.window_start?, self.row.hours.window_end?),
-        }
+    fn bursts(&self) -> Option<Line> {
+        let block = self.terms.commitment()?;
+        let rate = block.overflow_rate?;
+        let hours = Some(self.charges.burst_hours).filter(|&hours| hours > Decimal::ZERO)?;
+        let why = if hours == self.load.in_peaks {
+            "The burst hours of the base case".into()
+        } else {
+            format!("{} needed − {} committed", words::hours(self.load.running), words::hours(block.gpu_hours))
+        };
+        Some(Line::new("Bursts", format!("{why}: {}", self.hours_at(hours, rate)), self.money(self.charges.bursts)))
     }
 
     fn hours_at(&self, hours: Decimal, rate: Decimal) -> String {
-        format!("{} GPU-hours × {}", words::hours(hours), words::rate(rate, self.currency))
+        format!("{} GPU-hours × {}", words::hours(hours), words::rate(rate, self.terms.currency))
     }
 
     fn money(&self, amount: Decimal) -> String {
-        words::money(amount, self.currency)
-    }
-
-    /// To the hundredth, or to the coin where a currency has smaller ones.
-    fn rounded(&self, amount: Decimal) -> Decimal {
-        let decimals = self.currency.decimals().max(2);
-        amount.round_dp_with_strategy(decimals, RoundingStrategy::MidpointAwayFromZero).normalize()
+        words::money(amount, self.terms.currency)
     }
 }

@@ -14,10 +14,10 @@ use crate::domain::{
     cost::FieldProblem,
     evaluation::{DataCopy, Evaluation, Id, Row, WorkloadKind},
     field::{Part, Section},
-    gate::{PlaceholderRule, is_answer},
     organisation::Organisation,
     record::{Record, Refusal},
     text::{because, comparison_key, quoted, shortened},
+    wording::{Asked, is_answer},
 };
 
 /// What is said yes or no to.
@@ -246,7 +246,7 @@ impl Record {
         let row = self.content.row(row)?;
         match self.consent(&self.content, row)? {
             Consent::No(objection) => Some(&objection.holder.name),
-            _ => Some(row.data.approver.trim()).filter(|name| is_answer(name, PlaceholderRule::Plain)),
+            _ => Some(row.data.approver.trim()).filter(|name| is_answer(name, Asked::Person)),
         }
     }
 

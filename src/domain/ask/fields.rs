@@ -9,10 +9,11 @@ use super::{Ask, Purpose};
 use crate::domain::{
     evaluation::{Evaluation, Question},
     field::{Field, FieldRef, Kind, Part, PartValues, Section},
-    gate::{self, Finding, PlaceholderRule, Severity, is_answer},
+    gate::{self, Finding, Severity},
     record::FieldEdit,
     text::quoted,
     validation::{FieldError, ValidationErrors},
+    wording::{Asked, is_answer},
 };
 
 pub const MAX_FIELDS: usize = 200;
@@ -41,6 +42,12 @@ pub(super) fn resolve(content: &Evaluation, named: &[FieldRef]) -> Result<Vec<Fi
                 return Err(ValidationErrors::at("paths", message));
             }
         }
+    }
+    if fields.contains(&Part::Answer(Question::PredictableHours).at("")) {
+        let rows = content.rows.iter().filter(|row| row.needs_checklist());
+        fields.extend(
+            rows.flat_map(|row| ["low", "high"].map(|key| Part::Section(row.id.clone(), Section::Demand).at(key))),
+        );
     }
     let is_within_another = |field: &FieldRef| !field.key.is_empty() && fields.contains(&field.part.at(""));
     Ok(fields.iter().filter(|field| !is_within_another(field)).cloned().collect())
@@ -148,7 +155,7 @@ pub(super) fn require_answers(edits: &[FieldEdit], findings: &[Finding]) -> Resu
         let is_text = matches!(edit.address.field()?.kind, Kind::Line | Kind::Paragraph | Kind::Person);
         let text = edit.value.as_str().filter(|text| is_text && !text.trim().is_empty())?;
         let is_blank = findings.iter().any(|it| it.address == edit.address && it.severity == Severity::Blank);
-        (is_blank || !is_answer(text, PlaceholderRule::MayBeNothing)).then(|| FieldError {
+        (is_blank || !is_answer(text, Asked::Forecast)).then(|| FieldError {
             path: edit.address.to_string(),
             message: format!("{} is not an answer. If you do not know yet, leave it empty", quoted(text)),
         })

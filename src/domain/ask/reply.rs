@@ -181,6 +181,7 @@ impl Record {
         let today = self.today(context);
         let mut content = Edit::Write(edits.clone()).applied_to(self, context)?;
         ask.date(&mut content, &edits, today)?;
+        content.undate_hours_of_resized_rows(&self.content);
         let findings = ask.findings(&content, today);
         require_answers(&edits, &findings)?;
 

@@ -30,7 +30,7 @@ pub(super) fn of(record: &Record, row: &Row, findings: &[Finding]) -> Vec<Item> 
         && matches!(record.consent(&record.content, row), Some(Consent::Missing | Consent::Lapsed(_)));
     let item = |section, dated| {
         let part = Part::Section(row.id.clone(), section);
-        let about_it = findings.iter().filter(|finding| finding.address.part == part);
+        let about_it = findings.iter().filter(|finding| part.shows(&finding.address.part));
         let text = describe(record, row, section);
         let text = if text.is_empty() { "Not written".into() } else { text };
         let doubt = (section == Section::Data && lacks_a_yes).then_some(Severity::Warning);
@@ -73,14 +73,17 @@ fn workload(Row { workload, .. }: &Row) -> Vec<Option<String>> {
     vec![workload.kind.map(|kind| format!("{kind}{subject}{}", clause(": ", detail)))]
 }
 
-fn hours(Row { hours, .. }: &Row) -> Vec<Option<String>> {
+fn hours(row: &Row) -> Vec<Option<String>> {
+    let hours = &row.hours;
+    let all_day = if hours.around_the_clock { " (every GPU, all day)" } else { "" };
     let basis = match hours.basis {
         Some(Basis::Assumption) => ", an assumption".into(),
         Some(Basis::PastRun) => clause(", from ", &hours.source),
         None => String::new(),
     };
     vec![
-        hours.expected.map(|expected| format!("{} {}{basis}", format_number(expected), hours.unit_name())),
+        row.expected_use()
+            .map(|(expected, unit)| format!("{} {}{all_day}{basis}", format_number(expected), unit.name())),
         name(&hours.stopped_by).map(|person| format!("{person} stops it")),
     ]
 }

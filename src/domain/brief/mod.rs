@@ -1,12 +1,16 @@
 //! What a reviewer must know first, in words. The review, the memo, the dossier and the reviewer's mail all show it.
 
+mod answers;
 mod items;
 mod offer;
 mod totals;
 
 use time::Date;
 
-pub use self::items::{Item, describe};
+pub use self::{
+    answers::cases_in_words,
+    items::{Item, describe},
+};
 use super::{
     amount::{Amount, RowAmount},
     calendar::{format_days, format_span},
@@ -34,6 +38,8 @@ pub struct Brief {
     pub figures: Vec<Line>,
     /// One for each row, or one for all of them.
     pub rentals: Vec<Summary>,
+    /// The checklist in short, where the deal needs it.
+    pub answers: Vec<Line>,
     pub cautions: Vec<String>,
     /// What an amendment changes. None for anything else.
     pub amendment: Option<Vec<Change>>,
@@ -90,6 +96,7 @@ impl Brief {
             is_worked_out_later: approval(record).is_some_and(Approval::amount_is_worked_out_later),
             figures,
             rentals,
+            answers: answers::of(content),
             cautions: cautions(record, context)?,
             amendment: amended.map(|approved| change::between(approved, content)),
         })
@@ -135,11 +142,9 @@ fn at_signing(content: &Evaluation, amount: &Amount) -> Option<Line> {
 }
 
 fn what(row: &Row) -> String {
-    let chosen = row.chosen_quotes().next();
-    let model = chosen.and_then(|quote| quote.model).or(row.supply.model);
     let words = [
         Some(gpus(row).unwrap_or_else(|| "GPUs".into())),
-        model.map(|model| model.label().to_lowercase()),
+        row.model().map(|model| model.label().to_lowercase()),
         provider(row),
     ];
     words.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -159,9 +164,8 @@ pub fn gpus(row: &Row) -> Option<String> {
     })
 }
 
-/// That of the chosen quote, or else that of the supply.
 pub fn provider(row: &Row) -> Option<String> {
-    first_written([row.chosen_quotes().next().map(|quote| &quote.provider), Some(&row.supply.provider)])
+    name(row.provider())
 }
 
 fn when(first_day: Option<Date>, last_day: Option<Date>) -> String {

@@ -1,4 +1,4 @@
-//! Why the chosen quote, how far the others are from it, and what it costs if the work is less than planned.
+//! The price of an hour, why the chosen quote, how far the others are from it, and what it costs if the work is less than planned.
 
 use rust_decimal::Decimal;
 use time::Date;
@@ -6,7 +6,7 @@ use time::Date;
 use super::Line;
 use crate::domain::{
     amount::{Price, RowAmount},
-    cost::{CaseCost, Comparison, words},
+    cost::{CaseCost, Comparison, charges, words},
     evaluation::{Case, Row},
     money::Money,
     text::one_line,
@@ -28,6 +28,7 @@ pub(super) fn lines(row: &Row, amount: &RowAmount, comparison: &Comparison, day:
     let chosen = row.quotes.iter().position(|quote| quote.chosen);
     let alternatives = alternatives(row, chosen, comparison, day);
     let lines = [
+        hourly(row, amount).map(|text| Line::new("A GPU-hour", text)),
         amount.problem().map(|problem| Line::new("Unpriced", problem.message)),
         chosen.map(|chosen| Line::new("Why this one", reason(&row.quotes[chosen].why_chosen, &alternatives))),
         list(&alternatives).map(|list| Line::new(if chosen.is_some() { "Instead" } else { "On offer" }, list)),
@@ -36,23 +37,27 @@ pub(super) fn lines(row: &Row, amount: &RowAmount, comparison: &Comparison, day:
     lines.into_iter().flatten().collect()
 }
 
-/// The cheapest first. As in the caution on a dearer choice, the base case decides, or else the amounts.
+/// What one GPU-hour costs: by the rate, and with all other costs where that is more.
+fn hourly(row: &Row, amount: &RowAmount) -> Option<String> {
+    let quote = row.only_chosen_quote()?;
+    let price = amount.quotes.first()?.price()?;
+    let booked = quote.paid_periods(row).filter(|_| quote.is_commitment_in(row));
+    let hours = booked.map(|periods| charges::gpu_hours(&periods)).or(charges::hours_to_pay_for(row, quote))?;
+    let each = |cost: Decimal| Some(words::round_rate(cost.checked_div(hours)?, price.total.currency));
+    let (for_the_gpus, in_all) = (each(price.gpu_cost)?, each(price.total.amount.checked_sub(price.bursts)?)?);
+    Some(if in_all == for_the_gpus { in_all } else { format!("{for_the_gpus}, or {in_all} with all its costs") })
+}
+
+/// The cheapest in the base case first.
 fn alternatives<'a>(row: &Row, chosen: Option<usize>, comparison: &'a Comparison, day: Date) -> Vec<Alternative<'a>> {
-    let total = |position: usize| Some(Price::of(row, &row.quotes[position]).ok()?.total);
-    let gap = |position| {
-        let chosen = chosen?;
-        let in_base_case = comparison.base_total(position).zip(comparison.base_total(chosen));
-        let (theirs, ours) = in_base_case.or_else(|| total(position).zip(total(chosen)))?;
-        difference(theirs, ours)
-    };
     let others = row.quotes.iter().zip(&comparison.quotes).enumerate();
     let others = others.filter(|(_, (quote, _))| !quote.chosen && quote.expired_on(day).is_none());
     let mut alternatives: Vec<_> = others
-        .map(|(position, (_, compared))| Alternative {
+        .map(|(position, (quote, compared))| Alternative {
             name: &compared.name,
-            gap: gap(position),
-            total: total(position),
-            falls_short: outcome(comparison, position, Case::Base).is_some_and(|base| base.falls_short()),
+            gap: chosen.and_then(|chosen| comparison.gap(position, chosen, Case::Base)),
+            total: Price::of(row, quote).ok().map(|price| price.total),
+            falls_short: comparison.falls_short(position, Case::Base),
         })
         .collect();
     alternatives.sort_by_key(|other| (other.falls_short, other.gap.map_or(Decimal::MAX, |gap| gap.amount)));
@@ -77,7 +82,7 @@ fn list(alternatives: &[Alternative<'_>]) -> Option<String> {
                 format!("{}, converted from {}", format_gap(gap), total.currency)
             }
             (Some(gap), _) => format_gap(gap),
-            (None, Some(total)) => rounded(total),
+            (None, Some(total)) => words::round_money(total),
             (None, None) => "unpriced".into(),
         };
         format!("{}: {price}{}", other.name, if other.falls_short { ", but too few hours" } else { "" })
@@ -97,21 +102,15 @@ fn low_case(row: &Row, chosen: usize, comparison: &Comparison) -> Option<String>
     let currency = comparison.quotes[chosen].priced()?.terms.currency;
     let cost = match low.spend.idle.checked_div(low.total) {
         Some(idle) if is_commitment => format!("{} of the money pays for idle hours", words::percent(idle, 0)),
-        _ => format!("it costs {}", rounded(Money { amount: low.total, currency })),
+        _ => format!("it costs {}", words::round_money(Money { amount: low.total, currency })),
     };
     let cheaper = cheaper_when_low(chosen, comparison).map(|words| format!(". {words}")).unwrap_or_default();
     Some(format!("At {} GPU-hours, {cost}{cheaper}", words::hours(hours)))
 }
 
 fn cheaper_when_low(chosen: usize, comparison: &Comparison) -> Option<String> {
-    let ranking = comparison.ranking.as_ref()?;
-    let total = |position: usize| {
-        let priced = comparison.quotes[position].priced()?;
-        let amount = ranking.convert(priced.cases.low?.total, priced.terms.currency)?;
-        Some(Money { amount, currency: ranking.currency })
-    };
     let cheapest = comparison.cheapest.low?;
-    let gap = difference(total(cheapest)?, total(chosen)?).filter(|gap| gap.amount < Decimal::ZERO)?;
+    let gap = comparison.gap(cheapest, chosen, Case::Low).filter(|gap| gap.amount < Decimal::ZERO)?;
     Some(format!("{} then costs {}", comparison.quotes[cheapest].name, format_gap(gap)))
 }
 
@@ -119,24 +118,11 @@ fn outcome(comparison: &Comparison, position: usize, case: Case) -> Option<CaseC
     comparison.quotes.get(position)?.priced()?.cases.get(case)
 }
 
-fn difference(theirs: Money, ours: Money) -> Option<Money> {
-    let amount = theirs.amount.checked_sub(ours.amount)?.round_dp(ours.currency.decimals());
-    (theirs.currency == ours.currency).then_some(Money { amount, ..ours })
-}
-
 fn format_gap(gap: Money) -> String {
-    let size = rounded(Money { amount: gap.amount.abs(), ..gap });
+    let size = words::round_money(Money { amount: gap.amount.abs(), ..gap });
     match gap.amount.cmp(&Decimal::ZERO) {
         std::cmp::Ordering::Less => format!("{size} less"),
         std::cmp::Ordering::Equal => "the same".into(),
         std::cmp::Ordering::Greater => format!("{size} more"),
     }
-}
-
-/// From a thousand on, without the cents.
-fn rounded(money: Money) -> String {
-    if money.amount < Decimal::ONE_THOUSAND {
-        return money.to_string();
-    }
-    format!("{} {}", money.currency, words::figure(money.amount, 0))
 }

@@ -9,7 +9,7 @@ use super::{Item, Line, Summary, provider, when};
 use crate::domain::{
     amount::{Amount, cheaper_quote},
     cost::words,
-    evaluation::{Basis, DataCopy, Evaluation, Model, Row, WorkloadKind},
+    evaluation::{Basis, DataCopy, Evaluation, Id, Model, Row, WorkloadKind},
     field::{Part, Section},
     gate::{Finding, Severity},
     number::format_number,
@@ -25,7 +25,7 @@ pub(super) fn of(content: &Evaluation, amount: &Amount, findings: &[Finding], da
     let (first_day, last_day) = content.window();
     let providers: BTreeSet<_> = rows.iter().filter_map(provider).collect();
     let models = Model::ALL.iter().filter_map(|&model| {
-        let taken = rows.iter().filter(|row| row.models().last() == Some(model)).count();
+        let taken = rows.iter().filter(|row| row.model() == Some(model)).count();
         (taken > 0).then(|| format!("{model}: {}", count(taken, "row")))
     });
     let has_cheaper = |row: &Row| {
@@ -50,11 +50,13 @@ pub(super) fn of(content: &Evaluation, amount: &Amount, findings: &[Finding], da
 }
 
 fn item(rows: &[Row], section: Section, findings: &[Finding]) -> Item {
-    let mut gravest = HashMap::<&Part, Severity>::new();
-    for finding in
-        findings.iter().filter(|finding| matches!(finding.address.part, Part::Section(_, it) if it == section))
-    {
-        let severity = gravest.entry(&finding.address.part).or_insert(finding.severity);
+    let mut gravest = HashMap::<&Id, Severity>::new();
+    for finding in findings {
+        let Part::Section(row, _) = &finding.address.part else { continue };
+        if !Part::Section(row.clone(), section).shows(&finding.address.part) {
+            continue;
+        }
+        let severity = gravest.entry(row).or_insert(finding.severity);
         *severity = finding.severity.min(*severity);
     }
     let written = match gravest.values().filter(|severity| severity.blocks()).count() {

@@ -1,6 +1,7 @@
 //! Which way of renting fits what the lead has written. It cites their answers, and knows no price or provider.
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::words;
 use crate::domain::{
@@ -23,7 +24,8 @@ choices! {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Advice {
     /// Weightiest first.
     pub reasons: Vec<Reason>,
@@ -31,7 +33,8 @@ pub struct Advice {
     pub unanswered: Vec<Question>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Reason {
     pub cites: FieldRef,
     pub text: String,

@@ -7,6 +7,8 @@ use rust_decimal::Decimal;
 use super::{ComparedQuote, Comparison, Priced, words};
 use crate::domain::evaluation::{Case, Row};
 
+const MAX_NAMED: usize = 3;
+
 /// What to ask for when a commitment beats on demand only in the high case.
 pub const REMEDIES: [&str; 5] = [
     "Commit to fewer months",
@@ -18,11 +20,23 @@ pub const REMEDIES: [&str; 5] = [
 
 pub(super) fn of(comparison: &Comparison) -> Vec<String> {
     let Some(case) = comparison.main_case() else { return Vec::new() };
-    match comparison.priced().collect::<Vec<_>>()[..] {
-        [] => Vec::new(),
-        [(_, compared, priced)] => alone(compared, priced, case).into_iter().collect(),
-        _ => break_even(comparison, case).into_iter().chain(ranking(comparison, case)).collect(),
-    }
+    let about_the_priced = match comparison.priced().collect::<Vec<_>>()[..] {
+        [] => return Vec::new(),
+        [(_, compared, priced)] => vec![alone(compared, priced, case)],
+        _ => vec![break_even(comparison, case), ranking(comparison, case)],
+    };
+    [unranked(comparison)].into_iter().chain(about_the_priced).flatten().collect()
+}
+
+/// It comes first, since all that follows is about the others.
+fn unranked(comparison: &Comparison) -> Option<String> {
+    let names: Vec<_> = comparison.unranked().map(|compared| compared.name.as_str()).collect();
+    let subject = match names.len() {
+        0 => return None,
+        1..=MAX_NAMED => words::list(names),
+        many => format!("{many} quotes"),
+    };
+    Some(format!("{subject} cannot be ranked yet, and may cost less."))
 }
 
 /// Sets what the cheapest quote saves against the next one beside the cost of a day's outage.
@@ -32,9 +46,10 @@ pub(super) fn against_an_outage(comparison: &Comparison, row: &Row) -> Option<St
     let cheapest = comparison.cheapest.base?;
     let serves_all = |priced: &Priced| priced.cases.base.is_some_and(|base| !base.falls_short());
     let others = comparison.priced().filter(|&(position, _, priced)| position != cheapest && serves_all(priced));
-    let totals = others.filter_map(|(position, other, _)| Some((comparison.base_total(position)?.amount, &other.name)));
+    let totals =
+        others.filter_map(|(position, other, _)| Some((comparison.total(position, Case::Base)?.amount, &other.name)));
     let (next_total, next) = totals.min()?;
-    let saving = next_total.checked_sub(comparison.base_total(cheapest)?.amount)?;
+    let saving = next_total.checked_sub(comparison.total(cheapest, Case::Base)?.amount)?;
     let days = saving.checked_div(ranking.convert(outage.amount, outage.currency)?)?;
     Some(format!(
         "{} saves {} against {next}, which an outage of {} would cost at {outage} a day.",
@@ -47,12 +62,14 @@ pub(super) fn against_an_outage(comparison: &Comparison, row: &Row) -> Option<St
 fn alone(compared: &ComparedQuote, priced: &Priced, case: Case) -> Option<String> {
     let outcome = priced.cases.get(case)?;
     let currency = priced.terms.currency;
+    let each =
+        outcome.per_useful_hour.map(|rate| format!(", or {} per useful GPU-hour", words::round_rate(rate, currency)));
     Some(format!(
-        "{} costs {} in {}, or {} per useful GPU-hour{}.",
+        "{} costs {} in {}{}{}.",
         compared.name,
         words::money(outcome.total, currency),
         words::cases(&[case]),
-        words::round_rate(outcome.per_useful_hour, currency),
+        each.unwrap_or_default(),
         if outcome.falls_short() { falls_short(outcome.shortfall) } else { String::new() },
     ))
 }
@@ -109,19 +126,19 @@ fn ranking(comparison: &Comparison, main: Case) -> Option<String> {
             None => winners.push((winner, vec![case])),
         }
     }
+    let cheapest = if comparison.unranked().next().is_some() { "cheapest of the others" } else { "cheapest" };
     if let [(Some(position), cases)] = &winners[..] {
         let compared = &comparison.quotes[*position];
         let priced = compared.priced()?;
-        let price = words::round_rate(priced.cases.get(main)?.per_useful_hour, priced.terms.currency);
         let when = if cases.len() > 1 { format!(" in {}", words::cases(&[main])) } else { String::new() };
-        return Some(format!(
-            "{} is cheapest in {}, at {price} per useful GPU-hour{when}.",
-            compared.name,
-            words::cases(cases)
-        ));
+        let rate = priced.cases.get(main)?.per_useful_hour.map(|rate| words::round_rate(rate, priced.terms.currency));
+        let price = rate.map(|rate| format!(", at {rate} per useful GPU-hour{when}")).unwrap_or_default();
+        return Some(format!("{} is {cheapest} in {}{price}.", compared.name, words::cases(cases)));
     }
     let clauses = winners.iter().enumerate().map(|(at, (winner, cases))| match (winner, at) {
-        (Some(position), 0) => format!("{} is cheapest in {}", comparison.quotes[*position].name, words::cases(cases)),
+        (Some(position), 0) => {
+            format!("{} is {cheapest} in {}", comparison.quotes[*position].name, words::cases(cases))
+        }
         (Some(position), _) => format!("{} in {}", comparison.quotes[*position].name, words::cases(cases)),
         (None, 0) => format!("No quote is enough in {}", words::cases(cases)),
         (None, _) => format!("no quote is enough in {}", words::cases(cases)),

@@ -1,6 +1,7 @@
 //! Values that cannot be right, each with a message for its field.
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::{
     spot::{Job, MAX_MULTIPLIER},
@@ -8,12 +9,13 @@ use super::{
 };
 use crate::domain::{
     calendar::format_date,
-    evaluation::{Cases, Model, Prepayment, Quote, RateUnit, Row, SpotTerms},
+    evaluation::{Case, Cases, Model, Prepayment, Quote, RateUnit, Row, SpotTerms},
     field::{FieldRef, Part, PartValues, Section},
 };
 
 /// What to write at a field, or to write differently.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FieldProblem {
     pub address: FieldRef,
     pub message: String,
@@ -63,10 +65,15 @@ impl Problems {
     }
 }
 
-pub(super) fn in_demand(row: &Row) -> Vec<FieldProblem> {
+pub fn in_demand(row: &Row) -> Vec<FieldProblem> {
     let mut problems = Problems { part: Part::Section(row.id.clone(), Section::Demand), found: Vec::new() };
     for (case, hours) in row.demand.given() {
-        problems.positive(case.key(), Some(hours), "a number of hours");
+        // The work may well not come at all.
+        if case == Case::Low {
+            problems.not_negative(case.key(), Some(hours), "a number of hours");
+        } else {
+            problems.positive(case.key(), Some(hours), "a number of hours");
+        }
         let smaller = |&(later, other): &(_, Decimal)| later > case && other < hours && other > Decimal::ZERO;
         if let Some((later, other)) = row.demand.given().find(smaller) {
             let this = case.key();
@@ -78,35 +85,28 @@ pub(super) fn in_demand(row: &Row) -> Vec<FieldProblem> {
     problems.found
 }
 
-/// What keeps a quote from giving an amount, in which a total and a prepayment count under every model.
-pub fn for_amount(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
-    let mut problems = Problems::of_quote(row, quote);
-    problems.found = in_demand(row);
-    problems.found.extend(in_quote(row, quote, quote.model_in(row), row.demand));
-    problems.not_negative("amount", quote.amount, "a price");
-    prepayment(&mut problems, &quote.prepayment);
-    problems.found
+/// The row's demand, or none while it has bad values.
+pub(super) fn sound_demand(row: &Row) -> Cases {
+    if in_demand(row).is_empty() { row.demand } else { Cases::default() }
 }
 
-/// The terms of any other model than this one are ignored, as the form hides them.
-pub(super) fn in_quote(row: &Row, quote: &Quote, model: Option<Model>, demand: Cases) -> Vec<FieldProblem> {
+/// The terms of any other way of renting than the quote's are ignored, as the form hides them.
+pub fn in_quote(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
     let mut problems = Problems::of_quote(row, quote);
     problems.not_negative("rate", quote.rate, "a price");
     let for_a_node = quote.rate_per.is_some_and(RateUnit::is_for_a_node) || quote.nodes.is_some();
     problems.add_if(for_a_node && quote.gpus_per_node == Some(0), "gpus_per_node", "Give one GPU or more");
-    match model {
+    match quote.model_in(row) {
         Some(Model::Reserved | Model::Scheduled) => {
             ramp(&mut problems, quote);
-            bursts(&mut problems, quote, demand);
+            bursts(&mut problems, quote, sound_demand(row));
             size_and_term(&mut problems, row, quote);
-            prepayment(&mut problems, &quote.prepayment);
-            if quote.rate.is_none() {
-                problems.not_negative("amount", quote.amount, "a price");
-            }
         }
         Some(Model::Spot) => spot(&mut problems, &quote.spot),
         Some(Model::OnDemand) | None => {}
     }
+    prepayment(&mut problems, &quote.prepayment);
+    problems.not_negative("amount", quote.amount, "a price");
     for (line, extra) in (1..).zip(&quote.extras) {
         for amount in [extra.amount, extra.monthly] {
             problems.not_negative("extras", amount, &format!("line {line} an amount"));
@@ -190,7 +190,8 @@ fn bursts(problems: &mut Problems, quote: &Quote, demand: Cases) {
         let key = format!("burst_hours.{}", case.key());
         problems.not_negative(&key, Some(burst), "a number of hours");
         // With every hour a burst and no rate for bursts, nothing would be served at all.
-        let too_many = |&demand: &Decimal| burst > demand || (burst == demand && quote.overflow_rate.is_none());
+        let serves_nothing = |demand| burst == demand && !burst.is_zero() && quote.overflow_rate.is_none();
+        let too_many = |&demand: &Decimal| burst > demand || serves_nothing(demand);
         if let Some(demand) = demand.get(case).filter(too_many).map(words::hours) {
             problems
                 .add(&key, format!("Bursts are part of the {} case. Give fewer than its {demand} hours", case.key()));

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use super::{ComparedQuote, Comparison, Priced, Status, checked::checked, words};
 use crate::domain::{
     evaluation::{Case, Model, Quote, Row},
-    placeholder::{PlaceholderRule, is_written},
+    wording::is_written,
 };
 
 /// A stated total may be off by a thousandth, as providers round it.
@@ -31,7 +31,7 @@ fn about_the_choice(comparison: &Comparison, compared: &ComparedQuote, quote: &Q
     let tested = priced.is_some_and(|priced| priced.versus.is_some() && priced.cases.base.is_some());
     let untested = quote.model == Some(Model::Reserved) && !tested;
     let from_a_chance = priced.and_then(|priced| priced.terms.spot()?.job).is_some();
-    let sourced = is_written(&quote.spot.source, PlaceholderRule::Plain) && quote.spot.as_of.is_some();
+    let sourced = is_written(&quote.spot.source) && quote.spot.as_of.is_some();
     let cautions = [
         priced.and_then(|priced| loss(comparison, priced)),
         untested.then(|| "has not been compared with on demand for a base case".into()),

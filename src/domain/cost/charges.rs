@@ -1,4 +1,4 @@
-//! The parts of a quote's price, each with its working. The comparison and the amount are both made of them.
+//! The parts of a quote's price, each with its working.
 
 use rust_decimal::Decimal;
 
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::domain::{
     calendar::{format_date, months_in},
-    evaluation::{BookedPeriod, Extra, Period, Quote},
+    evaluation::{BookedPeriod, Extra, Period, Quote, Row},
     money::Currency,
     text::count,
 };
@@ -24,9 +24,18 @@ pub fn gpu_hours_line(periods: &[BookedPeriod]) -> Line {
     Line::new("Committed GPU-hours", how, words::hours(gpu_hours(periods)))
 }
 
-/// The calendar months from the first booked day to the last.
-pub fn months(periods: &[BookedPeriod]) -> Option<Decimal> {
-    months_in(periods.first()?.from, periods.last()?.until)
+/// The months that a monthly extra is paid for: those of a commitment, or else those of the row.
+pub fn months(row: &Row, quote: &Quote) -> Option<Decimal> {
+    match quote.paid_periods(row).filter(|_| quote.is_commitment_in(row)) {
+        Some(periods) => months_in(periods.first()?.from, periods.last()?.until),
+        None => months_in(row.hours.window_start?, row.hours.window_end?),
+    }
+}
+
+/// The larger of the expected hours and the hours that the base case needs, if either is known.
+pub fn hours_to_pay_for(row: &Row, quote: &Quote) -> Option<Decimal> {
+    let for_base = |base: Decimal| base.checked_div(quote.useful_share.unwrap_or(Decimal::ONE)).unwrap_or(Decimal::MAX);
+    row.expected_gpu_hours().max(row.demand.base.map(for_base))
 }
 
 pub fn is_monthly(quote: &Quote) -> bool {

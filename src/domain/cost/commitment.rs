@@ -1,36 +1,39 @@
 //! A block of GPUs that is paid for whether it is used or not.
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::{charges, checked::checked};
-use crate::domain::{
-    calendar::months_in,
-    evaluation::{BookedPeriod, Cases, Model, Quote, Row},
-};
+use crate::domain::evaluation::{BookedPeriod, Cases, Quote};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Commitment {
     /// From the first booked day to the last.
     pub days: i64,
     pub most_gpus: u32,
     pub gpu_hours: Decimal,
     pub financing: Decimal,
-    /// The hours, the extras and the financing.
+    /// The hours, the extras and the financing. [`super::Terms::committed_cost`] also keeps to a stated total.
     pub cost: Decimal,
     pub overflow_rate: Option<Decimal>,
     pub burst_hours: Cases,
 }
 
 impl Commitment {
-    pub(super) fn of(quote: &Quote, periods: &[BookedPeriod], extras: Decimal) -> Option<Self> {
-        let gpu_cost = gpu_cost(quote, periods)?;
-        let financing = charges::financing(quote, gpu_cost).unwrap_or(checked(0));
+    pub(super) fn of(
+        quote: &Quote,
+        periods: &[BookedPeriod],
+        gpu_cost: Decimal,
+        extras: Decimal,
+        financing: Decimal,
+    ) -> Option<Self> {
         Some(Self {
             days: periods.iter().map(BookedPeriod::days).sum(),
             most_gpus: periods.iter().map(|period| period.gpus).max()?,
             gpu_hours: charges::gpu_hours(periods),
-            financing: financing.get()?,
-            cost: (financing + gpu_cost + extras).get()?,
+            financing,
+            cost: (checked(financing) + gpu_cost + extras).get()?,
             overflow_rate: quote.overflow_rate,
             burst_hours: quote.burst_hours,
         })
@@ -45,24 +48,5 @@ impl Commitment {
     pub fn floor(&self, low: Decimal, useful_share: Decimal) -> Option<Decimal> {
         let steady = checked(low) - self.burst_hours.low.unwrap_or_default();
         Some((steady / useful_share / (checked(self.days) * checked(24))).get()?.floor())
-    }
-}
-
-/// What the booked GPUs cost by the quote's rate, or by its total if it has no rate.
-pub(super) fn gpu_cost(quote: &Quote, periods: &[BookedPeriod]) -> Option<Decimal> {
-    if quote.rate.is_some() { charges::booked_cost(quote, periods) } else { quote.amount }
-}
-
-/// Whether the rate for an hour follows from the cost of the whole term, and not the other way round.
-pub(super) fn is_priced_by_term(quote: &Quote) -> bool {
-    quote.model.is_some_and(Model::is_committed) && (quote.rate.is_none() || charges::is_monthly(quote))
-}
-
-/// The months that a monthly extra is paid for: those of a commitment, or else those of the row.
-pub(super) fn months(row: &Row, quote: &Quote) -> Option<Decimal> {
-    if quote.model?.is_committed() {
-        charges::months(&quote.periods(row)?)
-    } else {
-        months_in(row.hours.window_start?, row.hours.window_end?)
     }
 }

@@ -1,14 +1,14 @@
 //! The quotes of one row, side by side. An approval stores this whole, so pages show nothing that is not in it.
 
-use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 use time::Date;
 
 use super::{
-    Capacity, CaseCost, FieldProblem, Line, Ranking, Terms, answer,
-    bad_values::{self, Problems},
-    caution,
-    checked::checked,
-    facts, missing, notes, working,
+    Capacity, CaseCost, FieldProblem, Lack, Line, Ranking, Terms, answer,
+    bad_values::{self, Problems, sound_demand},
+    caution, facts, missing, notes,
+    versus::{self, Versus},
+    working,
 };
 use crate::domain::{
     calendar::format_date,
@@ -17,7 +17,8 @@ use crate::domain::{
     text::shortened,
 };
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Comparison {
     /// Empty while it has bad values.
     pub demand: Cases,
@@ -31,10 +32,12 @@ pub struct Comparison {
     pub answer: Vec<String>,
     pub cautions: Vec<String>,
     /// The row gives no demand, and its expected hours stand in as the base case.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub demand_is_expected: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ComparedQuote {
     pub id: Id,
     /// `Provider A (reserved)`, unique in its row.
@@ -43,7 +46,8 @@ pub struct ComparedQuote {
     pub status: Status,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Status {
     Priced(Box<Priced>),
     /// Not chosen, and valid only until this day.
@@ -52,7 +56,8 @@ pub enum Status {
     Incomplete(Vec<FieldProblem>),
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Priced {
     pub terms: Terms,
     pub cases: Cases<CaseCost>,
@@ -62,27 +67,18 @@ pub struct Priced {
     pub working: Vec<Line>,
 }
 
-/// A committed or a spot quote against on demand.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Versus {
-    /// The position of the on-demand quote with the lowest rate for a useful hour.
-    pub on_demand: usize,
-    /// Where the two cost the same: a utilisation for a commitment, a multiplier for spot. Never, if one is free.
-    pub break_even: Option<Decimal>,
-    /// The cases that it serves in full for less than every on-demand quote.
-    pub beats: Vec<Case>,
-}
-
 impl Comparison {
     pub fn of(row: &Row, today: Date) -> Self {
         let mut this = Self::figures(row, today);
         for (position, quote) in row.quotes.iter().enumerate() {
             let Some(priced) = this.quotes[position].priced() else { continue };
-            let facts = facts::of(row, quote, priced, this.demand);
-            let words = (facts, notes::of(row, quote, priced, today), working::of(&this, row, quote, priced));
-            if let Status::Priced(priced) = &mut this.quotes[position].status {
-                (priced.facts, priced.notes, priced.working) = words;
-            }
+            let in_words = Priced {
+                facts: facts::of(row, quote, priced, this.demand),
+                notes: notes::of(row, quote, priced, today),
+                working: working::of(&this, row, quote, priced),
+                ..priced.clone()
+            };
+            this.quotes[position].status = Status::Priced(Box::new(in_words));
         }
         this.answer = answer::of(&this);
         this.answer.extend(answer::against_an_outage(&this, row));
@@ -92,19 +88,24 @@ impl Comparison {
 
     /// With nothing put into words yet.
     pub fn figures(row: &Row, today: Date) -> Self {
-        let compared = |(position, quote): (usize, &Quote)| {
-            let expired = quote.expired_on(today).filter(|_| !quote.chosen);
-            let status = expired.map_or_else(|| price(row, quote), Status::Expired);
-            ComparedQuote { id: quote.id.clone(), name: quote_name(row, position), chosen: quote.chosen, status }
-        };
-        let quotes: Vec<_> = row.quotes.iter().enumerate().map(compared).collect();
-        let priced = row.quotes.iter().zip(&quotes).filter(|(_, compared)| compared.priced().is_some());
-        let ranking = Ranking::of(&priced.map(|(quote, _)| quote).collect::<Vec<_>>(), today);
+        let mut quotes = Vec::new();
+        let mut priced = Vec::new();
+        for (position, quote) in row.quotes.iter().enumerate() {
+            let status = match quote.expired_on(today) {
+                Some(last_day) if !quote.chosen => Status::Expired(last_day),
+                _ => status_of(row, quote),
+            };
+            if matches!(status, Status::Priced(_)) {
+                priced.push(quote);
+            }
+            let name = quote_name(row, position);
+            quotes.push(ComparedQuote { id: quote.id.clone(), name, chosen: quote.chosen, status });
+        }
         let mut this = Self {
             demand: sound_demand(row),
             demand_faults: bad_values::in_demand(row),
             quotes,
-            ranking,
+            ranking: Ranking::of(&priced, today),
             cheapest: Cases::default(),
             answer: Vec::new(),
             cautions: Vec::new(),
@@ -112,12 +113,17 @@ impl Comparison {
         };
         this.cheapest = Cases::from_fn(|case| this.cheapest_in(case));
         for position in 0..this.quotes.len() {
-            let versus = this.quotes[position].priced().and_then(|priced| this.against_on_demand(priced));
+            let versus = this.quotes[position].priced().and_then(|priced| versus::on_demand(&this, priced));
             if let Status::Priced(priced) = &mut this.quotes[position].status {
                 priced.versus = versus;
             }
         }
         this
+    }
+
+    /// The valid quotes that lack something or have a bad value. Nothing is claimed about them.
+    pub fn unranked(&self) -> impl Iterator<Item = &ComparedQuote> {
+        self.quotes.iter().filter(|compared| matches!(compared.status, Status::Faulty(_) | Status::Incomplete(_)))
     }
 
     /// The quotes that are compared, with their positions.
@@ -134,12 +140,24 @@ impl Comparison {
         self.ranking.clone().unwrap_or(Ranking { currency, exchanges: Vec::new() })
     }
 
-    /// A quote's total in the base case, in the currency of the ranking if there is one.
-    pub fn base_total(&self, position: usize) -> Option<Money> {
+    /// A quote's total in one case, in the currency of the ranking if there is one.
+    pub fn total(&self, position: usize, case: Case) -> Option<Money> {
         let priced = self.quotes.get(position)?.priced()?;
         let ranking = self.ranking_for(priced.terms.currency);
-        let amount = ranking.convert(priced.cases.base?.total, priced.terms.currency)?;
+        let amount = ranking.convert(priced.cases.get(case)?.total, priced.terms.currency)?;
         Some(Money { amount, currency: ranking.currency })
+    }
+
+    pub fn falls_short(&self, position: usize, case: Case) -> bool {
+        let outcome = self.quotes.get(position).and_then(|compared| compared.priced()?.cases.get(case));
+        outcome.is_some_and(|outcome| outcome.falls_short())
+    }
+
+    /// What one quote costs more than another, to the coin. `None` if they are not ranked against each other.
+    pub fn gap(&self, position: usize, other: usize, case: Case) -> Option<Money> {
+        let (ours, theirs) = (self.total(position, case)?, self.total(other, case)?);
+        let amount = ours.amount.checked_sub(theirs.amount)?.round_dp(ours.currency.decimals());
+        (ours.currency == theirs.currency).then_some(Money { amount, ..ours })
     }
 
     /// The base case, or failing that the first one given.
@@ -153,40 +171,13 @@ impl Comparison {
         only_high && priced.terms.commitment().is_some() && self.main_case() != Some(Case::High)
     }
 
+    /// Of those that serve all of the case. The earlier quote wins a tie.
     fn cheapest_in(&self, case: Case) -> Option<usize> {
-        let ranking = self.ranking.as_ref()?;
-        let totals = self.priced().filter_map(|(position, _, priced)| {
-            let outcome = priced.cases.get(case).filter(|outcome| !outcome.falls_short())?;
-            Some((ranking.convert(outcome.total, priced.terms.currency)?, position))
-        });
-        totals.min().map(|(_, position)| position)
-    }
-
-    fn against_on_demand(&self, priced: &Priced) -> Option<Versus> {
-        let terms = &priced.terms;
-        let ranking = self.ranking_for(terms.currency);
-        let rivals = || {
-            self.on_demand()
-                .filter_map(|(position, _, rival)| Some((position, rival, ranking.worth(rival.terms.currency)?)))
-        };
-        let (their_rate, on_demand, their_extras) = rivals()
-            .filter_map(|(position, rival, worth)| {
-                Some(((rival.terms.useful_rate() * worth).get()?, position, (worth * rival.terms.extras).get()?))
-            })
-            .min()?;
-
-        let worth = ranking.worth(terms.currency)?;
-        let break_even = match &terms.capacity {
-            Capacity::OnDemand => return None,
-            Capacity::Spot(_) => checked(their_rate) / (terms.useful_rate() * worth),
-            Capacity::Committed(block) => (worth * block.cost - their_extras) / their_rate / block.gpu_hours,
-        };
-        let wins = |&(case, ours): &(Case, CaseCost)| {
-            let theirs = rivals().filter_map(|(_, rival, worth)| (worth * rival.cases.get(case)?.total).get()).min();
-            !ours.falls_short() && (worth * ours.total).get().zip(theirs).is_some_and(|(ours, theirs)| ours < theirs)
-        };
-        let beats = priced.cases.given().filter(wins).map(|(case, _)| case).collect();
-        Some(Versus { on_demand, break_even: break_even.get(), beats })
+        self.ranking.as_ref()?;
+        let serving = (0..self.quotes.len()).filter(|&position| !self.falls_short(position, case));
+        // Rounded, so that the last digit of a division breaks no tie.
+        let totals = serving.filter_map(|position| Some((position, self.total(position, case)?.amount.round_dp(9))));
+        totals.min_by_key(|&(_, total)| total).map(|(position, _)| position)
     }
 }
 
@@ -207,9 +198,8 @@ impl ComparedQuote {
 }
 
 /// One quote alone, on any day.
-pub(super) fn price(row: &Row, quote: &Quote) -> Status {
-    let demand = sound_demand(row);
-    let problems = bad_values::in_quote(row, quote, quote.model, demand);
+pub(super) fn status_of(row: &Row, quote: &Quote) -> Status {
+    let problems = bad_values::in_quote(row, quote);
     if !problems.is_empty() {
         return Status::Faulty(problems);
     }
@@ -217,31 +207,41 @@ pub(super) fn price(row: &Row, quote: &Quote) -> Status {
     if !missing.is_empty() {
         return Status::Incomplete(missing);
     }
-    let priced = Terms::of(row, quote).and_then(|terms| {
-        let cases = Cases::from_fn(|case| terms.meet(demand.get(case)?, terms.bursts(case)));
-        let priced = Priced { terms, cases, versus: None, facts: Vec::new(), notes: Vec::new(), working: Vec::new() };
-        (cases.given().count() == demand.given().count()).then_some(priced)
-    });
-    priced.map(Box::new).map(Status::Priced).unwrap_or_else(|| {
-        let mut problems = Problems::of_quote(row, quote);
-        problems.add("rate", "The figures come out too large to work with. Check the rate, the terms and the demand");
-        Status::Faulty(problems.found)
-    })
+    match priced(row, quote) {
+        Ok(priced) => Status::Priced(Box::new(priced)),
+        Err(lack) => {
+            let mut problems = Problems::of_quote(row, quote);
+            problems.add(lack.key, lack.message);
+            Status::Faulty(problems.found)
+        }
+    }
 }
 
-fn sound_demand(row: &Row) -> Cases {
-    if bad_values::in_demand(row).is_empty() { row.demand } else { Cases::default() }
+fn priced(row: &Row, quote: &Quote) -> Result<Priced, Lack> {
+    let terms = Terms::of(row, quote)?;
+    let demand = sound_demand(row);
+    let cases = Cases::from_fn(|case| terms.meet(demand.get(case)?, terms.bursts(case)));
+    if cases.given().count() < demand.given().count() {
+        return Err(Lack::TOO_LARGE);
+    }
+    Ok(Priced { terms, cases, versus: None, facts: Vec::new(), notes: Vec::new(), working: Vec::new() })
 }
 
 /// `Provider A (reserved)`, unique in its row.
 pub fn quote_name(row: &Row, position: usize) -> String {
-    let called = |quote: &Quote| (shortened(quote.provider.trim(), 40).replace(char::is_control, " "), quote.model);
-    let (provider, model) = called(&row.quotes[position]);
-    let has_twin = row.quotes.iter().map(called).filter(|other| (&other.0, other.1) == (&provider, model)).count() > 1;
-    let name = match provider.as_str() {
-        "" => format!("Quote {}", position + 1),
-        _ if has_twin => format!("{provider}, quote {}", position + 1),
-        _ => provider,
+    let provider_of = |quote: &Quote| shortened(quote.provider.trim(), 40).replace(char::is_control, " ");
+    let quote = &row.quotes[position];
+    let provider = provider_of(quote);
+    let is_namesake = |other: &&Quote| other.model == quote.model && provider_of(other) == provider;
+    let name = if provider.is_empty() {
+        format!("Quote {}", position + 1)
+    } else if row.quotes.iter().filter(is_namesake).count() > 1 {
+        format!("{provider}, quote {}", position + 1)
+    } else {
+        provider
     };
-    model.map_or(name.clone(), |model| format!("{name} ({})", model.label().to_lowercase()))
+    match quote.model {
+        Some(model) => format!("{name} ({})", model.label().to_lowercase()),
+        None => name,
+    }
 }

@@ -1,13 +1,15 @@
 //! Ranking needs one currency. Only a rate that the lead typed and dated brings a quote into it.
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 use time::Date;
 
 use super::checked::{Checked, checked};
 use crate::domain::{evaluation::Quote, money::Currency};
 
 /// One unit of `from` buys `rate` of `to`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Exchange {
     pub from: Currency,
     pub to: Currency,
@@ -24,7 +26,8 @@ impl Exchange {
 }
 
 /// The currency that quotes are ranked in, with one rate for each other currency among them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Ranking {
     pub currency: Currency,
     pub exchanges: Vec<Exchange>,

@@ -12,8 +12,8 @@ use super::{
 use crate::domain::{
     calendar::{format_date, format_days},
     evaluation::{Cases, Quote, Row},
-    placeholder::{PlaceholderRule, is_written},
     text::count,
+    wording::is_written,
 };
 
 pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Vec<Line> {
@@ -23,6 +23,8 @@ pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Ve
     match &terms.capacity {
         Capacity::OnDemand => {}
         Capacity::Committed(block) => facts.extend(of_block(priced, block, demand)),
+        // A total already pays for whatever is computed again.
+        Capacity::Spot(_) if terms.rests_on_its_total() => {}
         Capacity::Spot(spot) => {
             facts.push(effective_rate(priced, spot));
             if let Some(job) = &spot.job {
@@ -38,10 +40,10 @@ pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Ve
 fn offer(quote: &Quote) -> impl Iterator<Item = Line> {
     let region = &quote.region;
     let source = match region.as_of {
-        Some(day) if is_written(&region.source, PlaceholderRule::Plain) => {
+        Some(day) if is_written(&region.source) => {
             format!("Source: {}, {}", region.source.trim(), format_date(day))
         }
-        _ => "Not confirmed by a dated source".into(),
+        _ => "Left out, since no dated source confirms it".into(),
     };
     let lines = [
         Line::new("Hardware", "", quote.hardware.trim()),
@@ -80,7 +82,8 @@ fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>
         let how = format!("If its work is spread evenly over the term. This quote books up to {}{advice}", gpus(most));
         Line::new("GPUs that the low case keeps busy", how, gpus(floor))
     });
-    [Some(Line::new("Committed cost", booked, words::money(block.cost, priced.terms.currency))), break_even, floor]
+    let cost = priced.terms.committed_cost().map(|cost| words::money(cost, priced.terms.currency));
+    [cost.map(|cost| Line::new("Committed cost", booked, cost)), break_even, floor]
 }
 
 fn effective_rate(priced: &Priced, spot: &Spot) -> Option<Line> {
@@ -91,7 +94,7 @@ fn effective_rate(priced: &Priced, spot: &Spot) -> Option<Line> {
 }
 
 fn chance(quote: &Quote, job: &Job) -> Line {
-    let source = Some(quote.spot.source.trim()).filter(|source| is_written(source, PlaceholderRule::Plain));
+    let source = Some(quote.spot.source.trim()).filter(|source| is_written(source));
     let date = quote.spot.as_of.map_or("no date given".into(), format_date);
     let how = format!("For one machine. Source: {}, {date}", source.unwrap_or("none given"));
     let chance = format!("{} within {}", words::percent(job.probability, 4), job.per.label().to_lowercase());

@@ -2,26 +2,29 @@
 
 use super::{
     bad_values::{FieldProblem, Problems},
-    charges, commitment,
+    charges,
 };
 use crate::domain::evaluation::{Model, Quote, RateUnit, Row, SpotTerms};
 
 pub(super) fn in_quote(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
     let mut missing = Problems::of_quote(row, quote);
-    missing.add_if(quote.model.is_none(), "model", "Say which way of renting it is for");
-    // A commitment's hours are known, so its total gives a rate.
-    let has_total = quote.model.is_some_and(Model::is_committed) && quote.amount.is_some();
-    missing.add_if(quote.rate.is_none() && !has_total, "rate", "Give its rate");
-    let for_a_node = quote.rate_per.is_some_and(RateUnit::is_for_a_node) && (quote.rate.is_some() || !has_total);
+    let model = quote.model_in(row);
+    missing.add_if(model.is_none(), "model", "Say which way of renting it is for");
+    missing.add_if(quote.rate.or(quote.amount).is_none(), "rate", "Give its rate");
+    let for_a_node =
+        quote.rate_per.is_some_and(RateUnit::is_for_a_node) && (quote.rate.is_some() || quote.amount.is_none());
     missing.add_if(for_a_node && quote.gpus_per_node.is_none(), "gpus_per_node", "Say how many GPUs a node has");
     missing.add_if(quote.currency.is_none(), "currency", "Give its currency");
     missing.add_if(quote.quoted_on.is_none(), "quoted_on", "Give the date of the quote");
-    match quote.model {
-        Some(Model::Reserved | Model::Scheduled) => commitment(&mut missing, row, quote),
-        Some(Model::Spot) if quote.spot.recompute_overhead.is_none() => reclaims(&mut missing, &quote.spot),
-        _ => {}
+    if quote.is_commitment_in(row) {
+        commitment(&mut missing, row, quote);
+    } else if quote.amount.is_some() && charges::hours_to_pay_for(row, quote).is_none() {
+        missing.add("amount", "Give the row’s expected hours, which its total is for");
     }
-    if missing.found.is_empty() && charges::extras(quote, commitment::months(row, quote)).is_none() {
+    if model == Some(Model::Spot) && quote.rate.is_some() && quote.spot.recompute_overhead.is_none() {
+        reclaims(&mut missing, &quote.spot);
+    }
+    if missing.found.is_empty() && charges::extras(quote, charges::months(row, quote)).is_none() {
         missing.add("extras", "Give the row’s first and last day, so that monthly costs can be counted");
     }
     missing.found
@@ -29,8 +32,14 @@ pub(super) fn in_quote(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
 
 /// The row supplies the GPUs and the days that the quote does not give.
 fn commitment(missing: &mut Problems, row: &Row, quote: &Quote) {
-    if quote.periods(row).is_some() {
-        return;
+    if let Some(periods) = quote.periods(row) {
+        // A rate runs on to the row's last day. What a total would come to by then is anyone's guess.
+        let ends_early = quote.rate.is_none() && Some(periods) != quote.paid_periods(row);
+        return missing.add_if(
+            ends_early,
+            "amount",
+            "Its term ends before the row does. Give a rate, or a total for all of it",
+        );
     }
     if quote.ramp_steps().next().is_none() {
         let lacks_node_size = quote.nodes.is_some() && quote.stated_gpus().is_none();

@@ -1,6 +1,6 @@
 //! What each quote costs per useful GPU-hour. `docs/cost.md` has the formulas and their limits.
 //!
-//! A quote is checked (`bad_values`), read into its `terms`, priced for each case, and set against the
+//! A quote is checked (`bad_values`), read into its `terms`, priced for each case (`price`), and set against the
 //! others of its row (`comparison`). Only then is anything put into words.
 
 mod advice;
@@ -12,40 +12,44 @@ pub(crate) mod charges;
 pub(crate) mod checked;
 mod commitment;
 mod comparison;
-mod demand;
 mod exchange;
 mod facts;
 mod missing;
 mod notes;
+mod price;
 pub mod sizing;
 mod snapshot;
 mod spot;
-mod stored;
 mod terms;
+mod versus;
 pub(crate) mod words;
 mod working;
 
+use serde::{Deserialize, Serialize};
 use time::Date;
 
-pub(crate) use self::bad_values::for_amount as bad_values_for_amount;
 pub use self::{
     advice::{Advice, Fit},
     answer::REMEDIES,
-    bad_values::FieldProblem,
+    bad_values::{FieldProblem, in_demand as bad_values_in_demand, in_quote as bad_values_in_quote},
     benchmark::benchmark,
     commitment::Commitment,
     comparison::{ComparedQuote, Comparison, Priced, Status, quote_name},
-    demand::{demand_in_checklist, demand_in_words, demand_to_offer},
     exchange::{Exchange, Ranking},
+    price::{CaseCost, Charges, Load, Spend},
     snapshot::Snapshot,
     spot::{Job, Spot, float},
-    terms::{Capacity, CaseCost, Spend, Terms},
+    terms::{Capacity, Lack, Terms},
     working::Line,
 };
 use super::evaluation::{Evaluation, Id, Row};
 
 /// All that is said about the cost of one row.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// Approvals store it and are never rewritten, so its members and theirs keep their names and their order, and a new
+/// one needs a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Assessment {
     pub comparison: Comparison,
     pub advice: Advice,
@@ -78,9 +82,9 @@ pub struct UnreadableSnapshot {
     cause: serde_json::Error,
 }
 
-/// The bad values in a row's demand and quotes. They keep a quote out of the comparison, and block nothing else.
+/// The bad values in a row's demand and quotes. They keep a quote out of the comparison.
 pub fn bad_values(row: &Row) -> Vec<FieldProblem> {
-    let of_quotes = row.quotes.iter().flat_map(|quote| match comparison::price(row, quote) {
+    let of_quotes = row.quotes.iter().flat_map(|quote| match comparison::status_of(row, quote) {
         Status::Faulty(problems) => problems,
         _ => Vec::new(),
     });

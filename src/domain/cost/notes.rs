@@ -46,9 +46,13 @@ fn other_dates(row: &Row, quote: &Quote) -> Option<String> {
     let booked = format_span(periods.first()?.from, periods.last()?.until);
     let window = format_span(start, end);
     (booked != window).then(|| {
-        format!(
-            "It is booked from {booked}, but the row runs from {window}. Every booked hour is assumed to be usable."
-        )
+        let runs_on = quote.paid_periods(row) != Some(periods);
+        let assumed = if runs_on {
+            "It is priced up to the row’s last day"
+        } else {
+            "Every booked hour is assumed to be usable"
+        };
+        format!("It is booked from {booked}, but the row runs from {window}. {assumed}.")
     })
 }
 

@@ -6,6 +6,7 @@ use rust_decimal::{
     Decimal,
     prelude::{FromPrimitive, ToPrimitive},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::domain::evaluation::{Period, SpotTerms};
 
@@ -14,7 +15,8 @@ pub(super) const MAX_MULTIPLIER: u32 = 1_000_000;
 /// The intervals searched, in minutes: from a second to a year.
 const INTERVALS: (f64, f64) = (1.0 / 60.0, 365.0 * 24.0 * 60.0);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Spot {
     /// Paid hours for each hour of work.
     pub multiplier: Decimal,
@@ -33,7 +35,8 @@ impl Spot {
 }
 
 /// A job that stops whenever any of its nodes is reclaimed.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Job {
     pub probability: Decimal,
     pub per: Period,

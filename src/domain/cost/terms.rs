@@ -1,79 +1,122 @@
-//! A complete and sound quote, and what it costs to meet a demand with it.
+//! A quote as figures: what it charges, whichever way it was stated.
 
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Commitment, Spot, charges,
     checked::{Checked, checked},
-    commitment,
 };
 use crate::domain::{
-    evaluation::{Case, Model, Quote, Row},
+    evaluation::{BookedPeriod, Case, Model, Quote, Row},
     money::Currency,
 };
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Terms {
     pub currency: Currency,
-    /// Per GPU-hour.
+    /// Per GPU-hour. Zero where a total is the only price and its hours are unknown.
     pub rate: Decimal,
     pub useful_share: Decimal,
     pub extras: Decimal,
     pub capacity: Capacity,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated: Option<StatedTotal>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prepaid: Option<Prepaid>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Capacity {
     OnDemand,
     Spot(Spot),
     Committed(Commitment),
 }
 
-/// One quote at one demand. Hours are useful GPU-hours.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct CaseCost {
-    pub total: Decimal,
-    pub per_useful_hour: Decimal,
-    /// What a block cannot serve, whether or not it can be bought on top.
-    pub overflow: Decimal,
-    /// What is not served at all.
-    pub shortfall: Decimal,
-    /// The share of a block's hours that do useful work.
-    pub utilisation: Option<Decimal>,
-    pub spend: Spend,
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StatedTotal {
+    pub amount: Decimal,
+    /// The useful hours that it is for, unless it is for a commitment.
+    pub base: Option<Decimal>,
+    /// With no rate to apply, it is what the GPUs cost. Otherwise it is the least that the quote comes to.
+    pub is_the_price: bool,
 }
 
-/// Where the money goes. The parts add up to the total.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Spend {
-    pub useful: Decimal,
-    pub idle: Decimal,
-    /// Hours that ran and gave nothing: failures, bottlenecks and, on spot, interruptions.
-    pub lost: Decimal,
-    pub extras: Decimal,
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prepaid {
+    pub amount: Decimal,
     pub financing: Decimal,
-    pub bursts: Decimal,
+}
+
+/// What keeps a quote from having a price: the key of its field, and what to do there.
+#[derive(Debug, Clone, Copy)]
+pub struct Lack {
+    pub key: &'static str,
+    pub message: &'static str,
+}
+
+impl Lack {
+    pub const TOO_LARGE: Self =
+        Self::at("rate", "The figures come out too large to work with. Check the rate, the terms and the hours");
+    pub const PRICE: Self = Self::at("rate", "Give the quote’s rate or its total");
+    pub const HOURS: Self =
+        Self::at("rate", "Give the row’s expected GPU-hours, or its hours and GPUs, to apply the rate");
+
+    pub const fn at(key: &'static str, message: &'static str) -> Self {
+        Self { key, message }
+    }
 }
 
 impl Terms {
-    /// For a quote with no bad values and nothing missing, `None` means figures too large to hold.
-    pub(super) fn of(row: &Row, quote: &Quote) -> Option<Self> {
-        let extras = charges::extras(quote, commitment::months(row, quote))?;
-        let capacity = match quote.model? {
-            Model::OnDemand => Capacity::OnDemand,
-            Model::Spot => Capacity::Spot(Spot::of(&quote.spot)?),
-            Model::Reserved | Model::Scheduled => {
-                Capacity::Committed(Commitment::of(quote, &quote.periods(row)?, extras)?)
-            }
-        };
-        let rate = match &capacity {
-            Capacity::Committed(block) if commitment::is_priced_by_term(quote) => {
-                commitment::gpu_cost(quote, &quote.periods(row)?)?.checked_div(block.gpu_hours)?
-            }
-            _ => quote.hourly_rate()?,
-        };
+    /// For a quote with no bad values.
+    pub(crate) fn of(row: &Row, quote: &Quote) -> Result<Self, Lack> {
+        let currency = quote.currency.ok_or(Lack::at("currency", "Give the currency of the quote"))?;
+        let no_months = Lack::at("extras", "Give the row’s first and last day, so that monthly costs can be counted");
+        let extras = charges::extras(quote, charges::months(row, quote)).ok_or(no_months)?;
+        let is_committed = quote.is_commitment_in(row);
+        let periods = quote.paid_periods(row).filter(|_| is_committed);
+        let spot = Spot::of(&quote.spot).unwrap_or(Spot { multiplier: Decimal::ONE, job: None });
+        let multiplier = if quote.model_in(row) == Some(Model::Spot) { spot.multiplier } else { Decimal::ONE };
+        let base = row.demand.base.or(row.expected_gpu_hours()).filter(|_| !is_committed);
         let useful_share = quote.useful_share.unwrap_or(Decimal::ONE);
-        Some(Self { currency: quote.currency?, rate, useful_share, extras, capacity })
+
+        // What the GPUs cost as planned, which a share paid in advance is a share of.
+        let by_rate = planned_cost(row, quote, periods.as_deref(), multiplier);
+        let (gpu_cost, is_the_price) = match (by_rate, quote.amount) {
+            (Ok(Some(cost)), _) => (cost, false),
+            (Ok(None), None) => (Decimal::ZERO, false),
+            (Ok(None) | Err(_), Some(total)) => (total, true),
+            (Err(lack), None) => return Err(lack),
+        };
+        let rate = match (&periods, base) {
+            (Some(periods), _) if is_the_price || charges::is_monthly(quote) => {
+                gpu_cost.checked_div(charges::gpu_hours(periods))
+            }
+            (None, Some(base)) if is_the_price => (checked(gpu_cost) * useful_share / base / multiplier).get(),
+            (None, None) if is_the_price => Some(Decimal::ZERO),
+            _ => quote.hourly_rate(),
+        };
+        let financing = charges::financing(quote, gpu_cost).unwrap_or(checked(0)).get().ok_or(Lack::TOO_LARGE)?;
+        let capacity = match (periods, quote.model_in(row)) {
+            (Some(periods), _) => Capacity::Committed(
+                Commitment::of(quote, &periods, gpu_cost, extras, financing).ok_or(Lack::TOO_LARGE)?,
+            ),
+            (None, Some(Model::Spot)) => Capacity::Spot(spot),
+            (None, _) => Capacity::OnDemand,
+        };
+        Ok(Self {
+            currency,
+            rate: rate.ok_or(Lack::TOO_LARGE)?,
+            useful_share,
+            extras,
+            capacity,
+            stated: quote.amount.map(|amount| StatedTotal { amount, base, is_the_price }),
+            prepaid: charges::prepayment(quote, gpu_cost).map(|amount| Prepaid { amount, financing }),
+        })
     }
 
     pub fn commitment(&self) -> Option<&Commitment> {
@@ -84,6 +127,11 @@ impl Terms {
         if let Capacity::Spot(spot) = &self.capacity { Some(spot) } else { None }
     }
 
+    /// Whether the stated total stands in for a rate.
+    pub fn rests_on_its_total(&self) -> bool {
+        self.stated.is_some_and(|stated| stated.is_the_price)
+    }
+
     /// The rate for an hour that is not lost, before any extras, idle time or interruptions.
     pub(super) fn useful_rate(&self) -> Checked {
         checked(self.rate) / self.useful_share
@@ -92,64 +140,25 @@ impl Terms {
     pub fn bursts(&self, case: Case) -> Decimal {
         self.commitment().and_then(|block| block.burst_hours.get(case)).unwrap_or_default()
     }
-
-    /// The cost of `demand` useful hours, of which `bursts` come in peaks above a block's size.
-    pub fn meet(&self, demand: Decimal, bursts: Decimal) -> Option<CaseCost> {
-        match &self.capacity {
-            Capacity::OnDemand => self.pay_as_used(demand, Decimal::ONE),
-            Capacity::Spot(spot) => self.pay_as_used(demand, spot.multiplier),
-            Capacity::Committed(block) => self.fill(block, demand, bursts),
-        }
-    }
-
-    fn pay_as_used(&self, demand: Decimal, multiplier: Decimal) -> Option<CaseCost> {
-        let useful = checked(demand) * self.rate;
-        let running = useful * multiplier / self.useful_share;
-        let total = running + self.extras;
-        Some(CaseCost {
-            total: total.get()?,
-            per_useful_hour: (total / demand).get()?,
-            overflow: Decimal::ZERO,
-            shortfall: Decimal::ZERO,
-            utilisation: None,
-            spend: Spend {
-                useful: useful.get()?,
-                lost: (running - useful).get()?,
-                extras: self.extras,
-                ..Spend::default()
-            },
-        })
-    }
-
-    fn fill(&self, block: &Commitment, demand: Decimal, bursts: Decimal) -> Option<CaseCost> {
-        let overflow = block.overflow(demand, bursts, self.useful_share)?;
-        let shortfall = if block.overflow_rate.is_some() { Decimal::ZERO } else { overflow };
-        let bought = checked(overflow) * block.overflow_rate.unwrap_or_default() / self.useful_share;
-        let total = bought + block.cost;
-
-        let inside = checked(demand) - overflow;
-        let useful = inside * self.rate;
-        let running = inside / self.useful_share * self.rate;
-        Some(CaseCost {
-            total: total.get()?,
-            per_useful_hour: (total / (checked(demand) - shortfall)).get()?,
-            overflow,
-            shortfall,
-            utilisation: Some((inside / block.gpu_hours).get()?),
-            spend: Spend {
-                useful: useful.get()?,
-                idle: (checked(block.gpu_hours) * self.rate - running).get()?,
-                lost: (running - useful).get()?,
-                extras: self.extras,
-                financing: block.financing,
-                bursts: bought.get()?,
-            },
-        })
-    }
 }
 
-impl CaseCost {
-    pub fn falls_short(&self) -> bool {
-        self.shortfall > Decimal::ZERO
-    }
+/// By the quote's rate. `None` where the rate is for hours as they are used, and those are not known.
+fn planned_cost(
+    row: &Row,
+    quote: &Quote,
+    periods: Option<&[BookedPeriod]>,
+    multiplier: Decimal,
+) -> Result<Option<Decimal>, Lack> {
+    quote.rate.ok_or(Lack::PRICE)?;
+    quote.gpus_in_rate().ok_or(Lack::at("gpus_per_node", "Say how many GPUs a node has"))?;
+    let rate = quote.hourly_rate().ok_or(Lack::TOO_LARGE)?;
+    let model = quote.model_in(row).ok_or(Lack::at("model", "Say which way of renting the quote is for"))?;
+    let cost = if model.is_committed() {
+        let periods = periods.ok_or(Lack::at("ramp", "Say how many GPUs are booked, and from when until when"))?;
+        charges::booked_cost(quote, periods)
+    } else {
+        let Some(hours) = charges::hours_to_pay_for(row, quote) else { return Ok(None) };
+        (checked(hours) * rate * multiplier).get()
+    };
+    cost.map(Some).ok_or(Lack::TOO_LARGE)
 }

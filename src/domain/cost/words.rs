@@ -31,6 +31,14 @@ pub fn money(amount: Decimal, currency: Currency) -> String {
     Money { amount, currency }.to_string()
 }
 
+/// From a thousand on, without the cents.
+pub fn round_money(money: Money) -> String {
+    if money.amount < Decimal::ONE_THOUSAND {
+        return money.to_string();
+    }
+    format!("{} {}", money.currency, figure(money.amount, 0))
+}
+
 /// A price for an hour, where a fraction of a coin can decide: `USD 2.10`, `USD 0.6254`.
 pub fn rate(rate: Decimal, currency: Currency) -> String {
     let needed = rounded(rate, currency.decimals() + 2).scale();

@@ -2,6 +2,7 @@
 
 mod checklist;
 mod identity;
+mod in_step;
 mod limits;
 mod quote;
 mod row;
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-pub use self::{checklist::*, identity::Id, limits::*, quote::*, row::*, term::BookedPeriod};
+pub use self::{checklist::*, identity::Id, in_step::scaled, limits::*, quote::*, row::*, term::BookedPeriod};
 use super::{calendar::Zone, choice::choices};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,8 @@ pub struct Evaluation {
     pub reference: String,
     pub time_zone: Option<Zone>,
     pub team: String,
+    /// The day of a contract that was signed before it came here.
+    pub signed_on: Option<Date>,
     pub rows: Vec<Row>,
     pub claims: Vec<Claim>,
     pub checklist: BTreeMap<Question, Answer>,
@@ -34,9 +37,13 @@ impl Evaluation {
         self.rows.iter().find(|row| row.id == *id)
     }
 
-    /// A reserved deal must answer the checklist.
-    pub fn is_reserved(&self) -> bool {
-        self.rows.iter().flat_map(Row::models).any(|model| model == Model::Reserved)
+    pub fn needs_checklist(&self) -> bool {
+        self.rows.iter().any(Row::needs_checklist)
+    }
+
+    /// Whether it needs the checklist, and each row that brings it has a low, a base and a high case.
+    pub fn has_all_cases(&self) -> bool {
+        self.needs_checklist() && self.rows.iter().all(|row| row.demand.is_complete() || !row.needs_checklist())
     }
 
     /// From the first day of any row to the last day of any row.
@@ -49,7 +56,7 @@ impl Evaluation {
     pub fn outline(&self) -> String {
         let mut rows: Vec<String> = Vec::new();
         for row in &self.rows {
-            let words = [row.description(), row.supply.provider.trim().to_owned()];
+            let words = [row.description(), row.provider().to_owned()];
             let line = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" · ");
             if !line.is_empty() && !rows.contains(&line) {
                 rows.push(line);
@@ -60,7 +67,7 @@ impl Evaluation {
 
     /// The start of a new attempt: the same words, with every `dated` cleared so that someone confirms them.
     pub fn undated_copy(&self) -> Self {
-        let mut copy = self.clone();
+        let mut copy = Self { signed_on: None, ..self.clone() };
         copy.rows.iter_mut().for_each(Row::clear_dates);
         copy.claims.iter_mut().for_each(|claim| claim.dated = None);
         copy.checklist.values_mut().for_each(|answer| answer.dated = None);

@@ -107,6 +107,10 @@ impl<T: Copy> Cases<T> {
     pub fn is_empty(&self) -> bool {
         self.given().next().is_none()
     }
+
+    pub fn is_complete(&self) -> bool {
+        self.given().count() == Case::ALL.len()
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -50,6 +50,14 @@ impl Row {
         self.supply.model.into_iter().chain(self.chosen_quotes().filter_map(|quote| quote.model))
     }
 
+    /// A reservation answers the checklist, and so does a scheduled block that is one in all but name.
+    pub fn needs_checklist(&self) -> bool {
+        let quoted_days =
+            self.chosen_quotes().filter_map(|quote| Some(days_in(quote.first_day(self)?, quote.last_day(self)?)));
+        let is_long = quoted_days.chain(self.days()).any(|days| days > LONGEST_BLOCK_DAYS);
+        self.models().any(|model| model == Model::Reserved || (model == Model::Scheduled && is_long))
+    }
+
     pub fn has_begun(&self, today: Date) -> bool {
         self.hours.window_start.is_some_and(|start| start <= today)
     }
@@ -59,10 +67,25 @@ impl Row {
         Some(days_in(self.hours.window_start?, self.hours.window_end?)).filter(|&days| days > 0)
     }
 
+    /// What the window holds if every GPU runs all day.
+    pub fn hours_all_day(&self, unit: Unit) -> Option<Decimal> {
+        let at_once = if unit == Unit::Hours { 1 } else { self.supply.gpus? };
+        Some(Decimal::from(self.days()? * 24) * Decimal::from(at_once))
+    }
+
+    /// The figure that was typed, or else that of every GPU all day, if that was chosen.
+    pub fn expected_use(&self) -> Option<(Decimal, Unit)> {
+        if self.hours.around_the_clock {
+            return Some((self.hours_all_day(Unit::GpuHours)?, Unit::GpuHours));
+        }
+        self.hours.expected.zip(self.hours.unit)
+    }
+
     /// The expected use in GPU-hours, if it is above zero and its unit can be converted.
     pub fn expected_gpu_hours(&self) -> Option<Decimal> {
-        let gpus = if self.hours.unit? == Unit::GpuHours { 1 } else { self.supply.gpus? };
-        self.hours.expected?.checked_mul(gpus.into()).filter(|&hours| hours > Decimal::ZERO)
+        let (hours, unit) = self.expected_use()?;
+        let gpus = if unit == Unit::GpuHours { 1 } else { self.supply.gpus? };
+        hours.checked_mul(gpus.into()).filter(|&hours| hours > Decimal::ZERO)
     }
 
     /// The row with its expected hours as the base case, unless it has a demand of its own.
@@ -96,7 +119,7 @@ impl Row {
 
     /// `Training · On demand`, as far as that is written.
     pub fn description(&self) -> String {
-        let words = [self.workload.kind.map(WorkloadKind::label), self.supply.model.map(Model::label)];
+        let words = [self.workload.kind.map(WorkloadKind::label), self.model().map(Model::label)];
         words.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
@@ -132,15 +155,11 @@ pub struct Hours {
     pub window_end: Option<Date>,
     pub expected: Option<Decimal>,
     pub unit: Option<Unit>,
+    /// In place of `expected` and `unit`, so that the hours follow the GPUs and the days.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub around_the_clock: bool,
     pub stopped_by: String,
     pub dated: Option<Date>,
-}
-
-impl Hours {
-    /// What the expected hours are counted in, as it stands in a sentence.
-    pub fn unit_name(&self) -> &'static str {
-        if self.unit == Some(Unit::GpuHours) { "GPU-hours" } else { "hours" }
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -172,6 +191,8 @@ pub struct Supply {
     pub what: String,
     pub gpus: Option<u32>,
     pub contract: String,
+    /// Whether the contract renews by itself. A notice says so too.
+    pub renews: Option<bool>,
     pub notice_by: Option<Date>,
     /// The notice as a number of days before the last day. See [`Row::notice_day`].
     pub notice_days: Option<u32>,
@@ -179,6 +200,12 @@ pub struct Supply {
     pub outage_cost: Option<Decimal>,
     pub outage_currency: Option<Currency>,
     pub spot_safe: BTreeSet<SpotStep>,
+}
+
+impl Supply {
+    pub fn has_notice(&self) -> bool {
+        self.notice_by.is_some() || self.notice_days.is_some()
+    }
 }
 
 choices! {
@@ -202,6 +229,16 @@ choices! {
     }
 }
 
+impl Unit {
+    /// As it stands in a sentence.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hours => "hours",
+            Self::GpuHours => "GPU-hours",
+        }
+    }
+}
+
 choices! {
     DataCopy {
         Leaves = "leaves", "A copy leaves", "The provider will hold some of it";
@@ -220,6 +257,9 @@ choices! {
 }
 
 impl Model {
+    /// The keys of those that are [committed](Self::is_committed).
+    pub const COMMITTED: &[&str] = &[Self::Reserved.key(), Self::Scheduled.key()];
+
     /// Whether the hours are paid for, used or not.
     pub fn is_committed(self) -> bool {
         matches!(self, Self::Reserved | Self::Scheduled)

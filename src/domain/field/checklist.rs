@@ -28,14 +28,7 @@ pub const fn of_question(question: Question) -> &'static [Field] {
                 )
             }
         }
-        Question::PredictableHours => {
-            &const {
-                open(
-                    "How many GPU-hours can you really count on needing in a low, a base and a high case?",
-                    "For example, 1,200 low, 1,700 base, 2,400 high",
-                )
-            }
-        }
+        Question::PredictableHours => &const { open("What do the low, base and high case rest on? (optional)", "") },
         Question::Fabric => {
             &const {
                 closed(
@@ -108,6 +101,13 @@ pub const fn of_topic(topic: Topic) -> &'static [Field] {
         Topic::Remedies => {
             &const { note("What do we get if it is late or broken?", "Credits, refunds, the right to leave") }
         }
-        Topic::Renewal => &const { note("How does the deal renew?", "Notice period, and the price after the term") },
+        Topic::Renewal => {
+            &const {
+                note(
+                    "What is the price after the term?",
+                    "The notice is written with the supply, where it sets a deadline",
+                )
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::mem::take;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use time::Date;
 
 use super::{Part, PartValues, Section, join, json::prune};
 use crate::domain::{
@@ -34,6 +35,7 @@ enum Content<'a> {
         reference: &'a str,
         time_zone: &'a Option<Zone>,
         team: &'a str,
+        signed_on: &'a Option<Date>,
     },
     /// A row has no fields of its own.
     Row,
@@ -100,8 +102,8 @@ impl Evaluation {
     }
 
     fn located_with<'a>(&'a self, rows: impl Iterator<Item = (usize, &'a Row)>) -> impl Iterator<Item = Located<'a>> {
-        let Self { title, reference, time_zone, team, rows: _, claims, checklist, diligence } = self;
-        let about = Located::new(Part::About, 0, Content::About { title, reference, time_zone, team });
+        let Self { title, reference, time_zone, team, signed_on, rows: _, claims, checklist, diligence } = self;
+        let about = Located::new(Part::About, 0, Content::About { title, reference, time_zone, team, signed_on });
         let claims = claims.iter().enumerate();
         let claims = claims.map(|(at, claim)| Located::new(Part::Claim(claim.id.clone()), at, Content::Claim(claim)));
         let answers = Question::ALL

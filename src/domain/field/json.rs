@@ -28,7 +28,9 @@ impl Evaluation {
         }
         let mut reader = Reader::default();
         let clean = reader.evaluation(json);
-        reader.finish(clean)
+        let mut evaluation: Self = reader.finish(clean)?;
+        evaluation.date_signed_quotes();
+        Ok(evaluation)
     }
 
     /// The stored spelling: decimals as strings, and nothing for what is unwritten.

@@ -73,6 +73,12 @@ pub const ABOUT: &[Field] = &[
         .ask("Time zone", "It decides when a day ends for this record’s dates"),
     Field::new("team", "Team", Kind::Line)
         .ask("Which team is it for? (optional)", "Lists can be filtered and summed by it"),
+    Field::new("signed_on", "Signed on", Kind::Date)
+        .ask(
+            "On which day was the contract signed?",
+            "It then gets its deadlines, but it is not approved until it passes the gate",
+        )
+        .fold("It is already signed"),
 ];
 
 pub const CLAIM: &[Field] = &[

@@ -41,6 +41,14 @@ impl Part {
         }
     }
 
+    /// Whether pages show the other as this part, or within it. A row's demand stands with its hours.
+    pub fn shows(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Section(row, Section::Hours), Self::Section(same, Section::Demand)) => row == same,
+            _ => self == other,
+        }
+    }
+
     /// Whether this is a quote or a claim that saving would add.
     pub fn is_unsaved(&self) -> bool {
         matches!(self, Self::Quote(_, id) | Self::Claim(id) if id.is_unsaved())

@@ -4,13 +4,10 @@ use super::{Field, Kind};
 use crate::domain::evaluation::{Model, Period, RateUnit};
 
 pub const DEMAND: &[Field] = &[
-    Field::new("low", "Low case", Kind::Number).ask(
-        "How many useful GPU-hours will you need even if plans shrink?",
-        "Count only hours that do useful work, over the whole rental. For example, 1,200",
-    ),
+    Field::new("low", "Low case", Kind::Number).ask("How many GPU-hours if plans shrink?", "The low case. It may be 0"),
     Field::new("base", "Base case", Kind::Number)
-        .ask("How many do you most likely need?", "This one is enough to begin. For example, 1,700"),
-    Field::new("high", "High case", Kind::Number).ask("How many if the work grows?", "For example, 2,400"),
+        .ask("How many GPU-hours are most likely?", "The base case. Changing it changes the expected hours too"),
+    Field::new("high", "High case", Kind::Number).ask("How many if the work grows?", "The high case"),
 ];
 
 const RAMP: &[Field] = &[
@@ -35,7 +32,7 @@ const OTHER_COSTS: &str = "Other costs and lost hours";
 const EXCHANGE: &str = "Compare with quotes in another currency";
 
 const fn committed(key: &'static str, name: &'static str, kind: Kind) -> Field {
-    Field::new(key, name, kind).when("model", const { &[Model::Reserved.key(), Model::Scheduled.key()] })
+    Field::new(key, name, kind).when("model", Model::COMMITTED)
 }
 
 const fn spot(key: &'static str, name: &'static str, kind: Kind) -> Field {

@@ -13,7 +13,7 @@ choices! {
         Data = "data", "Data location", "Say where the data is today, and whether the provider gets a copy.";
         Exit = "exit", "Exit path", "Say what you keep, and who makes sure that nothing stays behind.";
         Supply = "supply", "Supply", "Say how you would get the GPUs. Only the first question is required.";
-        Demand = "demand", "Demand", "Say how many useful GPU-hours the work needs, so that quotes can be compared.";
+        Demand = "demand", "Demand", "Say how few and how many GPU-hours the work may need.";
     }
 }
 
@@ -70,6 +70,8 @@ const HOURS: &[Field] = &[
         "For example, two weeks on 8 GPUs are 336 hours, or 2,688 GPU-hours",
     ),
     Field::new("unit", "Unit", Kind::Choice(Unit::OPTIONS)).ask("Which kind of hours are those?", ""),
+    Field::new("around_the_clock", "Every GPU, all day", Kind::Flag)
+        .ask("Every GPU runs all day", "In place of a figure. The hours then follow the GPUs and the days."),
     Field::new("basis", "Basis", Kind::Choice(Basis::OPTIONS)).ask("What does that figure rest on?", ""),
     Field::new("source", "Past run", Kind::Line)
         .ask("Which job, log or earlier rental?", "For example, job 48211")
@@ -125,11 +127,9 @@ const SUPPLY: &[Field] = &[
     Field::new("what", "What is rented", Kind::Line).ask("Which hardware?", "For example, H100 80 GB"),
     Field::new("gpus", "GPUs", Kind::Count).ask("How many GPUs?", ""),
     Field::new("contract", "Contract", Kind::Line).ask("Under which contract or order?", "").fold(CONTRACT),
+    Field::new("renews", "Renews by itself", Kind::YesNo).ask("Does the deal renew by itself?", "").fold(CONTRACT),
     Field::new("notice_by", "Notice by", Kind::Date)
-        .ask(
-            "What is the last day to decline an automatic renewal?",
-            "Leave it empty if the deal does not renew by itself",
-        )
+        .ask("What is the last day to decline an automatic renewal?", "")
         .fold(CONTRACT),
     Field::new("notice_days", "Days of notice", Kind::Count)
         .ask("Or how many days before the last day is notice due?", "For example, 60. It moves with an extension.")

@@ -103,6 +103,12 @@ impl Evaluation {
         self.find_part(part).map(|located| located.values())
     }
 
+    /// Null where the field is unwritten, or its part does not exist.
+    pub fn value_at(&self, address: &FieldRef) -> Value {
+        let values = self.part(&address.part).zip(address.field());
+        values.map(|(values, field)| values.value(field).clone()).unwrap_or_default()
+    }
+
     /// How people call a field, if its part still exists.
     pub fn label_of(&self, field: &FieldRef) -> Option<String> {
         Some(self.find_part(&field.part)?.without_values().label_of(&field.key))

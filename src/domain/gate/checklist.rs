@@ -2,10 +2,11 @@
 
 use time::Date;
 
-use super::{Finding, FindingCollector, PlaceholderRule};
+use super::{Finding, FindingCollector};
 use crate::domain::{
     evaluation::{Answer, Evaluation, Pick, Question},
     field::{Part, join},
+    wording::Asked,
 };
 
 pub fn check(findings: &mut Vec<Finding>, evaluation: &Evaluation, today: Date) {
@@ -29,20 +30,19 @@ fn answer(collector: &mut FindingCollector<'_>, question: Question, answer: &Ans
     let (text, choice) = (&answer.answer, answer.choice);
     match question {
         Question::OutageImpact => {
-            collector.text("answer", text, PlaceholderRule::MayBeNothing, "Say what an outage would do to the business")
+            collector.text("answer", text, Asked::Forecast, "Say what an outage would do to the business")
         }
-        Question::PredictableHours => {
-            collector.text("answer", text, PlaceholderRule::Plain, "Say how many GPU-hours you can count on needing")
-        }
+        // The rows' low, base and high case answer it.
+        Question::PredictableHours => {}
         Question::Fabric => collector.require("choice", choice, "Say whether the work needs one cluster"),
         Question::CostToMove => {
-            collector.text("answer", text, PlaceholderRule::MayBeNothing, "Say what changing provider would cost")
+            collector.text("answer", text, Asked::Forecast, "Say what changing provider would cost")
         }
         Question::FiniteRun => collector.require("choice", choice, "Say whether the work ends on a known date"),
         Question::Operations => collector.require("choice", choice, "Say who would run the machines"),
         Question::Priority => collector.require("choice", choice, "Choose what you would give up last"),
         Question::DepositTerms => {
-            collector.text("answer", text, PlaceholderRule::MayBeNothing, "Say what you require before any deposit")
+            collector.text("answer", text, Asked::Forecast, "Say what you require before any deposit")
         }
     }
     if choice == Some(Pick::Yes) {

@@ -6,10 +6,13 @@ use time::Date;
 use crate::domain::{
     calendar::format_date,
     choice::choices,
-    field::{self, FieldRef, Kind, Part},
-    placeholder::{PlaceholderRule, hedges, is_answer, is_written},
+    field::{self, FieldRef, Part},
     text::{comparison_key, quoted},
+    wording::{self, Asked, Flaw},
 };
+
+/// The field at which a finding about a quote's whole region is shown.
+const REGION: &str = "region.name";
 
 choices! {
     /// In the order that decides which finding a field gets.
@@ -36,6 +39,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// A quote whose region is left out still counts.
+    pub fn leaves_out_its_part(&self) -> bool {
+        self.severity == Severity::LeftOut && self.address.key != REGION
+    }
+
     /// The one warning that also asks the reviewer a question: has the rental in fact begun?
     pub fn is_passed_start(&self) -> bool {
         self.severity == Severity::Warning && self.address.key == "window_start"
@@ -78,19 +86,27 @@ impl<'a> FindingCollector<'a> {
         }
     }
 
-    /// A required answer. One that fits on a line must not hedge either.
-    pub fn text(&mut self, key: &str, text: &str, rule: PlaceholderRule, message: &str) {
-        let is_one_line = || self.part.at(key).field().is_some_and(|field| field.kind != Kind::Paragraph);
-        if !is_answer(text, rule) {
-            self.unanswered(key, text, message);
-        } else if hedges(text) && is_one_line() {
-            self.warn(key, format!("{} does not sound settled. {message}", quoted(text)));
+    pub fn region_left_out(&mut self, message: &str) {
+        let path = field::join(&self.path, "region");
+        let address = self.part.at(REGION);
+        self.findings.push(Finding { severity: Severity::LeftOut, path, message: message.into(), address });
+    }
+
+    /// A required answer. The message quotes the words at fault, so that a real name can be reworded.
+    pub fn text(&mut self, key: &str, text: &str, asked: Asked, message: &str) {
+        match wording::flaw(text, asked) {
+            None => {}
+            Some(Flaw::NamesNothing) => self.unanswered(key, text, message),
+            Some(Flaw::LeftOpen(words)) if comparison_key(&words) == comparison_key(text) => {
+                self.unanswered(key, text, message);
+            }
+            Some(Flaw::LeftOpen(words)) => self.blank(key, format!("{message}: {} leaves it open", quoted(&words))),
         }
     }
 
     /// A title only names the record, so it may begin with any word or be a question.
     pub fn title(&mut self, key: &str, text: &str, message: &str) {
-        if !is_written(text, PlaceholderRule::Plain) {
+        if !wording::is_written(text) {
             self.unanswered(key, text, message);
         }
     }

@@ -2,6 +2,7 @@
 
 mod checklist;
 mod finding;
+mod hours;
 mod quote;
 mod row;
 
@@ -14,17 +15,14 @@ pub use self::{
     finding::{Finding, Severity},
     quote::is_settled,
 };
-pub use super::{
-    evaluation::LONGEST_BLOCK_DAYS,
-    placeholder::{PlaceholderRule, is_answer, is_written},
-};
 use super::{
-    evaluation::{Evaluation, Id},
+    evaluation::{Evaluation, Id, Question},
     field::Part,
+    wording,
 };
 
 /// Raised whenever a rule changes. A decision stores it, so that later rules never rewrite history.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;
 
 /// What has happened to a record, as far as the gate must know it beyond the content.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +47,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
 
     let mut about = FindingCollector::new(&mut findings, Part::About, String::new(), today);
     about.title("title", &evaluation.title, "Give the rental a title");
+    about.not_after_today("signed_on", evaluation.signed_on);
     if evaluation.rows.is_empty() {
         about.blank("rows", "Add a row for the work that needs GPUs");
     }
@@ -57,10 +56,11 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
         about.invalid("rows", "A row that has begun is stopped, never removed. Discard this amendment to get it back");
     }
 
+    let are_hours_unclear = evaluation.checklist.get(&Question::PredictableHours).is_some_and(|answer| answer.unclear);
     for (position, row) in evaluation.rows.iter().enumerate() {
         let before = approved.and_then(|approved| approved.row(&row.id));
-        row::check(&mut findings, position, row, before, history, today);
-        quote::check(&mut findings, position, row, before, today);
+        row::check(&mut findings, position, row, before, history, row.needs_checklist() && !are_hours_unclear, today);
+        quote::check(&mut findings, position, row, before, evaluation.signed_on, today);
     }
 
     for (position, claim) in evaluation.claims.iter().enumerate() {
@@ -72,7 +72,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
         }
     }
 
-    if evaluation.is_reserved() {
+    if evaluation.needs_checklist() {
         checklist::check(&mut findings, evaluation, today);
     }
     Verdict { findings, today }
@@ -133,9 +133,16 @@ impl Clearance {
 
 impl super::evaluation::Claim {
     fn is_left_out(&self) -> bool {
-        is_written(&self.text, PlaceholderRule::Plain)
-            && (self.dated.is_none() || !is_written(&self.source, PlaceholderRule::Plain))
+        wording::is_written(&self.text) && (self.dated.is_none() || !wording::is_written(&self.source))
     }
+}
+
+pub enum PlaceholderRule {
+    Plain,
+}
+
+pub fn is_written(text: &str, _: PlaceholderRule) -> bool {
+    wording::is_written(text)
 }
 
 #[cfg(test)]

@@ -5,13 +5,25 @@ use time::Date;
 
 use super::{Finding, FindingCollector};
 use crate::domain::{
-    amount::{RowAmount, has_grown},
+    amount::{Basis, Price, RowAmount, has_grown},
     calendar::format_date,
+    cost::{self, words},
     evaluation::{Model, Quote, Row},
     field::Part,
+    wording::is_written,
 };
 
-pub fn check(findings: &mut Vec<Finding>, position: usize, row: &Row, before: Option<&Row>, today: Date) {
+/// No GPU is this cheap for an hour, in any currency. Such an amount is a rate that was typed as the total.
+const LEAST_FOR_AN_HOUR: Decimal = Decimal::from_parts(2, 0, 0, false, 2);
+
+pub fn check(
+    findings: &mut Vec<Finding>,
+    position: usize,
+    row: &Row,
+    before: Option<&Row>,
+    signed_on: Option<Date>,
+    today: Date,
+) {
     if row.supply.model.is_some_and(Model::is_committed) && row.chosen_quotes().next().is_none() {
         FindingCollector::new(findings, Part::Row(row.id.clone()), format!("rows[{position}]"), today)
             .warn("quotes", "This row is a commitment, but no quote is chosen for it");
@@ -33,13 +45,24 @@ pub fn check(findings: &mut Vec<Finding>, position: usize, row: &Row, before: Op
         }
         collector.not_after_today("quoted_on", quote.quoted_on);
         if quote.chosen {
+            for problem in cost::bad_values_in_quote(row, quote) {
+                collector.invalid(&problem.address.key, problem.message);
+            }
             ends_early(&mut collector, row, quote);
+            is_too_cheap(&mut collector, row, quote);
             if let Some(problem) = amounts.next().and_then(|amount| amount.problem()) {
                 collector.warn("amount", format!("This amendment leaves the row without a price. {}", problem.message));
             }
         }
 
-        let Some(last_day) = quote.expired_on(today).map(format_date) else { continue };
+        let region = &quote.region;
+        if !region.name.trim().is_empty() && (region.as_of.is_none() || !is_written(&region.source)) {
+            collector.region_left_out("The region is left out until it has a source and a date");
+        }
+
+        // A quote that was signed in time has been taken, and no longer expires.
+        let taken_on = signed_on.filter(|_| quote.chosen).unwrap_or(today);
+        let Some(last_day) = quote.expired_on(taken_on.min(today)).map(format_date) else { continue };
         if !quote.chosen {
             collector.left_out("valid_until", format!("This quote expired on {last_day}, and is left out"));
         } else if !is_settled(quote, row, before) {
@@ -54,6 +77,20 @@ fn amount_if_grown(row: &Row, before: &Row) -> Option<RowAmount> {
     (approved.is_priced() && has_grown(row, before)).then(|| RowAmount::of_amendment(row, before, Some(&approved)))
 }
 
+fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
+    let (Some(hours), Ok(price)) = (row.expected_gpu_hours(), Price::of(row, quote)) else { return };
+    // Other costs must not hide a total that is far too small.
+    let amount = if price.basis == Basis::StatedTotal { price.gpu_cost } else { price.total.amount };
+    if amount > Decimal::ZERO && amount < hours * LEAST_FOR_AN_HOUR {
+        let little = format!(
+            "{} is very little for {} GPU-hours",
+            words::money(amount, price.total.currency),
+            words::hours(hours)
+        );
+        collector.warn("amount", format!("{little}. Check that it is the total, and not the rate"));
+    }
+}
+
 fn ends_early(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
     let Some((booked_until, last_day)) = quote.last_day(row).zip(row.hours.window_end) else { return };
     if quote.is_commitment_in(row) && booked_until < last_day {
@@ -65,6 +102,6 @@ fn ends_early(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
 
 /// An approved quote may expire unfaulted, but only while it still pays for the same thing.
 pub fn is_settled(quote: &Quote, row: &Row, approved: Option<&Row>) -> bool {
-    let hours = |row: &Row| (row.hours.window_start, row.hours.window_end, row.hours.expected, row.hours.unit);
+    let hours = |row: &Row| (row.hours.window_start, row.hours.window_end, row.expected_use());
     approved.is_some_and(|then| then.quotes.contains(quote) && hours(then) == hours(row) && then.supply == row.supply)
 }

@@ -48,3 +48,12 @@ fn a_changed_window_hours_or_supply_cannot_rest_on_an_expired_quote() {
 fn a_row_that_has_begun_cannot_be_replaced_by_another() {
     assert!(findings_of_amendment(&[("rows[0].id", json!("another"))]).contains(&"invalid rows".into()));
 }
+
+#[test]
+fn moving_the_first_day_of_a_row_that_has_begun_is_a_warning() {
+    let moved = [("window_start", "2027-07-01"), ("window_end", "2027-07-14")];
+    let moved = moved.map(|(key, day)| (format!("rows[0].hours.{key}"), json!(day)));
+    let verdict = check(&approved().with(moved).unwrap(), date!(2027 - 02 - 03), Some(&approved()));
+
+    assert!(verdict.warnings().any(|warning| warning.message.starts_with("This row began on 1 Feb 2027")));
+}

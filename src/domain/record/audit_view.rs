@@ -10,7 +10,7 @@ use crate::domain::{
     days::Days,
     evaluation::Evaluation,
     field::Part,
-    gate::{self, Finding, RULES_VERSION, Severity},
+    gate::{self, Finding, RULES_VERSION},
     organisation::Organisation,
     policy::Policy,
 };
@@ -91,7 +91,7 @@ impl<'a> AuditView<'a> {
 
     /// Why this quote or claim is left out, if it is.
     pub fn left_out(&self, part: &Part) -> Option<&str> {
-        let mut left_out = self.findings.iter().filter(|finding| finding.severity == Severity::LeftOut);
+        let mut left_out = self.findings.iter().filter(|finding| finding.leaves_out_its_part());
         left_out.find(|finding| finding.address.part == *part).map(|finding| finding.message.as_str())
     }
 }

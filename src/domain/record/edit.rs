@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Clash, Context, Record, Refusal};
@@ -22,7 +21,7 @@ pub enum Edit {
 }
 
 /// A field that someone changed, with the value that they saw there.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct FieldEdit {
     pub address: FieldRef,
     pub seen: Value,
@@ -30,7 +29,7 @@ pub struct FieldEdit {
 }
 
 /// What turns one evaluation into another, in a form that can also be merged into a later version.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Patch {
     /// Rows, quotes and claims, each under the id that it is to have.
     added: Vec<Part>,
@@ -69,8 +68,18 @@ impl Patch {
         patch
     }
 
-    pub fn applied_to(&self, content: &Evaluation) -> Result<Evaluation, Refusal> {
-        let mut content = content.clone();
+    /// Sets a field, in place of any edit that this has for it. `seen` is the content in which the person saw it.
+    pub fn set(&mut self, address: FieldRef, value: Value, seen: &Evaluation) {
+        self.fields.retain(|edit| edit.address != address);
+        self.fields.push(FieldEdit { seen: seen.value_at(&address), address, value });
+    }
+
+    pub fn adds(&self, part: &Part) -> bool {
+        self.added.contains(part)
+    }
+
+    pub fn applied_to(&self, before: &Evaluation) -> Result<Evaluation, Refusal> {
+        let mut content = before.clone();
         for part in &self.added {
             add_part(&mut content, part)?;
         }
@@ -79,6 +88,7 @@ impl Patch {
         for part in &self.removed {
             remove_part(&mut content, part)?;
         }
+        content.keep_in_step(before);
         content.require_counts()?;
         Ok(content)
     }

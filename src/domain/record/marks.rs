@@ -1,6 +1,6 @@
 //! What a reader of the history must not miss, in the few words that every event carries.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::Approval;
 use crate::domain::{
@@ -27,9 +27,11 @@ pub fn marks(content: &Evaluation, findings: &[Finding], approval: Option<&Appro
     let assumed = content.rows.iter().zip(1..).filter(|(row, _)| row.hours.basis == Some(Basis::Assumption));
     let assumed = assumed.map(|(_, number)| format!("Row {number} · Hours: assumption"));
     let left_out = findings.iter().filter(|finding| finding.severity == Severity::LeftOut);
-    let left_out: HashSet<_> = left_out.map(|finding| &finding.address.part).collect();
-    let left_out = content.located_parts().filter(|located| left_out.contains(&located.part));
-    let left_out = left_out.map(|located| located.without_values().title);
+    let left_out: HashMap<_, _> = left_out.map(|finding| (&finding.address.part, finding)).collect();
+    let left_out = content.located_parts().filter_map(|located| {
+        let finding = left_out.get(&located.part)?;
+        Some(located.without_values().label_of(if finding.leaves_out_its_part() { "" } else { &finding.address.key }))
+    });
     let approval = [
         approval.is_some_and(Approval::is_self_approved).then(|| "Self-approved".into()),
         approval.is_some_and(Approval::is_after_the_start).then(|| "Approved after the start".into()),

@@ -20,7 +20,7 @@ const SOURCE_LENGTH: usize = 200;
 pub struct Actuals {
     #[serde(flatten)]
     pub figures: Figures,
-    /// The last day that they cover. At the latest it is the stop, or the day of entry while the row still runs.
+    /// The last day that they cover. At the latest it is the stop, or the day of entry while that is not confirmed.
     pub through: Date,
 }
 
@@ -74,13 +74,6 @@ impl Figures {
         let spent = self.spent?;
         amount.single().filter(|sum| sum.currency == spent.currency)
     }
-
-    pub fn unit_name(&self) -> &'static str {
-        match self.unit {
-            Unit::Hours => "hours",
-            Unit::GpuHours => "GPU-hours",
-        }
-    }
 }
 
 /// `1,500 useful of 2,688 booked GPU-hours, USD 5,400.00 spent`.
@@ -91,7 +84,7 @@ impl fmt::Display for Figures {
             .iter()
             .filter_map(|(name, hours)| Some(format!("{} {name}", number::format_number((*hours)?))))
             .collect();
-        let hours = (!hours.is_empty()).then(|| format!("{} {}", hours.join(" of "), self.unit_name()));
+        let hours = (!hours.is_empty()).then(|| format!("{} {}", hours.join(" of "), self.unit.name()));
         let spent = self.spent.map(|spent| format!("{spent} spent"));
         out.write_str(&hours.into_iter().chain(spent).collect::<Vec<_>>().join(", "))
     }

@@ -110,7 +110,8 @@ impl Command {
                     let message = format!("Give a day from {} to {}", format_date(start), format_date(latest));
                     return Err(ValidationErrors::at("through", message).into());
                 }
-                let actuals = Actuals { figures, through: through.unwrap_or(latest) };
+                let actuals =
+                    Actuals { figures, through: through.unwrap_or(latest.min(stop.done_on.unwrap_or(stop.due))) };
                 Ok(RentalEvent::ActualsRecorded(RecordedActuals { row, row_number: stop.row_number(), actuals }))
             }
             Self::Cancel { reason } => {

@@ -9,7 +9,7 @@ use super::{
 use crate::domain::{
     calendar::{Moment, days_in},
     choice::choices,
-    evaluation::{Basis, Cases, Evaluation, Model, Row, Unit},
+    evaluation::{Basis, Cases, Evaluation, Model, Row, Unit, scaled},
     record::{Origin, Record, Refusal},
     text::{count, shortened},
 };
@@ -89,7 +89,8 @@ impl Record {
             // A bill does not say which row a line belongs to.
             let billed = if rows.len() == 1 { billed } else { None };
             let actuals = typed.filter(|typed| typed.figures.useful.is_some()).or(billed).or(typed)?;
-            let is_whole = rental.done_on(&row.id, DutyKind::Stop).is_some_and(|stop| stop <= actuals.through);
+            let last_day = rental.done_on(&row.id, DutyKind::Stop).or(row.hours.window_end);
+            let is_whole = last_day.is_some_and(|last_day| last_day <= actuals.through);
             let size = size_to_reserve(row, actuals);
             Some(RowUse { row, row_number, actuals, is_billed: Some(actuals) != typed, is_whole, size })
         })
@@ -103,7 +104,7 @@ pub struct RowUse<'a> {
     pub actuals: &'a Actuals,
     /// A bill counts every hour that a machine ran, and not only the useful ones.
     pub is_billed: bool,
-    /// Whether the figures reach to the row's stop.
+    /// Whether the figures reach to the row's stop, or to its last day while the stop is not confirmed.
     pub is_whole: bool,
     /// For a reserved row, the GPUs that its hours would have kept busy: `88 GPUs (11 nodes)`.
     pub size: Option<String>,
@@ -119,16 +120,22 @@ fn rest_on(row: &mut Row, used: &RowUse<'_>, name: &str) {
     let RowUse { actuals: Actuals { figures, through }, is_whole, is_billed, .. } = *used;
     let size = used.size.as_ref().map(|size| format!(", enough to keep {size} busy")).unwrap_or_default();
     let billed = if is_billed { ", as billed" } else { "" };
+    let so_far = if is_whole { "" } else { ", so far" };
+    let days_so_far = row.hours.window_start.map(|start| Decimal::from(days_in(start, *through)));
+    let to_the_term = row.days().zip(days_so_far).and_then(|(days, so_far)| Decimal::from(days).checked_div(so_far));
+    let to_the_term = to_the_term.filter(|_| !is_whole && figures.useful.is_some());
+    let scaling = if to_the_term.is_some() { ". Scaled to a whole term" } else { "" };
+
     let day = |date| Moment { date, time: None };
     let hours = &mut row.hours;
     hours.basis = Some(Basis::PastRun);
-    hours.source = format!("{name}{billed}{}: {figures}{size}", if is_whole { "" } else { ", so far" });
+    hours.source = format!("{name}{billed}{so_far}: {figures}{size}{scaling}");
     hours.past_start = hours.window_start.map(day);
     hours.past_end = Some(day(*through));
-    if figures.useful.is_some() {
-        // Part of a term does not say what a whole one needs, so the lead is asked.
-        hours.expected = if is_whole { figures.useful } else { None };
+    if let Some(useful) = figures.useful {
+        hours.expected = Some(to_the_term.map_or(useful, |factor| scaled(useful, factor)));
         hours.unit = Some(figures.unit);
+        hours.around_the_clock = false;
         row.demand.base = row.expected_gpu_hours();
     }
 }

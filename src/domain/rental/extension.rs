@@ -6,7 +6,7 @@ use time::Date;
 use crate::domain::{
     amount::Amount,
     calendar::format_date,
-    evaluation::{Evaluation, Id, Quote, Row},
+    evaluation::{Cases, Evaluation, Id, Quote, Row},
     record::Record,
     validation::ValidationErrors,
 };
@@ -15,10 +15,22 @@ use crate::domain::{
 pub struct Extension {
     pub end: Date,
     pub check_date: Date,
-    pub expected: Decimal,
+    pub hours: NewHours,
     pub notice_by: Option<Date>,
     /// None leaves the chosen quote as it is.
     pub price: Option<NewPrice>,
+}
+
+/// The hours of the whole of the longer term.
+#[derive(Debug, Clone)]
+pub enum NewHours {
+    /// They grow with the days, as do those of a row whose GPUs run all day.
+    SamePace,
+    Typed {
+        expected: Decimal,
+        low: Option<Decimal>,
+        high: Option<Decimal>,
+    },
 }
 
 /// What the provider asks for the whole of the longer term.
@@ -53,8 +65,15 @@ impl Record {
         }
         let mut content = self.content.clone();
         let row = content.rows.iter_mut().find(|row| row.id == *id).ok_or_else(not_approved)?;
+        let before = row.clone();
         row.hours.window_end = Some(extension.end);
-        row.hours.expected = Some(extension.expected);
+        match extension.hours {
+            NewHours::SamePace => row.scale_hours(row.size_against(&before)),
+            NewHours::Typed { expected, low, high } => {
+                row.hours.expected = Some(expected);
+                row.demand = Cases { low, high, ..row.demand };
+            }
+        }
         row.hours.dated = Some(today);
         row.exit.check_date = Some(extension.check_date);
         row.exit.dated = Some(today);
@@ -63,6 +82,7 @@ impl Record {
             price.check(today)?;
             price.apply(row, extension.end);
         }
+        content.keep_in_step(&self.content);
         Ok(content)
     }
 

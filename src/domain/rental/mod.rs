@@ -32,7 +32,7 @@ pub use self::{
         CancelledOn, CheckMove, Correction, FailedCheck, HandOver, RecordedActuals, RenewalChoice, RenewalDecision,
         Report,
     },
-    extension::{Extension, NewPrice},
+    extension::{Extension, NewHours, NewPrice},
     lapse::{CorrectedDay, EarlierHolder, EarlyDeletion, Ending, Lapse},
     notice::RENEWAL_NOTICE,
     people::{Assignee, Directory, Holder},

@@ -6,9 +6,9 @@ use time::Date;
 use super::{Assignee, Duty, DutyId, DutyKind, Rental, booking::provider_of};
 use crate::domain::{
     evaluation::{DataCopy, Delivery, Prepayment, Quote, Row},
-    gate::{PlaceholderRule, is_written},
     record::{Approval, Record, Stamp},
     text::comparison_key,
+    wording::{Asked, is_answer},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Schedule {
             let lead = || Assignee::from(record.state.lead.clone());
             let delivery = row.first_delivery();
             let acceptor = delivery.map(|delivery| delivery.accepted_by.as_str());
-            let acceptor = acceptor.filter(|name| is_written(name, PlaceholderRule::Plain));
+            let acceptor = acceptor.filter(|name| is_answer(name, Asked::Person));
             let duties = [
                 (DutyKind::Deposit, row.first_deposit().and_then(|quote| quote.prepayment.due), lead()),
                 (DutyKind::Delivery, delivery.and_then(|it| it.due), acceptor.map_or_else(lead, Assignee::named)),

@@ -17,6 +17,7 @@ pub(super) fn points(brief: Brief) -> Vec<Point> {
         points.extend(rental.lines.into_iter().map(|line| point(line.label, line.text)));
         points.extend(rental.items.into_iter().map(|item| point(item.section.label(), item.text)));
     }
+    points.extend(brief.answers.into_iter().map(|answer| point(answer.label, answer.text)));
     if !brief.cautions.is_empty() {
         points.push(point("Cautions", first_few(brief.cautions.into_iter())));
     }

@@ -121,6 +121,9 @@ const ADDED_LATER: &[&str] = &[
     "data_answered_by",
     "data_answer_channel",
     "afterwards",
+    "signed_on",
+    "hours.around_the_clock",
+    "supply.renews",
 ];
 
 const OF_THE_RECORD: [(&str, &str, Source); 16] = [

@@ -128,7 +128,7 @@ fn offered(content: &Evaluation, chosen: &[FieldRef]) -> Vec<Opt> {
     let rows = ids().take(ROWS_OFFERED).chain(ids().skip(ROWS_OFFERED).filter(is_concerned));
     let sections = || Section::ITEMS.into_iter().chain([Section::Supply]);
     let items = rows.flat_map(|row| sections().map(|section| Part::Section(row.clone(), section).at("")));
-    let usual = Vec::from_iter(items.chain(content.is_reserved().then(|| Part::About.at("checklist"))));
+    let usual = Vec::from_iter(items.chain(content.needs_checklist().then(|| Part::About.at("checklist"))));
     let option = |field: &FieldRef| {
         let label = content.label_of(field)?;
         Some(Opt::new(field, if content.rows.len() == 1 { label.trim_start_matches("Row 1 · ") } else { &label }))

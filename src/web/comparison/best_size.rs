@@ -4,6 +4,7 @@ use askama::{Template, filters::HtmlSafe};
 use rust_decimal::Decimal;
 use serde_json::json;
 use time::Date;
+use uuid::Uuid;
 
 use crate::{
     domain::{
@@ -15,7 +16,7 @@ use crate::{
     },
     import::usage::Offer,
     paths::edit_link,
-    web::{Form, editor::warning, input::currencies, once},
+    web::{Form, editor::warning, input::currencies},
 };
 
 /// Taken for a node's size while no quote of the row gives one.
@@ -72,13 +73,14 @@ impl BestSize {
             "burst_hours.base": bursts.base,
             "burst_hours.high": bursts.high,
         });
-        let part = Part::Quote(row.id.clone(), Id::default());
         let mut form = Form::default().with("version", record.state.version);
+        form.ensure_id(Uuid::new_v4());
+        let part = Part::Quote(row.id.clone(), form.new_id('q', 1));
         for field in QUOTE {
             form.fill_one(&part.at(field.key).to_string(), field.kind, &values[field.key]);
         }
         let currency_input = like.currency.is_none().then(|| part.at("currency").to_string());
-        let address = edit_link(&record.number, &part.at(""));
+        let address = edit_link(&record.number, &Part::Quote(row.id.clone(), Id::default()).at(""));
         Some(Self { address, form, nodes, node_size, currency_input, warning: warning(record) })
     }
 

@@ -7,18 +7,15 @@ use crate::{
         amount::{Price, Saving, cheaper_quote},
         calendar::format_date,
         cost::{Comparison, FieldProblem, Status, words},
-        evaluation::{Id, Model, Quote, RateUnit, Row},
+        evaluation::{Case, Evaluation, Id, Model, Quote, RateUnit, Row},
         field::{Kind, Part},
         money::Money,
         number::format_for_typing,
     },
     paths::{Tab, edit_link},
-    web::editor::{Inputs, Layout, Prompt, View},
+    web::editor::{Card, Inputs, Prompt, View},
 };
 
-/// The cards that come before those of the columns.
-const ROW_CARDS: usize = 3;
-const COLUMN_CARDS: usize = 4;
 /// A longer table is written on its quote's own page.
 const MAX_TABLE_LINES: usize = 12;
 
@@ -31,7 +28,15 @@ const EXTRAS: &str = "Other costs";
 const EXCHANGE: &str = "Exchange rate";
 const TERMS: &str = "Hardware, region and terms";
 
-pub fn add_column_cards(layout: &mut Layout, part: &Part) {
+/// What a column asks, from top to bottom.
+pub struct Sections<T> {
+    pub reason: T,
+    pub price: T,
+    pub costs: T,
+    pub terms: T,
+}
+
+pub fn questions(content: &Evaluation, part: &Part) -> Sections<Card> {
     let whole = |key, label| Prompt::of(part, key).ask(label, "");
     let half = |key, label| whole(key, label).half();
     let price = [
@@ -48,6 +53,7 @@ pub fn add_column_cards(layout: &mut Layout, part: &Part) {
         half("gpus", "Or GPUs in all"),
         half("term_months", "Term in months"),
         half("prepayment.share", "Share paid up front"),
+        half("prepayment.due", "Paid by"),
         half("overflow_rate", "Rate for bursts"),
         whole("spot.recompute_overhead", "Extra time for interruptions"),
         Prompt::of(part, "ramp").ask("GPUs in all, from each day", "").fold(RAMP),
@@ -57,8 +63,8 @@ pub fn add_column_cards(layout: &mut Layout, part: &Part) {
         whole("extras", "Once, or each month").fold(EXTRAS),
         half("prepayment.amount", "Sum paid up front").fold(EXTRAS),
         whole("exchange.rate", "One unit of this currency buys").fold(EXCHANGE),
-        half("exchange.currency", "Of which currency").with_default().fold(EXCHANGE),
-        half("exchange.as_of", "As of").with_default().fold(EXCHANGE),
+        half("exchange.currency", "Of which currency").with_outcome().fold(EXCHANGE),
+        half("exchange.as_of", "As of").with_outcome().fold(EXCHANGE),
     ];
     let terms = [
         whole("hardware", "Hardware"),
@@ -69,32 +75,42 @@ pub fn add_column_cards(layout: &mut Layout, part: &Part) {
         whole("service_level", "Service level"),
         whole("termination", "Termination"),
     ];
-    let values = layout.content.part(part);
+    let values = content.part(part);
     let fits = |prompt: &Prompt| {
         let lines = values.as_ref().and_then(|values| values.value(&prompt.field).as_array()).map_or(0, Vec::len);
         !matches!(prompt.field.kind, Kind::Table(_)) || lines <= MAX_TABLE_LINES
     };
-    layout.add_card("", price.into_iter().filter(fits));
-    layout.add_card("", costs.into_iter().filter(fits));
-    layout.add_card("", terms.map(|prompt| prompt.fold(TERMS)));
-    layout.add_card("", [whole("why_chosen", "Why take this one?")]);
+    Sections {
+        reason: Card::untitled([whole("why_chosen", "Why take this one?")]),
+        price: Card::untitled(price.into_iter().filter(fits)),
+        costs: Card::untitled(costs.into_iter().filter(fits)),
+        terms: Card::untitled(terms.map(|prompt| prompt.fold(TERMS))),
+    }
 }
 
 pub struct Column<'a> {
     pub id: Id,
-    /// The price, the other costs, the terms, and the reason for choosing it.
-    pub inputs: Vec<Inputs<'a>>,
+    pub inputs: Sections<Inputs<'a>>,
     /// `None` while nothing is typed in it.
     pub figures: Option<Figures>,
     /// What could not be read, with its input.
     pub errors: Vec<&'a (String, String)>,
     pub has_reason: bool,
-    /// Where all its fields are, and where to remove it, once it is saved.
-    pub links: Option<(String, String)>,
+    /// Once it is saved.
+    pub links: Option<Links>,
+}
+
+pub struct Links {
+    pub all_terms: String,
+    pub remove: String,
 }
 
 pub struct Figures {
-    pub price: Option<Price>,
+    /// The figure that it is ranked by: its total in the base case, or else its amount.
+    pub total: Option<Money>,
+    /// What an approval would commit, where that is another figure.
+    pub amount: Option<Money>,
+    pub prepaid: Option<Money>,
     /// How it stands against the others, with its tone.
     pub rank: Option<(&'static str, String)>,
     pub per_useful_hour: Option<String>,
@@ -106,95 +122,93 @@ pub struct Figures {
     pub burst_offer: Option<(String, String)>,
 }
 
+/// One for each quote on the page.
 pub fn columns<'a>(view: &View<'a>, row: &Row, comparison: &Comparison) -> Vec<Column<'a>> {
-    let costs: Vec<_> = (0..row.quotes.len()).map(|position| cost_to_rank(row, position, comparison)).collect();
-    let mut columns = Vec::new();
-    for cards in view.layout.cards[ROW_CARDS..].chunks(COLUMN_CARDS) {
-        let part = &cards[0].prompts[0].address.part;
-        let Part::Quote(_, id) = part else { continue };
-        let position = row.quotes.iter().position(|quote| quote.id == *id);
-        let links = view.record.filter(|record| record.content.find_part(part).is_some()).map(|record| {
-            (edit_link(&record.number, &part.at("")), format!("{}/remove/{part}", Tab::Overview.of(&record.number)))
-        });
-        let prefix = format!("{part}:");
-        columns.push(Column {
-            errors: view.form.errors().iter().filter(|(input, _)| input.starts_with(&prefix)).collect(),
-            id: id.clone(),
-            inputs: cards.iter().map(|card| view.live_inputs(card)).collect(),
-            figures: position.map(|position| figures(view, row, position, comparison, &costs)),
-            has_reason: position.is_some_and(|position| !row.quotes[position].why_chosen.is_empty()),
-            links,
-        });
-    }
+    let parts = view.layout.parts().into_iter().map(|values| values.part);
+    let mut columns: Vec<_> = parts.filter_map(|part| column(view, row, &part, comparison)).collect();
     // Terms decide between offers only if they can be read side by side.
-    if columns.iter().flat_map(|column| &column.inputs).flat_map(Inputs::open_folds).any(|fold| fold == TERMS) {
-        columns.iter_mut().flat_map(|column| &mut column.inputs).for_each(|inputs| inputs.unfold(TERMS));
+    if columns.iter().any(|column| column.inputs.terms.open_folds().next().is_some()) {
+        columns.iter_mut().for_each(|column| column.inputs.terms.unfold(TERMS));
     }
     columns
 }
 
-fn figures(view: &View<'_>, row: &Row, position: usize, comparison: &Comparison, costs: &[Option<Money>]) -> Figures {
+fn column<'a>(view: &View<'a>, row: &Row, part: &Part, comparison: &Comparison) -> Option<Column<'a>> {
+    let Part::Quote(_, id) = part else { return None };
+    let position = row.quotes.iter().position(|quote| quote.id == *id);
+    let links = view.record.filter(|record| record.content.find_part(part).is_some()).map(|record| Links {
+        all_terms: edit_link(&record.number, &part.at("")),
+        remove: format!("{}/remove/{part}", Tab::Overview.of(&record.number)),
+    });
+    let asked = questions(&view.layout.content, part);
+    let prefix = format!("{part}:");
+    Some(Column {
+        id: id.clone(),
+        inputs: Sections {
+            reason: view.live_inputs(&asked.reason),
+            price: view.live_inputs(&asked.price),
+            costs: view.live_inputs(&asked.costs),
+            terms: view.live_inputs(&asked.terms),
+        },
+        figures: position.map(|position| figures(view, row, position, comparison)),
+        errors: view.form.errors().iter().filter(|(input, _)| input.starts_with(&prefix)).collect(),
+        has_reason: position.is_some_and(|position| !row.quotes[position].why_chosen.is_empty()),
+        links,
+    })
+}
+
+fn figures(view: &View<'_>, row: &Row, position: usize, comparison: &Comparison) -> Figures {
     let quote = &row.quotes[position];
     let part = Part::Quote(row.id.clone(), quote.id.clone());
     let price = Price::of(row, quote);
-    let compared = &comparison.quotes[position];
-    let case = compared.priced().and_then(|priced| priced.cases.get(comparison.main_case()?));
-    let is_foreign = costs.iter().flatten().next().zip(costs[position]).is_some_and(|(a, b)| a.currency != b.currency);
-    let problem = match (&price, &compared.status) {
-        (Err(problem), _) => Some(problem.clone()),
-        (_, Status::Faulty(problems)) => problems.first().cloned(),
-        (_, Status::Incomplete(problems)) if quote.rate.is_some() => problems.first().cloned(),
-        _ if is_foreign => Some(FieldProblem {
-            address: part.at("exchange.rate"),
-            message: "Give an exchange rate, so that it can be ranked".into(),
-        }),
-        _ => None,
-    };
-    let rank = match (&compared.status, case) {
-        (Status::Expired(day), _) => Some(("", format!("Expired on {}", format_date(*day)))),
-        (_, Some(case)) if case.falls_short() => {
-            Some(("warn", format!("{} hours short", words::hours(case.shortfall))))
-        }
-        _ => rank(costs, position),
-    };
+    let problem = price.as_ref().err().cloned().or_else(|| why_unranked(&part, position, comparison));
+    let price = price.ok();
+    let amount = price.as_ref().map(|price| price.total);
+    let base = comparison.quotes[position].priced().and_then(|priced| priced.cases.base).zip(quote.currency);
+    let total = base.map(|(base, currency)| Money { amount: base.total, currency }).or(amount);
     let input =
         |problem: &FieldProblem| view.layout.prompts().find(|it| it.address == problem.address).map(Prompt::name);
     Figures {
-        price: price.ok(),
-        rank,
-        per_useful_hour: case.zip(quote.currency).map(|(case, money)| words::round_rate(case.per_useful_hour, money)),
+        total,
+        amount: amount.filter(|amount| total.is_some_and(|total| total.to_string() != amount.to_string())),
+        prepaid: price.and_then(|price| price.prepayment()),
+        rank: rank(position, comparison),
+        per_useful_hour: base.and_then(|(base, currency)| Some(words::round_rate(base.per_useful_hour?, currency))),
         problem: problem.map(|problem| (input(&problem), problem.message)),
         cheaper: quote.chosen.then(|| cheaper_quote(row, position, view.today)).flatten(),
         burst_offer: burst_offer(view, row, quote, &part),
     }
 }
 
-/// The comparison's total, or for a quote that it cannot price, such as a bare total, the amount.
-fn cost_to_rank(row: &Row, position: usize, comparison: &Comparison) -> Option<Money> {
+fn why_unranked(part: &Part, position: usize, comparison: &Comparison) -> Option<FieldProblem> {
     match &comparison.quotes[position].status {
-        Status::Expired(_) | Status::Faulty(_) => None,
-        Status::Priced(priced) if priced.cases.base.is_some_and(|case| case.falls_short()) => None,
-        _ => comparison.base_total(position).or_else(|| {
-            let total = Price::of(row, &row.quotes[position]).ok()?.total;
-            let ranking = comparison.ranking_for(total.currency);
-            let converted = ranking.convert(total.amount, total.currency);
-            Some(converted.map_or(total, |amount| Money { amount, currency: ranking.currency }))
-        }),
+        Status::Faulty(problems) | Status::Incomplete(problems) => problems.first().cloned(),
+        Status::Expired(_) => None,
+        Status::Priced(priced) => {
+            let (.., first) = comparison.priced().next()?;
+            let is_foreign = comparison.ranking.is_none() && priced.terms.currency != first.terms.currency;
+            let message = "Give an exchange rate, so that it can be ranked".into();
+            is_foreign.then(|| FieldProblem { address: part.at("exchange.rate"), message })
+        }
     }
 }
 
-/// Only among two or more costs in one currency.
-fn rank(costs: &[Option<Money>], position: usize) -> Option<(&'static str, String)> {
-    let ours = costs[position]?;
-    let all = || costs.iter().flatten();
-    if all().count() < 2 || all().any(|cost| cost.currency != ours.currency) {
-        return None;
+/// Only among two or more quotes that serve the whole base case.
+fn rank(position: usize, comparison: &Comparison) -> Option<(&'static str, String)> {
+    let compared = &comparison.quotes[position];
+    if let Status::Expired(day) = compared.status {
+        return Some(("", format!("Expired on {}", format_date(day))));
     }
-    let gap = ours.amount.checked_sub(all().map(|cost| cost.amount).min()?)?.round_dp(ours.currency.decimals());
-    Some(if gap > Decimal::ZERO {
-        ("", format!("{} more", words::money(gap, ours.currency)))
-    } else {
-        ("ok", "Cheapest".into())
+    let base = compared.priced()?.cases.base?;
+    if base.falls_short() {
+        return Some(("warn", format!("{} hours short", words::hours(base.shortfall))));
+    }
+    let serving = comparison.priced().filter(|&(other, ..)| !comparison.falls_short(other, Case::Base));
+    let gap = comparison.gap(position, comparison.cheapest.base.filter(|_| serving.count() > 1)?, Case::Base)?;
+    Some(match comparison.unranked().next() {
+        _ if gap.amount > Decimal::ZERO => ("", format!("{gap} more")),
+        Some(_) => ("", "Lowest of those ranked".into()),
+        None => ("ok", "Cheapest".into()),
     })
 }
 

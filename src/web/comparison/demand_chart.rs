@@ -7,7 +7,7 @@ use rust_decimal::{Decimal, prelude::FromPrimitive};
 use crate::{
     domain::{
         cost::{ComparedQuote, Comparison, Priced, Ranking, float},
-        evaluation::Cases,
+        evaluation::{Case, Cases},
     },
     web::chart::{Axis, Plot, SERIES_STYLES},
 };
@@ -36,7 +36,7 @@ impl Curves<'_> {
         if quotes.len() < 2 && quotes.iter().all(|(_, priced)| priced.terms.commitment().is_none()) {
             return None;
         }
-        let cases: Vec<_> = self.comparison.demand.given().map(|(_, hours)| float(hours)).collect();
+        let cases: Vec<_> = self.cases().map(|(_, hours)| hours).collect();
         let (low, high) = (*cases.first()?, *cases.last()?);
         let crossing = quotes.iter().find_map(|(_, priced)| self.break_even(priced, low / 4.0, high * 2.0));
         let (from, to) = crossing.map_or((low, high), |(hours, _)| (low.min(hours), high.max(hours)));
@@ -52,13 +52,18 @@ impl Curves<'_> {
         for (compared, priced) in quotes {
             plot.curve(&compared.name, |hours| self.price(priced, hours), &cases);
         }
-        for (case, hours) in self.comparison.demand.given() {
-            plot.upright(float(hours), case.label().trim_end_matches(" case"));
+        for (case, hours) in self.cases() {
+            plot.upright(hours, case.label().trim_end_matches(" case"));
         }
         if let Some((hours, price)) = crossing {
             plot.ring(hours, price, "Break-even");
         }
         Some(plot)
+    }
+
+    /// A case of no hours has no price for an hour.
+    fn cases(&self) -> impl Iterator<Item = (Case, f64)> {
+        self.comparison.demand.given().map(|(case, hours)| (case, float(hours))).filter(|&(_, hours)| hours > 0.0)
     }
 
     /// As many as can be told apart: the chosen ones, their on-demand rivals, and then the cheapest.
@@ -68,7 +73,7 @@ impl Curves<'_> {
         let quotes = comparison.priced().filter_map(|(position, compared, priced)| {
             let price = self
                 .ranking
-                .convert(priced.cases.get(comparison.main_case()?)?.per_useful_hour, priced.terms.currency)?;
+                .convert(priced.cases.get(comparison.main_case()?)?.per_useful_hour?, priced.terms.currency)?;
             Some(((!compared.chosen, !rivals.contains(&position), price), compared, priced))
         });
         let mut quotes: Vec<_> = quotes.collect();
@@ -80,7 +85,7 @@ impl Curves<'_> {
     fn price(&self, priced: &Priced, hours: f64) -> Option<f64> {
         let bursts = bursts_at(self.comparison.demand, priced, hours);
         let outcome = priced.terms.meet(Decimal::from_f64(hours)?, Decimal::from_f64(bursts)?)?;
-        let price = self.ranking.convert(outcome.per_useful_hour, priced.terms.currency)?;
+        let price = self.ranking.convert(outcome.per_useful_hour?, priced.terms.currency)?;
         (!outcome.falls_short()).then(|| float(price))
     }
 

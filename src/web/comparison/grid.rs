@@ -2,11 +2,11 @@
 //! row that is not saved yet.
 
 use askama::Template;
-use axum::{extract::Path, response::Response};
+use axum::{extract::Path, http::HeaderMap, response::Response};
 use time::Date;
 
 use super::{
-    columns::{Column, add_column_cards, columns},
+    columns::{self, Column, Sections, columns},
     earlier::{self, EarlierPrice},
 };
 use crate::{
@@ -15,14 +15,14 @@ use crate::{
         amount::cheaper_quote,
         brief,
         cost::{Comparison, words},
-        evaluation::{Basis, Evaluation, Id, MAX_QUOTES, Quote, Row, Unit},
+        evaluation::{Evaluation, Id, MAX_QUOTES, Quote, Row, Unit},
         field::{Part, Section},
         record::{Number, Record},
     },
     paths::{Tab, comparison_link, edit_link, quotes_link},
     web::{
         Error, Form, Page, Result, Routes, Viewer,
-        editor::{EditPage, Editor, Layout, PREVIEW, Prompt, Saved, View},
+        editor::{CHOSEN, Card, EditPage, Editor, Layout, PREVIEW, Prompt, Saved, Style, View},
         pager::Pager,
         summary,
     },
@@ -30,8 +30,6 @@ use crate::{
 
 const QUOTES_ON_PAGE: usize = 6;
 const FEWEST_COLUMNS: usize = 3;
-/// The input that holds the id of the chosen quote.
-const CHOSEN: &str = "chosen";
 /// The input that holds how many new quotes the form has room for.
 const BLANKS: &str = "blanks";
 
@@ -49,9 +47,9 @@ async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, form: For
     Grid { row }.submit(Editor::open(viewer, number, form).await?).await
 }
 
-async fn show_quick(viewer: Viewer, query: Form) -> Result<Page> {
+async fn show_quick(viewer: Viewer, headers: HeaderMap, query: Form) -> Result<Response> {
     let (grid, editor) = quick(viewer, query.emptied());
-    editor.show(&grid).await
+    editor.show_or_resume(&grid, &headers).await
 }
 
 async fn save_quick(viewer: Viewer, form: Form) -> Result<Response> {
@@ -68,6 +66,13 @@ struct Grid {
     row: Id,
 }
 
+/// What the page asks about the row, beside its quotes.
+struct About {
+    need: Card,
+    stakes: Card,
+    title: Card,
+}
+
 impl Grid {
     /// The buttons that fill something in show the form again, and save nothing.
     async fn submit(&self, mut editor: Editor) -> Result<Response> {
@@ -82,13 +87,39 @@ impl Grid {
             };
             let position = blanks.iter().position(is_free).unwrap_or(blanks.len());
             editor.form.set(BLANKS, blanks.len().max(position + 1));
-            let part = Part::Quote(self.row.clone(), editor.new_id('q', position + 1));
+            let part = Part::Quote(self.row.clone(), editor.form.new_id('q', position + 1));
             earlier::reuse(&mut editor, &part).await?;
         }
         if ["fill", "add", "reuse"].iter().any(|button| editor.form.has(button)) {
             editor.form.set("then", PREVIEW);
         }
         editor.submit(self).await
+    }
+
+    /// A record's GPUs, days and hours are written on their own page, so only the quick comparison asks for them.
+    fn about(&self, is_quick: bool) -> About {
+        let of = |section, key| Prompt::of(&Part::Section(self.row.clone(), section), key).half().without_usage();
+        let need = [
+            of(Section::Supply, "gpus"),
+            of(Section::Hours, "window_start").ask("First day", ""),
+            of(Section::Hours, "window_end").ask("Last day", ""),
+            of(Section::Hours, "expected").ask("GPU-hours", ""),
+            Prompt {
+                style: Style::Usual,
+                ..of(Section::Hours, "around_the_clock").ask("Or assume that every GPU runs all day", "")
+            },
+            Prompt { style: Style::Hidden, ..of(Section::Hours, "dated") },
+        ];
+        let cases = [("low", "At least (low case)"), ("high", "At most (high case)")];
+        let cases =
+            cases.map(|(key, label)| of(Section::Demand, key).ask(label, "").fold("The GPU-hours are uncertain"));
+        let outage = [("outage_cost", "Cost of a day without the GPUs"), ("outage_currency", "Its currency")];
+        let outage = outage.map(|(key, label)| of(Section::Supply, key).ask(label, "").fold("An outage would cost us"));
+        About {
+            need: Card::untitled(need.into_iter().filter(|_| is_quick)),
+            stakes: Card::untitled(cases.into_iter().filter(|_| is_quick).chain(outage)),
+            title: Card::untitled(is_quick.then(|| Prompt::of(&Part::About, "title"))),
+        }
     }
 
     fn saved_quotes<'a>(&self, editor: &'a Editor) -> Result<&'a [Quote]> {
@@ -101,7 +132,7 @@ impl Grid {
         let shown = saved.saturating_sub(first_on_page(&editor.form));
         let wanted = editor.form.text(BLANKS).parse().unwrap_or(FEWEST_COLUMNS.saturating_sub(shown));
         let count = wanted.min(QUOTES_ON_PAGE).min(MAX_QUOTES.saturating_sub(saved));
-        Ok((1..=count).map(|count| Part::Quote(self.row.clone(), editor.new_id('q', count))).collect())
+        Ok((1..=count).map(|count| Part::Quote(self.row.clone(), editor.form.new_id('q', count))).collect())
     }
 }
 
@@ -110,55 +141,29 @@ fn first_on_page(form: &Form) -> usize {
 }
 
 impl EditPage for Grid {
-    /// The cards are those about the row, and then those of each column.
     fn layout(&self, editor: &Editor) -> Result<Layout> {
         let mut layout = Layout::new(editor);
-        let of = |section, key| Prompt::of(&Part::Section(self.row.clone(), section), key).half().without_usage();
-        let mut need = Vec::new();
-        let mut title = Vec::new();
-        if editor.record.is_none() {
-            need = vec![
-                of(Section::Supply, "gpus"),
-                of(Section::Hours, "window_start").ask("First day", ""),
-                of(Section::Hours, "window_end").ask("Last day", ""),
-                of(Section::Hours, "expected").ask("GPU-hours, if not all day", "").with_default(),
-                of(Section::Hours, "dated"),
-            ];
-            title.push(Prompt::of(&Part::About, "title"));
-        }
-        let cases =
-            [("low", "At least (low case)"), ("base", "Most likely (base case)"), ("high", "At most (high case)")];
-        let cases =
-            cases.map(|(key, label)| of(Section::Demand, key).ask(label, "").fold("The GPU-hours are uncertain"));
-        let outage = [("outage_cost", "Cost of a day without the GPUs"), ("outage_currency", "Its currency")];
-        let outage = outage.map(|(key, label)| of(Section::Supply, key).ask(label, "").fold("An outage would cost us"));
         layout.enter_previews = editor.record.is_none();
-        layout.add_card("", need);
-        layout.add_card("", cases.into_iter().chain(outage));
-        layout.add_card("", title);
-        layout.hide_dates();
+        let About { need, stakes, title } = self.about(editor.record.is_none());
+        layout.cards.extend([need, stakes, title]);
 
         let blanks = self.blanks(editor)?;
         let saved = self.saved_quotes(editor)?.iter().skip(first_on_page(&editor.form)).take(QUOTES_ON_PAGE);
         let saved = saved.map(|quote| Part::Quote(self.row.clone(), quote.id.clone()));
         for part in saved.filter(|part| !blanks.contains(part)).chain(blanks.clone()) {
             layout.add_blank(&part)?;
-            add_column_cards(&mut layout, &part);
+            let Sections { reason, price, costs, terms } = columns::questions(&layout.content, &part);
+            layout.cards.extend([price, costs, terms, reason]);
         }
-        // The checklist's figures would be saved unasked from inside their fold.
-        layout.offer_nothing_for(&Part::Section(self.row.clone(), Section::Demand));
         Ok(layout)
     }
 
     fn complete(&self, form: &Form, layout: &Layout, typed: &mut Evaluation) {
         let Some(shown) = layout.content.row(&self.row) else { return };
         let Some(row) = typed.rows.iter_mut().find(|row| row.id == self.row) else { return };
-        if layout.asks_about(&Part::Section(self.row.clone(), Section::Hours)) {
-            row.hours.expected = row.hours.expected.or(row.full_use());
-            if row.hours.expected.is_some() {
-                row.hours.unit = Some(Unit::GpuHours);
-                row.hours.basis = Some(Basis::Assumption);
-            }
+        // The label of the quick comparison's box says so.
+        if layout.asks_about(&Part::Section(self.row.clone(), Section::Hours)) && row.hours.expected.is_some() {
+            row.hours.unit = Some(Unit::GpuHours);
         }
         if form.has(CHOSEN) && form.text(CHOSEN) != chosen_in(shown) {
             row.quotes.iter_mut().for_each(|quote| quote.chosen = quote.id.to_string() == form.text(CHOSEN));
@@ -173,10 +178,12 @@ impl EditPage for Grid {
         let columns = columns(view, row, &comparison);
         let next = first_on_page(view.form) + QUOTES_ON_PAGE;
         let saved = view.record.and_then(|record| record.content.row(&self.row)).map_or(0, |row| row.quotes.len());
-        let blanks = columns.iter().filter(|column| column.id.to_string().contains(&view.form.short_id())).count();
+        let is_new = |column: &&Column<'_>| (1..=QUOTES_ON_PAGE).any(|count| column.id == view.form.new_id('q', count));
+        let blanks = columns.iter().filter(is_new).count();
         let body = GridForm {
             view,
             row,
+            about: self.about(view.record.is_none()),
             chosen: if view.form.has(CHOSEN) { view.form.text(CHOSEN).into() } else { chosen_in(shown) },
             can_add: next >= saved && blanks < QUOTES_ON_PAGE && shown.quotes.len() < MAX_QUOTES,
             blanks,
@@ -242,6 +249,7 @@ struct GridForm<'a> {
     view: &'a View<'a>,
     /// As typed.
     row: &'a Row,
+    about: About,
     columns: Vec<Column<'a>>,
     comparison: Comparison,
     chosen: String,

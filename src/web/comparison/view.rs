@@ -9,10 +9,11 @@ use crate::{
         calendar::format_date,
         cost::{
             Advice, Assessment, CaseCost, ComparedQuote, Comparison, Fit, Priced, REMEDIES, Status, UnreadableSnapshot,
-            demand_in_checklist, demand_to_offer, words,
+            words,
         },
         evaluation::{Case, Evaluation, Id, Question, Row},
         field::{FieldRef, Part, Section},
+        money::Money,
         record::{Context, Number, Record},
     },
     paths::edit_link,
@@ -127,26 +128,21 @@ impl<'a> ComparisonView<'a> {
         }
     }
 
-    fn is_offered_the_checklist(&self) -> bool {
-        demand_in_checklist(self.content).is_some_and(|demand| demand_to_offer(self.content, self.row) == Some(demand))
-    }
-
-    fn is_cheapest(&self, position: &usize, case: &Case) -> bool {
-        self.comparison.priced().count() > 1 && self.comparison.cheapest.get(*case) == Some(*position)
+    /// What to call a quote that is the lowest in a case.
+    fn praise(&self, position: &usize, case: &Case) -> Option<&'static str> {
+        let is_lowest = self.comparison.priced().count() > 1 && self.comparison.cheapest.get(*case) == Some(*position);
+        is_lowest.then(|| if self.comparison.unranked().next().is_some() { "Lowest of these" } else { "Cheapest" })
     }
 
     /// The price of a useful hour in the currency that it is ranked in, if that is not its own.
     fn converted(&self, priced: &Priced, outcome: &CaseCost) -> Option<String> {
         let ranking = self.comparison.ranking.as_ref().filter(|ranking| ranking.currency != priced.terms.currency)?;
-        Some(words::round_rate(ranking.convert(outcome.per_useful_hour, priced.terms.currency)?, ranking.currency))
+        Some(words::round_rate(ranking.convert(outcome.per_useful_hour?, priced.terms.currency)?, ranking.currency))
     }
 
-    /// A total of a thousand or more is shown without cents. The working gives it exactly.
+    /// The working gives it exactly.
     fn total(&self, priced: &Priced, outcome: &CaseCost) -> String {
-        match priced.terms.currency {
-            currency if outcome.total < Decimal::ONE_THOUSAND => words::money(outcome.total, currency),
-            currency => format!("{currency} {}", words::figure(outcome.total, 0)),
-        }
+        words::round_money(Money { amount: outcome.total, currency: priced.terms.currency })
     }
 
     /// A commitment or spot quote is judged against on demand, so the page asks for such a quote.

@@ -8,6 +8,7 @@ use super::{
     Prompt, Style,
     field_edits::cell_name,
     field_notes::{FieldNote, Tone},
+    offers::usual_exit_input,
 };
 use crate::{
     domain::{
@@ -73,6 +74,7 @@ struct Slot<'a> {
     /// The field's own input, or for a table its heading.
     input: Input<'a>,
     lines: Vec<Vec<Input<'a>>>,
+    usual_exit: Option<Input<'a>>,
     /// A `dated` that is today and that nobody has questioned, which few will want to change.
     is_folded: bool,
     /// What the box comes to, where a script may keep that up to date.
@@ -140,7 +142,11 @@ impl<'a> Slot<'a> {
         let is_todays = field.kind == Kind::Dated
             && !matches!(prompt.address.part, Part::Claim(_))
             && form.text(&name) == form.text("today");
-        Self { prompt, input, lines, is_folded: is_todays && !is_questioned, outcome: None }
+        let usual_exit = prompt.address.part.row().filter(|_| prompt.offers_usual_exit).map(|row| {
+            let offer = "We keep what the work produces, whoever stops the GPUs deletes, and the check is a week after the last day";
+            form.tick(&usual_exit_input(row), "Take the usual way out for what I leave empty").hint(offer)
+        });
+        Self { prompt, input, lines, usual_exit, is_folded: is_todays && !is_questioned, outcome: None }
     }
 
     fn inputs(&self) -> impl Iterator<Item = &Input<'a>> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use time::Date;
 
-use super::{Editor, offers::offers};
+use super::{Editor, offers};
 use crate::{
     domain::{
         evaluation::Evaluation,
@@ -21,13 +21,19 @@ pub struct Layout {
     pub cards: Vec<Card>,
     /// Whether Enter works out the figures, where it would otherwise save.
     pub enter_previews: bool,
-    without_offers: Vec<Part>,
 }
 
 /// Questions that stand together. A choice reveals fields only within its own card.
+#[derive(Clone)]
 pub struct Card {
     pub heading: String,
     pub prompts: Vec<Prompt>,
+}
+
+impl Card {
+    pub fn untitled(prompts: impl IntoIterator<Item = Prompt>) -> Self {
+        Self { heading: String::new(), prompts: prompts.into_iter().collect() }
+    }
 }
 
 /// One field as a page asks for it.
@@ -39,10 +45,12 @@ pub struct Prompt {
     pub style: Style,
     /// What the input holds at first, in place of the stored value.
     pub offer: Value,
-    /// Whether the page fills it in if it is left empty.
-    pub has_default: bool,
+    /// Whether an empty box says what it would be given, as after a tick.
+    pub shows_outcome: bool,
     /// Whether a usage file can answer it.
     pub offers_usage: bool,
+    /// Whether the tick for the usual way out stands before it.
+    pub offers_usual_exit: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,12 +75,17 @@ impl Prompt {
     }
 
     fn new(part: &Part, field: Field) -> Self {
-        let offers_usage = matches!(
-            (part, field.key),
-            (Part::Section(_, Section::Hours), "expected") | (Part::Section(_, Section::Demand), "low")
-        );
+        let offers_usage = matches!((part, field.key), (Part::Section(_, Section::Hours), "expected"));
         let address = part.at(field.key);
-        Self { address, field, style: Style::Usual, offer: Value::Null, has_default: false, offers_usage }
+        Self {
+            address,
+            field,
+            style: Style::Usual,
+            offer: Value::Null,
+            shows_outcome: false,
+            offers_usage,
+            offers_usual_exit: false,
+        }
     }
 
     pub fn ask(self, question: &'static str, hint: &'static str) -> Self {
@@ -91,8 +104,8 @@ impl Prompt {
         Self { style: Style::Half, ..self }
     }
 
-    pub fn with_default(self) -> Self {
-        Self { has_default: true, ..self }
+    pub fn with_outcome(self) -> Self {
+        Self { shows_outcome: true, ..self }
     }
 
     pub fn without_usage(self) -> Self {
@@ -106,13 +119,7 @@ impl Prompt {
 
 impl Layout {
     pub fn new(editor: &Editor) -> Self {
-        Self {
-            content: editor.original.clone(),
-            blanks: Vec::new(),
-            cards: Vec::new(),
-            enter_previews: false,
-            without_offers: Vec::new(),
-        }
+        Self { content: editor.original.clone(), blanks: Vec::new(), cards: Vec::new(), enter_previews: false }
     }
 
     /// Makes room for a new quote or claim, unless an earlier save of this form has already added it.
@@ -132,11 +139,6 @@ impl Layout {
     pub fn hide_dates(&mut self) {
         let prompts = self.cards.iter_mut().flat_map(|card| &mut card.prompts);
         prompts.filter(|prompt| prompt.field.kind == Kind::Dated).for_each(|prompt| prompt.style = Style::Hidden);
-    }
-
-    /// Its date is still today's.
-    pub fn offer_nothing_for(&mut self, part: &Part) {
-        self.without_offers.push(part.clone());
     }
 
     pub fn prompts(&self) -> impl Iterator<Item = &Prompt> {
@@ -168,8 +170,7 @@ impl Layout {
 
     pub(super) fn with_offers(mut self, today: Date) -> Self {
         for values in self.parts() {
-            let is_wanted = !self.without_offers.contains(&values.part);
-            let offered = if is_wanted { offers(&self.content, &values, today) } else { Value::Null };
+            let offered = offers::for_a_new_quote(&self.content, &values, today);
             // A claim is dated by when it was read, which a later correction does not change.
             let keeps_its_date = matches!(values.part, Part::Claim(_)) && !self.is_blank(&values.part);
             let prompts = self.cards.iter_mut().flat_map(|card| &mut card.prompts);

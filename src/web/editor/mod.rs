@@ -1,22 +1,27 @@
 //! What every form that writes an evaluation shares: filling it in, reading it, showing what it would give, saving it.
 //!
-//! A form is read as a whole evaluation: the version that it was made from, with what was typed on top. Saving sends
-//! the difference from what that same form last saved. So Back, a double click and a colleague's save need no case
-//! of their own on any page.
+//! A form names the version that it was made from, and saving writes only the fields that differ from that version.
+//! So Back, a double click and a colleague's save need no case of their own on any page.
 
 mod field_edits;
 mod field_notes;
+mod hours_question;
 mod inputs;
 mod layout;
+mod merging;
 mod offers;
+mod rate_unit;
 mod reading;
 mod redirect;
 mod saving;
+mod starting;
 mod view;
 
 use axum::response::{IntoResponse, Response};
 use time::Date;
+use uuid::Uuid;
 
+use self::hours_question::HoursQuestion;
 pub use self::{
     field_notes::FieldNote,
     inputs::{Inputs, Suggestions},
@@ -27,7 +32,7 @@ pub use self::{
 use super::{Form, Page, Result, Viewer};
 use crate::{
     domain::{
-        evaluation::{Evaluation, Id},
+        evaluation::Evaluation,
         record::{Number, Origin, Record},
     },
     store::records,
@@ -37,12 +42,16 @@ use crate::{
 pub const PREVIEW: &str = "preview";
 /// The value of `then` that saves, and goes on to a usage file.
 pub const USAGE: &str = "usage";
+/// The input that holds the id of the chosen quote, on a page with several.
+pub const CHOSEN: &str = "chosen";
+/// Marks a form that came as the answer to a POST. The browser's history can give back an older one of those.
+const RESENT: &str = "_resent";
 
 /// One kind of page that writes an evaluation.
 pub trait EditPage: Sync {
     fn layout(&self, editor: &Editor) -> Result<Layout>;
 
-    /// Adds what follows from the answers, so that nothing is asked twice.
+    /// Writes what the page asks in its own way, such as one answer that two fields share.
     fn complete(&self, _form: &Form, _layout: &Layout, _typed: &mut Evaluation) {}
 
     fn render(&self, view: &View<'_>) -> Result<Page>;
@@ -65,6 +74,8 @@ pub struct Editor {
     pub form: Form,
     /// The day on which the form was made.
     today: Date,
+    /// What must be answered before it can be saved.
+    hours_questions: Vec<HoursQuestion>,
 }
 
 impl Editor {
@@ -77,23 +88,11 @@ impl Editor {
         Ok(Self::new(viewer, Some(record), original, form, today))
     }
 
-    /// For an evaluation that saving will create.
-    pub fn start(viewer: Viewer, mut content: Evaluation, origin: Option<Origin>, form: Form) -> Self {
-        content.identify(1);
-        let today = content.time_zone.get_or_insert(viewer.organisation.time_zone).date_at(viewer.now);
-        Self { origin, ..Self::new(viewer, None, content, form, today) }
-    }
-
     fn new(viewer: Viewer, record: Option<Record>, original: Evaluation, mut form: Form, today: Date) -> Self {
         let today = form.made_on().unwrap_or(today);
         form.set("today", today);
-        form.ensure_id();
-        Self { viewer, record, original, origin: None, form, today }
-    }
-
-    /// The id of a row, quote or claim that this form may add. It is the same however often the form is sent.
-    pub fn new_id(&self, letter: char, count: usize) -> Id {
-        format!("{letter}{}-{count}", self.form.short_id()).parse().unwrap_or_default()
+        form.ensure_id(Uuid::new_v4());
+        Self { viewer, record, original, origin: None, form, today, hours_questions: Vec::new() }
     }
 
     pub async fn show(mut self, page: &impl EditPage) -> Result<Page> {
@@ -114,6 +113,7 @@ impl Editor {
                 return Ok(response);
             }
         }
+        self.form.set(RESENT, true);
         Ok(self.render(page).await?.into_response())
     }
 

@@ -1,50 +1,44 @@
-//! What one part can take from the rest of the evaluation, so that nothing is typed twice.
+//! What a page offers. An answer to one of the four items is written only if a person ticks the offer.
 
 use serde_json::{Value, json};
 use time::Date;
 
-use crate::domain::{
-    cost,
-    evaluation::{Basis, Evaluation, Id, Question, Row, Unit},
-    field::{Part, PartValues, Section},
+use super::Layout;
+use crate::{
+    domain::{
+        evaluation::{Basis, Evaluation, Id, Row},
+        field::{Part, PartValues, Section},
+    },
+    web::Form,
 };
 
-/// By the keys of the part's empty fields. They only fill the form, and nothing is written until its reader saves it.
-pub fn offers(content: &Evaluation, values: &PartValues, today: Date) -> Value {
-    match (&values.part, values.part.row().and_then(|id| content.row(id))) {
-        (Part::Section(_, Section::Hours), Some(row)) => hours(row),
-        _ if !values.is_empty() => Value::Null,
-        (Part::Answer(Question::PredictableHours), _) => json!({"answer": cost::demand_in_words(content)}),
-        (Part::Section(_, Section::Demand), Some(row)) => demand(content, row),
-        (Part::Section(_, Section::Exit), Some(row)) => json!(row.usual_exit()),
-        (Part::Quote(_, id), Some(row)) => quote(row, id, today),
-        _ => Value::Null,
-    }
+/// The tick that takes the usual way out for a row.
+pub fn usual_exit_input(row: &Id) -> String {
+    format!("_usual.{row}")
 }
 
-/// Every GPU all day, while nothing says otherwise.
-fn hours(row: &Row) -> Value {
-    match row.full_use() {
-        Some(hours) if row.hours.expected.is_none() && row.hours.basis != Some(Basis::PastRun) => {
-            json!({"expected": hours, "unit": row.hours.unit.unwrap_or(Unit::GpuHours), "basis": Basis::Assumption})
+pub fn take_ticked(form: &Form, layout: &Layout, typed: &mut Evaluation) {
+    for (row, shown) in typed.rows.iter_mut().zip(&layout.content.rows) {
+        if form.has(&usual_exit_input(&row.id)) && layout.asks_about(&Part::Section(row.id.clone(), Section::Exit)) {
+            row.take_usual_exit();
         }
-        _ => Value::Null,
+        // The tick says that it counts as one.
+        if row.hours.around_the_clock && !shown.hours.around_the_clock {
+            row.hours.basis.get_or_insert(Basis::Assumption);
+        }
     }
 }
 
-/// The expected hours are never offered, since the comparison already takes them as the base case.
-fn demand(content: &Evaluation, row: &Row) -> Value {
-    let in_checklist = cost::demand_in_checklist(content);
-    json!(cost::demand_to_offer(content, row).filter(|offered| Some(*offered) == in_checklist))
-}
-
-/// The first quote is likely from the row's own provider, and a later one in the same currency.
-fn quote(row: &Row, id: &Id, today: Date) -> Value {
-    let is_first = row.quotes.first().is_some_and(|first| first.id == *id);
+/// What the inputs of a new quote hold at first, by their keys. The first quote is likely from the row's own provider,
+/// and a later one in the same currency.
+pub fn for_a_new_quote(content: &Evaluation, values: &PartValues, today: Date) -> Value {
+    let (Part::Quote(row, id), true) = (&values.part, values.is_empty()) else { return Value::Null };
+    let Some(Row { supply, quotes, .. }) = content.row(row) else { return Value::Null };
+    let is_first = quotes.first().is_some_and(|first| first.id == *id);
     json!({
-        "provider": is_first.then_some(&row.supply.provider),
-        "model": row.supply.model,
-        "currency": row.quotes.iter().rev().find_map(|quote| quote.currency),
+        "provider": is_first.then_some(&supply.provider),
+        "model": supply.model,
+        "currency": quotes.iter().rev().find_map(|quote| quote.currency),
         "quoted_on": today,
     })
 }

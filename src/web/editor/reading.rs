@@ -2,21 +2,27 @@
 
 use std::collections::HashSet;
 
-use super::{EditPage, Editor, Layout};
+use serde_json::{Value, json};
+
+use super::{EditPage, Editor, Layout, offers, rate_unit::read_rate_unit};
 use crate::{
     domain::{
-        evaluation::{Evaluation, Quote, Row},
-        field::{FieldRef, Kind, Part},
+        evaluation::{Evaluation, Question, Quote, RateUnit, Row},
+        field::{FieldRef, Kind, Part, Section},
         record::{FieldEdit, Patch},
     },
     web::Result,
 };
 
-/// What a form shows, as content.
+/// What a form shows.
 pub struct Typed {
+    /// How that differs from the version that the form was made from.
+    pub patch: Patch,
     pub content: Evaluation,
-    /// The fields that a person changed, as against those that the page filled in for them.
+    /// The fields that a person changed.
     pub by_hand: HashSet<FieldRef>,
+    /// The fields that hold what the page offered, apart from the date of writing.
+    pub offered: HashSet<FieldRef>,
 }
 
 impl Editor {
@@ -29,9 +35,7 @@ impl Editor {
                 continue;
             }
             if matches!(part, Part::Quote(..)) {
-                for key in ["rate", "amount", "overflow_rate", "prepayment.amount"] {
-                    self.form.follow_currency_sign(&part.at(key).to_string(), &part.at("currency").to_string());
-                }
+                self.follow_what_is_beside_a_price(&part);
             }
             for FieldEdit { address, value, .. } in self.form.field_edits(&values) {
                 let Some(prompt) = layout.prompts_of(&part).find(|prompt| prompt.address == address) else { continue };
@@ -43,20 +47,49 @@ impl Editor {
             // What was typed for another way of renting is out of sight, and must not be saved unseen.
             if layout.is_blank(&part) {
                 let hidden: Vec<_> = part.fields().iter().filter(|field| !values.applies(field)).collect();
-                hidden.into_iter().for_each(|field| values.set(field, serde_json::Value::Null));
+                hidden.into_iter().for_each(|field| values.set(field, Value::Null));
             }
             content.write_part(&values)?;
         }
-
+        offers::take_ticked(&self.form, layout, &mut content);
         page.complete(&self.form, layout, &mut content);
         drop_untouched(layout, &mut content);
-        for (row, shown) in content.rows.iter_mut().zip(&layout.content.rows) {
-            follow_chosen_quote(row, shown);
-        }
+
         let mut patch = Patch::between(&self.original, &content);
         let needless = self.needless_dates(&patch, layout, &by_hand);
         patch.fields.retain(|edit| !needless.contains(&edit.address));
-        Ok(Typed { content: patch.applied_to(&self.original)?, by_hand })
+        if answers_the_second_question(&patch.applied_to(&self.original)?, &by_hand) {
+            patch.set(Part::Answer(Question::PredictableHours).at("dated"), json!(self.today), &self.original);
+        }
+        let asked = layout.prompts().filter(|prompt| prompt.field.kind != Kind::Dated).map(|prompt| &prompt.address);
+        let is_offered = |address: &&FieldRef| {
+            !by_hand.contains(address) && patch.fields.iter().any(|edit| edit.address == **address)
+        };
+        let offered = asked.filter(is_offered).cloned().collect();
+        Ok(Typed { content: patch.applied_to(&self.original)?, patch, by_hand, offered })
+    }
+
+    /// A currency's sign and a rate's unit are moved to their own inputs.
+    fn follow_what_is_beside_a_price(&mut self, quote: &Part) {
+        let name = |key| quote.at(key).to_string();
+        for (key, chosen) in
+            [("rate", self.form.text(&name("rate_per")).parse().ok()), ("overflow_rate", Some(RateUnit::GpuHour))]
+        {
+            let typed = self.form.text(&name(key)).to_owned();
+            match read_rate_unit(&typed, chosen) {
+                Some(Ok((figure, unit))) => {
+                    self.form.set(&name(key), figure);
+                    if chosen.is_none() && unit != RateUnit::default() {
+                        self.form.set(&name("rate_per"), unit.key());
+                    }
+                }
+                Some(Err(message)) => self.form.add_error(&name(key), message),
+                None => {}
+            }
+        }
+        for key in ["rate", "amount", "overflow_rate", "prepayment.amount"] {
+            self.form.follow_currency_sign(&name(key), &name("currency"));
+        }
     }
 
     /// A form fills in today's date by itself. With no other change to its part, that counts only where the part has
@@ -78,7 +111,9 @@ impl Editor {
             questioned.extend(remarks.map(|remark| remark.address.clone()));
         }
         let is_wanted = |edit: &FieldEdit| {
-            let has_answers = layout.content.part(&edit.address.part).is_some_and(|values| !values.is_empty());
+            let part = &edit.address.part;
+            let has_answers = layout.content.part(part).is_some_and(|values| !values.is_empty())
+                || (*part == Part::Answer(Question::PredictableHours) && layout.content.has_all_cases());
             has_answers && (edit.seen.is_null() || questioned.contains(&edit.address))
         };
         lone.into_iter().filter(|edit| !is_wanted(edit)).map(|edit| edit.address.clone()).collect()
@@ -104,19 +139,8 @@ fn is_untouched(quote: &Quote, offered_provider: &str) -> bool {
     *quote == Quote { id: quote.id.clone(), provider, model, currency, quoted_on, rate_per, chosen, ..Quote::default() }
 }
 
-/// The supply is what the chosen quote offers, so choosing or correcting that quote rewrites it.
-fn follow_chosen_quote(row: &mut Row, shown: &Row) {
-    let before = |quote: &Quote| shown.chosen_quotes().find(|before| before.id == quote.id);
-    let Some(quote) = row.chosen_quotes().min_by_key(|quote| before(quote).is_some()).cloned() else { return };
-    let before = before(&quote).cloned().unwrap_or_default();
-    follow(&mut row.supply.provider, &shown.supply.provider, quote.provider, &before.provider);
-    follow(&mut row.supply.what, &shown.supply.what, quote.hardware, &before.hardware);
-    follow(&mut row.supply.model, &shown.supply.model, quote.model, &before.model);
-}
-
-/// What the same form says about the supply itself comes first.
-fn follow<T: Default + PartialEq>(supply: &mut T, supply_before: &T, quote: T, quote_before: &T) {
-    if supply == supply_before && quote != *quote_before && quote != T::default() {
-        *supply = quote;
-    }
+/// The low and the high case stand with the hours, and whoever writes them has answered that question today.
+fn answers_the_second_question(content: &Evaluation, by_hand: &HashSet<FieldRef>) -> bool {
+    let is_a_case = |address: &FieldRef| matches!(address.part, Part::Section(_, Section::Demand));
+    by_hand.iter().any(is_a_case) && content.has_all_cases()
 }

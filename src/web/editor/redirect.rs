@@ -1,6 +1,6 @@
 //! Where a save leads, and what it says there.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use axum::response::{IntoResponse, Redirect, Response};
 
@@ -8,6 +8,7 @@ use super::{Layout, USAGE};
 use crate::{
     domain::{
         cost,
+        evaluation::Row,
         field::{FieldRef, Part, is_unwritten},
         gate::Severity,
         record::{Record, ReviewState},
@@ -26,8 +27,8 @@ pub struct Saved<'a> {
     pub then: &'a str,
     /// Whether the same form had been saved before.
     pub is_repeat: bool,
-    /// Whether a colleague's answer was kept in place of one that the page offered.
-    pub gave_way: bool,
+    /// Sentences on what was not saved.
+    pub left_out: BTreeSet<&'static str>,
 }
 
 /// What changing this record would do beyond the change itself.
@@ -69,8 +70,19 @@ impl Saved<'_> {
             _ if self.is_repeat => "Saved.".into(),
             _ => "Nothing was changed.".into(),
         };
-        let kept = if self.gave_way { " Answers written meanwhile were kept in place of suggested ones." } else { "" };
-        done(&address, format!("{saved}{kept} {more}").trim_end())
+        let unchosen = self
+            .has_left_its_quote()
+            .then_some("The quote was for another provider or way of renting, so it is no longer chosen.");
+        let sentences = [saved.as_str()].into_iter().chain(self.left_out.iter().copied()).chain(unchosen).chain([more]);
+        done(&address, Vec::from_iter(sentences).join(" ").trim_end())
+    }
+
+    fn has_left_its_quote(&self) -> bool {
+        let mut rows = self.before.into_iter().flat_map(|before| &before.content.rows);
+        rows.any(|before| {
+            let has_left = |row: &Row| row.supply != before.supply && row.chosen_quotes().next().is_none();
+            before.chosen_quotes().next().is_some() && self.after.content.row(&before.id).is_some_and(has_left)
+        })
     }
 
     /// A value on the page that was typed and will not do. What was merely left empty can wait.

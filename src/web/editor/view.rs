@@ -7,7 +7,7 @@ use serde_json::json;
 use time::Date;
 
 use super::{
-    Card, EditPage, Editor, Inputs, Layout, Prompt,
+    Card, EditPage, Editor, HoursQuestion, Inputs, Layout, Prompt, RESENT,
     field_notes::{FieldNote, field_notes},
     inputs::Suggestions,
     warning,
@@ -22,7 +22,7 @@ use crate::{
         record::{Number, Record},
     },
     store::{accounts, recent},
-    web::{Form, Html, Page, Result, Viewer},
+    web::{Form, Html, Page, Result, Viewer, input::Control},
 };
 
 pub struct View<'a> {
@@ -37,6 +37,7 @@ pub struct View<'a> {
     /// The team's latest evaluations, if the page asks for a provider or a team.
     pub recent: Vec<(Number, Evaluation)>,
     suggestions: Suggestions,
+    hours_questions: &'a [HoursQuestion],
 }
 
 impl Editor {
@@ -64,6 +65,7 @@ impl Editor {
             notes: record.map_or_else(Vec::new, |it| field_notes(it, &parts, &it.verdict(&viewer.context()))),
             recent,
             suggestions,
+            hours_questions: &self.hours_questions,
         })
     }
 
@@ -133,9 +135,9 @@ impl<'a> View<'a> {
         let text = self.form.text(&prompt.name());
         let lead_in = match text.trim() {
             _ if self.form.error_at(&prompt.name()).is_some() => return Some(String::new()),
-            "" if prompt.has_default => "Left empty:",
+            "" if prompt.shows_outcome => "It will be:",
             sum if is_number && arithmetic::is_sum(sum) => "=",
-            _ => return (is_number || prompt.has_default).then(String::new),
+            _ => return (is_number || prompt.shows_outcome).then(String::new),
         };
         let shown = self.typed.part(&prompt.address.part).map(|values| values.show(&prompt.field)).unwrap_or_default();
         Some(if shown.is_empty() { shown } else { format!("{lead_in} {shown}") })

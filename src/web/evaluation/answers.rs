@@ -10,7 +10,7 @@ use crate::{
         change::Change,
         evaluation::Evaluation,
         field::{FieldRef, Part, PartValues},
-        gate::{Finding, Severity},
+        gate::Finding,
         record::{Number, Stamp},
     },
     web::{
@@ -196,7 +196,7 @@ impl<'a> Block<'a> {
             position,
             part: values.part.clone(),
             title: values.title.clone(),
-            is_left_out: findings.iter().any(|finding| finding.severity == Severity::LeftOut),
+            is_left_out: findings.iter().any(|finding| finding.leaves_out_its_part()),
             lines: fields.chain(others).flatten().collect(),
         }
     }

@@ -3,19 +3,23 @@
 use askama::Template;
 use axum::{extract::Path, response::Response};
 
-use super::row_page::RowPage;
+use super::{
+    row_page::RowPage,
+    row_questions::{cases, exit_path},
+};
 use crate::{
     domain::{
         access::Permission,
-        evaluation::{Evaluation, Question, Row, Topic},
-        field::{Kind, Part, Section, is_unwritten},
+        brief,
+        evaluation::{Question, Quote, Row, Topic},
+        field::{Part, Section},
         record::{Number, Record},
     },
     paths::{Tab, comparison_link, edit_link, quotes_link},
     web::{
         Error, Form, Page, Result, Routes, Viewer,
         asking::AskSomeone,
-        editor::{Card, EditPage, Editor, Layout, Prompt, Saved, Style, USAGE, View},
+        editor::{Card, EditPage, Editor, Layout, Prompt, Saved, Style, View},
     },
 };
 
@@ -61,9 +65,9 @@ impl PartPage {
         };
         let new = match &parts[0] {
             Part::Quote(row, id) if id.is_unsaved() && editor.original.row(row).is_some() => {
-                Part::Quote(row.clone(), editor.new_id('q', 1))
+                Part::Quote(row.clone(), editor.form.new_id('q', 1))
             }
-            Part::Claim(id) if id.is_unsaved() => Part::Claim(editor.new_id('c', 1)),
+            Part::Claim(id) if id.is_unsaved() => Part::Claim(editor.form.new_id('c', 1)),
             _ => return Ok(Self { parts, is_new: false }),
         };
         Ok(Self { parts: vec![new], is_new: true })
@@ -78,24 +82,15 @@ impl EditPage for PartPage {
                 layout.add_blank(part)?;
             }
             let values = layout.content.part(part).ok_or(Error::NotFound)?;
-            let mut prompts = Prompt::all(part);
-            if let Some(row) = part.row().and_then(|id| layout.content.row(id)) {
-                let repeated = prompts.iter_mut().filter(|prompt| is_said_by_the_quote(row, prompt));
-                repeated.for_each(|prompt| prompt.style = Style::Hidden);
-            }
+            let prompts = match (part, part.row().and_then(|id| layout.content.row(id))) {
+                (Part::Section(_, Section::Hours | Section::Demand), Some(row)) => hours(row),
+                (Part::Section(_, Section::Exit), Some(row)) => exit_path(row),
+                (Part::Section(_, Section::Supply), Some(row)) => supply(row),
+                _ => Prompt::all(part),
+            };
             layout.add_card(values.name(), prompts);
         }
         Ok(layout)
-    }
-
-    /// Hours that the page only offered stay open while a usage file is to give them.
-    fn complete(&self, form: &Form, layout: &Layout, typed: &mut Evaluation) {
-        for (row, shown) in typed.rows.iter_mut().zip(&layout.content.rows) {
-            let is_offer = shown.hours.expected.is_none() && row.hours.expected == shown.full_use();
-            if is_offer && form.text("then") == USAGE {
-                row.hours.expected = None;
-            }
-        }
     }
 
     fn render(&self, view: &View<'_>) -> Result<Page> {
@@ -105,6 +100,7 @@ impl EditPage for PartPage {
         let title = match part {
             Part::Answer(_) => "Checklist for a reserved deal",
             Part::Note(_) => "Diligence notes",
+            Part::Section(_, Section::Demand) => "Hours",
             Part::Quote(..) if self.is_new => "Add a quote",
             Part::Claim(_) if self.is_new => "Add a provider’s claim",
             _ if content.rows.len() == 1 => values.name(),
@@ -122,23 +118,43 @@ impl EditPage for PartPage {
         }
         let is_compared =
             |id| saved.after.content.row(id).is_some_and(|row| !row.demand.is_empty() || row.quotes.len() > 1);
+        let onward = saved.onward();
         let address = match &self.parts[0] {
-            Part::Section(row, Section::Demand) => comparison_link(number, row),
+            Part::Section(row, Section::Demand) if onward == Tab::Overview.of(number) => comparison_link(number, row),
             Part::Quote(row, _) if is_compared(row) => comparison_link(number, row),
-            _ => saved.onward(),
+            _ => onward,
         };
         saved.go_to(&address, "")
     }
 }
 
+/// A row's hours have one page, with the low and the high case beside them.
+fn hours(row: &Row) -> Vec<Prompt> {
+    let is_wanted = row.needs_checklist() || !row.demand.is_empty();
+    let cases = cases(row).into_iter().map(|it| if is_wanted { it } else { it.fold("The hours are uncertain") });
+    let mut prompts = Prompt::all(&Part::Section(row.id.clone(), Section::Hours));
+    let after_the_hours = prompts.iter().take_while(|prompt| prompt.field.key != "basis").count();
+    prompts.splice(after_the_hours..after_the_hours, cases);
+    prompts
+}
+
 /// The supply follows the chosen quote, so its page does not ask again for what that quote says.
-fn is_said_by_the_quote(row: &Row, prompt: &Prompt) -> bool {
-    let says = |quoted: &str, supplied: &str| !quoted.is_empty() && quoted == supplied;
-    row.chosen_quotes().any(|quote| match (&prompt.address.part, prompt.field.key) {
-        (Part::Section(_, Section::Supply), "provider") => says(&quote.provider, &row.supply.provider),
-        (Part::Section(_, Section::Supply), "what") => says(&quote.hardware, &row.supply.what),
-        _ => false,
-    })
+fn supply(row: &Row) -> Vec<Prompt> {
+    let mut prompts = Prompt::all(&Part::Section(row.id.clone(), Section::Supply));
+    for prompt in &mut prompts {
+        let is_said = |quote: &Quote| match prompt.field.key {
+            "provider" => !quote.provider.is_empty(),
+            "what" => !quote.hardware.is_empty() && quote.hardware == row.supply.what,
+            _ => false,
+        };
+        if row.chosen_quotes().any(is_said) {
+            prompt.style = Style::Hidden;
+        }
+        if prompt.field.key == "model" {
+            prompt.offer = serde_json::json!(row.model());
+        }
+    }
+    prompts
 }
 
 #[derive(Template)]
@@ -156,17 +172,16 @@ impl PartForm<'_> {
         AskSomeone::about(self.view.viewer, self.record, &card.prompts[0].address.part.at(""))
     }
 
-    /// What an outage would do is the reason to pay for more than the low case.
-    fn outage(&self) -> Option<&str> {
-        let answer = self.record.content.checklist.get(&Question::OutageImpact)?.answer.trim();
-        (!answer.is_empty()).then_some(answer)
+    /// For the card of the second question: where its three cases are written, and what they are so far.
+    fn cases(&self, card: &Card) -> Option<(String, Option<String>)> {
+        let content = &self.record.content;
+        let row = content.rows.iter().filter(|row| row.needs_checklist()).min_by_key(|row| row.demand.is_complete());
+        let low = Part::Section(row.or(content.rows.first())?.id.clone(), Section::Demand).at("low");
+        let is_its_card = card.prompts[0].address.part == Part::Answer(Question::PredictableHours);
+        is_its_card.then(|| (edit_link(&self.record.number, &low), brief::cases_in_words(content)))
     }
 
     fn has_hidden_answers(&self) -> bool {
         self.view.layout.prompts().any(|prompt| prompt.style == Style::Hidden)
-    }
-
-    fn has_offers(&self) -> bool {
-        self.view.layout.prompts().any(|prompt| prompt.field.kind != Kind::Dated && !is_unwritten(&prompt.offer))
     }
 }

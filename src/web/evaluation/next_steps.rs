@@ -27,6 +27,9 @@ pub fn next_steps(content: &Evaluation, verdict: &Verdict) -> Vec<NextStep> {
             Part::Answer(_) if is_undated(finding) => {
                 (Part::About.at("checklist"), "Read the checklist again, and date it".into())
             }
+            Part::Section(_, Section::Demand) if finding.severity == Severity::Blank => {
+                (part.at("low"), "Give a low and a high case beside the hours".into())
+            }
             Part::Section(_, section) if *section != Section::Supply && is_untouched() => {
                 (finding.address.clone(), format!("Write the {}", section.label().to_lowercase()))
             }

@@ -1,7 +1,7 @@
 //! A whole rental on one page, with its verdict and amount beside it: a new evaluation, a copy, or one row.
 
 use askama::Template;
-use axum::response::Response;
+use axum::{http::HeaderMap, response::Response};
 
 use super::{
     next_steps::{NextStep, next_steps, warnings},
@@ -20,7 +20,7 @@ use crate::{
     paths::{Tab, edit_link, quotes_link},
     web::{
         Error, Form, Page, Result, Routes, Viewer,
-        editor::{EditPage, Editor, Layout, Prompt, Saved, USAGE, View},
+        editor::{EditPage, Editor, Layout, Prompt, Saved, View},
     },
 };
 
@@ -31,8 +31,8 @@ pub fn routes() -> Routes {
     Routes::default().get("/evaluations/new", Write, show).post("/evaluations/new", Write, create)
 }
 
-async fn show(viewer: Viewer, query: Form) -> Result<Page> {
-    start(viewer, query.emptied()).await?.show(&RowPage::New).await
+async fn show(viewer: Viewer, headers: HeaderMap, query: Form) -> Result<Response> {
+    start(viewer, query.emptied()).await?.show_or_resume(&RowPage::New, &headers).await
 }
 
 async fn create(viewer: Viewer, form: Form) -> Result<Response> {
@@ -81,10 +81,10 @@ impl EditPage for RowPage {
         }
         for (count, id) in (1..).zip(&rows) {
             let place = if rows.len() > 1 { format!("Row {count}: ") } else { String::new() };
-            add_row_cards(&mut layout, id, &place, editor.new_id('q', count))?;
+            add_row_cards(&mut layout, id, &place, editor.form.new_id('q', count))?;
         }
         let is_unconfirmed = layout.content.checklist.values().any(|answer| answer.dated.is_none());
-        if is_whole && is_unconfirmed && layout.content.is_reserved() {
+        if is_whole && is_unconfirmed && layout.content.needs_checklist() {
             for &question in Question::ALL {
                 layout.add_card(format!("Checklist: {question}"), Prompt::all(&Part::Answer(question)));
             }
@@ -96,7 +96,7 @@ impl EditPage for RowPage {
     fn complete(&self, form: &Form, layout: &Layout, typed: &mut Evaluation) {
         for (row, shown) in typed.rows.iter_mut().zip(&layout.content.rows) {
             if form.has_part(&Part::Section(row.id.clone(), Section::Hours)) {
-                complete_row(row, shown, layout, form.text("then") == USAGE);
+                complete_row(row, shown, layout);
             }
         }
     }
@@ -116,7 +116,9 @@ impl EditPage for RowPage {
     }
 
     fn redirect(&self, saved: &Saved<'_>) -> Response {
-        let is_checklist_next = saved.after.content.is_reserved() && saved.after.content.checklist.is_empty();
+        let content = &saved.after.content;
+        let is_unbegun = content.checklist.keys().all(|&question| question == Question::PredictableHours);
+        let is_checklist_next = content.needs_checklist() && is_unbegun;
         saved.go_to(&if is_checklist_next { saved.onward() } else { Tab::Overview.of(&saved.after.number) }, "")
     }
 
@@ -127,7 +129,7 @@ impl EditPage for RowPage {
 }
 
 fn add_row(editor: &Editor, content: &mut Evaluation) -> Result<Id> {
-    let id = editor.new_id('r', 1);
+    let id = editor.form.new_id('r', 1);
     if content.row(&id).is_none() {
         let row = match editor.form.query().text("copy").parse() {
             Ok(source) => content.row(&source).ok_or(Error::NotFound)?.clone(),
@@ -171,6 +173,12 @@ impl RowForm<'_> {
     fn quote(&self) -> Option<&QuoteAmount> {
         let mut quotes = self.amount.rows.iter().flat_map(|row| &row.quotes);
         quotes.next().filter(|_| self.amount.rows.len() == 1 && quotes.next().is_none())
+    }
+
+    /// The tick of a price that is on the page and is not chosen, as in a copy of an earlier rental.
+    fn price_to_confirm(&self) -> Option<String> {
+        let tick = self.view.layout.prompts().find(|prompt| prompt.field.key == "chosen")?;
+        self.view.typed.value_at(&tick.address).is_null().then(|| tick.name())
     }
 
     fn quotes_link(&self) -> Option<String> {

@@ -1,10 +1,10 @@
-//! What the one-page form asks about a row, and what it works out so as not to ask.
+//! What the one-page form asks about a row.
 
 use serde_json::json;
 
 use crate::{
     domain::{
-        evaluation::{Basis, Id, RateUnit, Row, Unit},
+        evaluation::{Id, Model, RateUnit, Row, Unit},
         field::{Kind, Part, Section},
     },
     web::{
@@ -19,46 +19,51 @@ pub fn add_row_cards(layout: &mut Layout, id: &Id, place: &str, new_quote: Id) -
     let part = |section| Part::Section(id.clone(), section);
     let supply = |key| Prompt::of(&part(Section::Supply), key);
     let hours = |key| Prompt::of(&part(Section::Hours), key);
-    let exit = |key| Prompt::of(&part(Section::Exit), key).half();
 
     let gpus = [
         supply("gpus").half(),
         supply("what").ask("Which hardware? (optional)", "").half(),
         hours("window_start").ask("What is the first day?", "").half(),
         hours("window_end").ask("What is the last day?", "").half(),
-        supply("model"),
+        // Where the chosen quote says otherwise than the supply, the quote counts.
+        Prompt { offer: json!(row.model()), ..supply("model") },
         supply("spot_safe"),
     ];
-    layout.add_card(format!("{place}GPUs and days"), gpus);
+    let renewal = [
+        supply("renews"),
+        supply("notice_days").ask("How many days’ notice does it take?", "Before the last day. For example, 60").half(),
+        supply("notice_by").ask("Or by which day must you give notice?", "").half(),
+    ];
+    let renewal =
+        renewal.map(|prompt| if row.supply.has_notice() { prompt } else { prompt.when("model", Model::COMMITTED) });
+    layout.add_card(format!("{place}GPUs and days"), gpus.into_iter().chain(renewal));
 
     let paired = |prompt: Prompt| if prompt.field.kind == Kind::Line { prompt.half() } else { prompt };
     layout.add_card(format!("{place}Workload"), Prompt::all(&part(Section::Workload)).into_iter().map(paired));
 
-    let mut expected = hours("expected").half().with_default();
-    expected = expected.ask("How many hours do you expect to use?", "Leave it empty if every GPU runs all day");
+    let mut expected = hours("expected").ask("How many hours do you expect to use?", "A sum will do: 8*12*10").half();
     expected.offers_usage = layout.prompts().all(|prompt| !prompt.offers_usage);
     let mut unit = hours("unit").ask("Which kind of hours are those?", "8 GPUs for 10 hours are 80 GPU-hours").half();
     if row.hours.expected.is_none() && row.hours.unit.is_none() {
         unit.offer = json!(Unit::GpuHours);
     }
-    let basis = hours("basis").with_default();
-    let others = ["source", "past_start", "past_end", "stopped_by", "dated"].map(hours);
-    layout.add_card(format!("{place}Hours"), [expected, unit, basis].into_iter().chain(others));
-
-    // Here the box stays empty, so that it follows the GPUs and days as they are typed.
-    layout.offer_nothing_for(&part(Section::Hours));
+    let cases = cases(&row).into_iter();
+    let cases = cases.map(|prompt| if row.demand.is_empty() { prompt.when("model", Model::COMMITTED) } else { prompt });
+    let others = ["basis", "source", "past_start", "past_end", "stopped_by", "dated"].map(hours);
+    let prompts = [expected, unit, hours("around_the_clock")].into_iter().chain(cases).chain(others);
+    layout.add_card(format!("{place}Hours"), prompts);
 
     layout.add_card(format!("{place}Data location"), Prompt::all(&part(Section::Data)));
 
-    let exit_path = [
-        exit("artifact").ask("What do you keep afterwards?", "If empty, what the work produces").with_default(),
-        exit("stored_at").ask("Where will it be stored?", "Write “nothing” if nothing is kept"),
-        exit("deleted_by").ask("Who deletes the provider’s copy?", "If empty, whoever stops the GPUs").with_default(),
-        exit("checked_by").ask("Who checks that it is gone?", "Best someone else"),
-        exit("check_date").ask("On which day do they check?", "If empty, a week after the last day").with_default(),
-        exit("dated"),
-    ];
-    layout.add_card(format!("{place}Exit path"), exit_path);
+    let exit_path = exit_path(&row).into_iter().map(|prompt| match prompt.field.key {
+        "artifact" => prompt.ask("What do you keep afterwards?", "For example, adapter.safetensors"),
+        "stored_at" => prompt.ask("Where will it be stored?", "Write “nothing” if nothing is kept"),
+        "deleted_by" => prompt.ask("Who deletes the provider’s copy?", "One person, by name"),
+        "checked_by" => prompt.ask("Who checks that it is gone?", "Best someone else"),
+        "check_date" => prompt.ask("On which day do they check?", "Within 30 days after the last day"),
+        _ => prompt,
+    });
+    layout.add_card(format!("{place}Exit path"), exit_path.map(Prompt::half));
 
     // Among several quotes of which none is chosen, the price is a matter for the grid.
     let priced = match (row.chosen_quotes().next(), &row.quotes[..]) {
@@ -66,7 +71,7 @@ pub fn add_row_cards(layout: &mut Layout, id: &Id, place: &str, new_quote: Id) -
         (None, []) => Some((new_quote, true)),
         (None, _) => None,
     };
-    let mut price = vec![supply("provider")];
+    let mut price = vec![Prompt { offer: json!(row.provider()), ..supply("provider") }];
     if let Some((quote, is_chosen)) = priced {
         let part = Part::Quote(id.clone(), quote);
         layout.add_blank(&part)?;
@@ -88,36 +93,37 @@ pub fn add_row_cards(layout: &mut Layout, id: &Id, place: &str, new_quote: Id) -
     Ok(())
 }
 
-/// Fills in what the page says that an empty box stands for. The hours stay open while a usage file is to give them.
-pub fn complete_row(row: &mut Row, shown: &Row, layout: &Layout, awaits_usage: bool) {
-    if row.hours.expected.is_none() && !awaits_usage {
-        row.hours.expected = row.full_use();
-        if row.hours.expected.is_some() {
-            row.hours.unit.get_or_insert(Unit::GpuHours);
-            row.hours.basis.get_or_insert(Basis::Assumption);
-        }
-    }
+/// The low and the high case. The expected hours are the base case, so that has an input only where JSON gave it another figure.
+pub fn cases(row: &Row) -> Vec<Prompt> {
+    let differs = !row.demand.is_empty() && row.demand.base != row.expected_gpu_hours();
+    let part = Part::Section(row.id.clone(), Section::Demand);
+    let keys = ["low", "high"].into_iter().chain(differs.then_some("base"));
+    keys.map(|key| Prompt::of(&part, key).half()).collect()
+}
+
+/// With the offer of the usual way out, while that has something to fill.
+pub fn exit_path(row: &Row) -> Vec<Prompt> {
+    let mut prompts = Prompt::all(&Part::Section(row.id.clone(), Section::Exit));
+    let exit = &row.exit;
+    prompts[0].offers_usual_exit = exit.artifact.is_empty() || exit.deleted_by.is_empty() || exit.check_date.is_none();
+    let is_offered = |prompt: &Prompt| matches!(prompt.field.key, "artifact" | "deleted_by" | "check_date");
+    prompts.into_iter().map(|prompt| if is_offered(&prompt) { prompt.with_outcome() } else { prompt }).collect()
+}
+
+/// The page asks once for the provider and the way of renting, which its price then shares with the supply.
+pub fn complete_row(row: &mut Row, shown: &Row, layout: &Layout) {
+    // The list of units has no use without a figure.
     if row.hours.expected.is_none() {
         row.hours.unit = shown.hours.unit;
     }
-
-    let usual = row.usual_exit();
-    for (answer, usual) in [(&mut row.exit.artifact, usual.artifact), (&mut row.exit.deleted_by, usual.deleted_by)] {
-        if answer.is_empty() {
-            *answer = usual;
-        }
-    }
-    row.exit.check_date = row.exit.check_date.or(usual.check_date);
-
-    // The page asks once for the provider and the way of renting, which its price then shares with the supply.
     for quote in &mut row.quotes {
         let part = Part::Quote(row.id.clone(), quote.id.clone());
         let is_new = layout.is_blank(&part);
         quote.chosen |= is_new;
-        if is_new || (layout.asks_about(&part) && quote.provider == shown.supply.provider) {
+        if is_new || (layout.asks_about(&part) && quote.provider == shown.provider()) {
             quote.provider.clone_from(&row.supply.provider);
         }
-        if is_new || (layout.asks_about(&part) && quote.model == shown.supply.model) {
+        if is_new || (layout.asks_about(&part) && quote.model == shown.model()) {
             quote.model = row.supply.model;
         }
     }

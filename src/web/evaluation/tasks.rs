@@ -7,10 +7,10 @@ use crate::{
     domain::{
         brief,
         cost::{self, Comparison},
-        evaluation::{Basis, Row},
+        evaluation::{Basis, Question, Row},
         evidence::Subject,
         field::{Kind, Part, Section},
-        gate::{Severity, Verdict},
+        gate::{Finding, Severity, Verdict},
         record::Record,
         text::count,
     },
@@ -99,8 +99,14 @@ impl Task {
 
     pub fn of(record: &Record, part: &Part, verdict: &Verdict) -> Option<Self> {
         let values = record.content.part(part)?;
-        let findings: Vec<_> = verdict.about(part).collect();
-        let status = match findings.iter().map(|finding| finding.severity).min() {
+        let is_second_question = *part == Part::Answer(Question::PredictableHours);
+        let is_about_it = |finding: &&Finding| match &finding.address.part {
+            Part::Section(_, Section::Demand) if is_second_question => finding.severity == Severity::Blank,
+            other => part.shows(other),
+        };
+        let findings: Vec<_> = verdict.findings().iter().filter(is_about_it).collect();
+        let gravest = findings.iter().filter(|it| it.severity != Severity::LeftOut || it.leaves_out_its_part());
+        let status = match gravest.map(|finding| finding.severity).min() {
             _ if values.is_empty() => Status::NotStarted,
             Some(Severity::Blank | Severity::Invalid) => Status::Unfinished,
             Some(Severity::Warning) => Status::Warned,
@@ -123,6 +129,7 @@ impl Task {
                 let quote = row.quotes.iter().find(|quote| quote.id == *id)?;
                 (summary::of_offer(row, quote), quote.chosen.then_some(("info", "Chosen")))
             }
+            _ if is_second_question => (brief::cases_in_words(&record.content).unwrap_or_default(), None),
             _ => (summary::of(&values), None),
         };
         let files = record.state.evidence.about(&Subject::Part(part.clone())).count();

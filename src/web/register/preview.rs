@@ -137,7 +137,7 @@ fn outline(draft: &Evaluation) -> [String; 4] {
     let amount = quote.and_then(|quote| {
         quote.total().map(|total| total.to_string()).or(quote.amount.map(|amount| number::format_rounded(amount, 2)))
     });
-    [row.map(|row| row.supply.provider.clone()), first.map(format_date), last.map(format_date), amount]
+    [row.map(|row| row.provider().into()), first.map(format_date), last.map(format_date), amount]
         .map(Option::unwrap_or_default)
 }
 

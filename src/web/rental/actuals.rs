@@ -31,13 +31,12 @@ struct Actuals<'a> {
     record: &'a Record,
     row: &'a Id,
     form: &'a Form,
-    is_stopped: bool,
 }
 
 fn page(viewer: &Viewer, record: &Record, row: &Id, form: &Form) -> Result<Page> {
     let stop = record.state.rental.duty(&DutyKind::Stop.of(row)).ok_or(Error::NotFound)?;
     record.require_begun(row, record.today(&viewer.context()))?;
-    let body = Actuals { record, row, form, is_stopped: !stop.is_open() };
+    let body = Actuals { record, row, form };
     Ok(viewer.step_page(record, &format!("What did row {} use?", stop.row_number()), &body).with_form(form))
 }
 
@@ -47,8 +46,11 @@ async fn show(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<
     let earlier = record.state.rental.actuals.get(&id).map(|actuals| &actuals.figures);
     let spent = earlier.and_then(|figures| figures.spent);
     let currency = spent.map(|spent| spent.currency).or(row.chosen_quotes().find_map(|quote| quote.currency));
-    let unit = earlier.map(|figures| figures.unit).or(row.hours.unit);
+    let unit = earlier.map(|figures| figures.unit).or(row.expected_use().map(|(_, unit)| unit));
+    let stop = record.require_duty(&DutyKind::Stop.of(&id))?;
+    let latest = stop.done_on.unwrap_or(stop.due.min(record.today(&viewer.context())));
     let values = [
+        ("through", Some(latest.to_string())),
         ("useful", earlier.and_then(|figures| figures.useful).map(format_for_typing)),
         ("booked", earlier.and_then(|figures| figures.booked).map(format_for_typing)),
         ("unit", unit.map(|unit| unit.key().into())),
@@ -62,6 +64,7 @@ async fn show(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<
 }
 
 async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, mut form: Form) -> Result<Response> {
+    let through = form.read("through", Kind::Date);
     let useful = form.read("useful", Kind::Number);
     let booked = form.read("booked", Kind::Number);
     let unit = form.require("unit", Kind::Choice(Unit::OPTIONS), "Say whether those are hours or GPU-hours");
@@ -73,7 +76,7 @@ async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, mut form:
     });
     if let Some(unit) = unit.filter(|_| form.is_valid()) {
         let figures = Figures { useful, booked, unit, spent, source: form.text("source").trim().into() };
-        let command = record::Command::Rental(Command::RecordActuals { row: row.clone(), figures, through: None });
+        let command = record::Command::Rental(Command::RecordActuals { row: row.clone(), figures, through });
         let outcome = viewer.change(number, command, &form).await;
         if form.take_errors(outcome)?.is_some() {
             return Ok(done(&Tab::Rental.of(&number), "Recorded what was used."));

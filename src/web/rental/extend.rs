@@ -5,20 +5,21 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
+use rust_decimal::Decimal;
 use time::Date;
 
 use crate::{
     domain::{
         access::Permission::Write,
-        calendar::format_date,
-        evaluation::{Evaluation, Id, Quote, Row},
+        calendar::{format_date, format_days},
+        evaluation::{Evaluation, Id, Quote, Row, Unit},
         field::Kind,
-        number::format_for_typing,
-        record::{Command, Number, Record},
-        rental::{DutyKind, Extension, NewPrice},
+        number::{format_for_typing, format_number},
+        record::{Command, Number, Record, ReviewState},
+        rental::{DutyKind, Extension, NewHours, NewPrice},
     },
     paths::Tab,
-    web::{Error, Form, Page, Result, Routes, Viewer, amount::AmountView, done, input::Control, once},
+    web::{Error, Form, Page, Result, Routes, Viewer, amount::AmountView, done, editor, input::Control, once},
 };
 
 pub fn routes() -> Routes {
@@ -30,7 +31,7 @@ pub fn routes() -> Routes {
 #[template(path = "rental/extend.html")]
 struct Extend<'a> {
     record: &'a Record,
-    unit: &'static str,
+    row: &'a Row,
     end: Date,
     stopped_on: Option<Date>,
     quote: Option<&'a Quote>,
@@ -43,6 +44,22 @@ impl Extend<'_> {
     fn rate_hint(&self, quote: &Quote) -> String {
         let unit = quote.rate_per.unwrap_or_default().label().replacen("One", "one", 1);
         quote.currency.map_or_else(|| format!("For {unit}"), |currency| format!("In {currency}, for {unit}"))
+    }
+
+    fn unit(&self) -> &'static str {
+        self.row.hours.unit.map_or("hours", Unit::name)
+    }
+
+    fn hours_hint(&self) -> String {
+        let so_far = self.row.hours.expected.zip(self.row.days());
+        let so_far =
+            so_far.map(|(hours, days)| format!(" So far they are {} for {}.", format_number(hours), format_days(days)));
+        format!("For the whole rental, from its first day.{}", so_far.unwrap_or_default())
+    }
+
+    /// An approved record is told of in the first sentence.
+    fn warning(&self) -> Option<&'static str> {
+        editor::warning(self.record).filter(|_| self.record.state.is_amendment())
     }
 
     fn total_hint(&self, quote: &Quote) -> String {
@@ -65,16 +82,22 @@ fn page(viewer: &Viewer, record: &Record, id: &Id, form: &Form, extended: Option
         Some(amount) => AmountView::proposed(record, amount),
         None => AmountView::of(record, &viewer.context()),
     };
-    let unit = row.hours.unit_name();
-    let body = Extend { record, unit, end, stopped_on: stop.done_on, quote: row.only_chosen_quote(), amount, form };
+    let body = Extend { record, row, end, stopped_on: stop.done_on, quote: row.only_chosen_quote(), amount, form };
     Ok(viewer.step_page(record, &format!("Extend row {}", stop.row_number()), &body).with_form(form))
 }
 
 async fn ask(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    let (row, _) = extensible(&record, &id)?;
+    let (row, approved_end) = extensible(&record, &id)?;
     let mut form = Form::default().with("version", record.state.version);
-    form.set("expected", row.hours.expected.map(format_for_typing).unwrap_or_default());
+    // The hours of the shorter term are no answer, but those of an extension that was saved are.
+    if let Some(end) = row.hours.window_end.filter(|&end| end > approved_end) {
+        form.set("end", end);
+        form.set("check", row.exit.check_date.map(|day| day.to_string()).unwrap_or_default());
+        for (name, hours) in [("expected", row.hours.expected), ("low", row.demand.low), ("high", row.demand.high)] {
+            form.set(name, hours.map(format_for_typing).unwrap_or_default());
+        }
+    }
     if let Some(rate) = row.only_chosen_quote().and_then(|quote| quote.rate) {
         form.set("rate", format_for_typing(rate));
     }
@@ -97,18 +120,35 @@ async fn extend(viewer: Viewer, Path((number, id)): Path<(Number, Id)>, mut form
         content => return Ok(page(&viewer, &record, &id, &form, content.as_ref())?.into_response()),
     };
     let replace = Command::Replace { version: form.version()?, content: content.into(), origin: None };
-    viewer.change(number, replace, &form).await?;
-    Ok(done(&Tab::Overview.of(&number), "The extension is an amendment. Check its amount, then send it for review."))
+    let after = viewer.change(number, replace, &form).await?;
+    let notice = if after.state.review == ReviewState::InReview {
+        "Nothing was changed, so the extension is still in review."
+    } else {
+        "The extension is an amendment. Check its amount, then send it for review."
+    };
+    Ok(done(&Tab::Overview.of(&number), notice))
 }
 
 fn read_extension(form: &mut Form, row: &Row, today: Date) -> Option<Extension> {
     let end = form.require("end", Kind::Date, "Give the new last day");
     let check_date = form.require("check", Kind::Date, "Give the day of the deletion check");
-    let expected = form.require("expected", Kind::Number, "Give the hours that you now expect to use");
+    let hours = read_hours(form, row);
     let notice_by = form.read("notice_by", Kind::Date);
     let price = row.only_chosen_quote().and_then(|quote| read_price(form, quote, today));
-    let extension = Extension { end: end?, check_date: check_date?, expected: expected?, notice_by, price };
+    let extension = Extension { end: end?, check_date: check_date?, hours: hours?, notice_by, price };
     form.is_valid().then_some(extension)
+}
+
+fn read_hours(form: &mut Form, row: &Row) -> Option<NewHours> {
+    if row.hours.around_the_clock || form.has("same_pace") {
+        return Some(NewHours::SamePace);
+    }
+    let expected = form.require("expected", Kind::Number, "Give the hours that you now expect to use");
+    let mut case = |name, so_far: Option<Decimal>| {
+        so_far.and_then(|_| form.require(name, Kind::Number, &format!("Give the {name} case of the longer term")))
+    };
+    let (low, high) = (case("low", row.demand.low), case("high", row.demand.high));
+    Some(NewHours::Typed { expected: expected?, low, high })
 }
 
 /// None if nothing was said about the price. A new price with no date is today's.

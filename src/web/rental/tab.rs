@@ -77,7 +77,7 @@ impl RentalTab<'_> {
 
     fn facts(&self, row: &Row) -> Vec<String> {
         let facts =
-            summary::dates(row).into_iter().chain([row.supply.provider.clone(), brief::gpus(row).unwrap_or_default()]);
+            summary::dates(row).into_iter().chain([row.provider().into(), brief::gpus(row).unwrap_or_default()]);
         facts.filter(|fact| !fact.trim().is_empty()).collect()
     }
 
@@ -88,7 +88,7 @@ impl RentalTab<'_> {
     /// Each is a name, a figure and what it is set against.
     fn figures(&self, row: &Row, actuals: &Actuals) -> Vec<(String, String, String)> {
         let figures = &actuals.figures;
-        let expected = row.hours.expected.filter(|_| row.hours.unit == Some(figures.unit));
+        let expected = row.expected_use().filter(|&(_, unit)| unit == figures.unit).map(|(hours, _)| hours);
         let is_final = self.record.state.rental.has_final_actuals(&row.id);
         let expected = expected.map(number::format_number).map(|hours| match is_final {
             true => format!("{hours} were expected"),
@@ -106,8 +106,8 @@ impl RentalTab<'_> {
                 Ordering::Equal => "As quoted".into(),
             }
         });
-        let unit = figures.unit_name();
-        let hour = figures.unit_name().trim_end_matches('s');
+        let unit = figures.unit.name();
+        let hour = figures.unit.name().trim_end_matches('s');
         let tiles = [
             (format!("Useful {unit}"), figures.useful.map(number::format_number), expected),
             (format!("Booked {unit}"), figures.booked.map(number::format_number), share),

@@ -68,7 +68,7 @@ impl LastTerm<'_> {
         let booked = figures.booked.map(|booked| format!("of {} booked, ", words::hours(booked))).unwrap_or_default();
         let hours = figures.useful.map(|useful| {
             let beside = format!("{booked}up to {}", format_date(used.actuals.through));
-            (format!("{kind} {}{row}", figures.unit_name()), words::hours(useful), beside)
+            (format!("{kind} {}{row}", figures.unit.name()), words::hours(useful), beside)
         });
         let before = used.row.supply.gpus.map(|gpus| format!("{gpus} were reserved")).unwrap_or_default();
         let size = used.size.clone().map(|size| (format!("Size to reserve{row}"), size, before));

@@ -5,7 +5,8 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
-use serde_json::Value;
+use rust_decimal::Decimal;
+use serde_json::{Value, json};
 use time::{Date, Time};
 use uuid::Uuid;
 
@@ -19,14 +20,14 @@ use crate::{
         calendar::Moment,
         evaluation::{Basis, Cases, Id, Unit},
         evidence::Subject,
-        field::{FieldRef, Part, Section},
+        field::{FieldRef, Kind, Part, Section},
         number::format_for_typing,
         record::{Command, Edit, FieldEdit, Number, Origin},
     },
     import::usage::{Offer, Outlook},
     paths::{Tab, comparison_link, edit_link},
     store::{records, writer::Writer},
-    web::{Form, Result, Viewer, done, once},
+    web::{Form, Result, Viewer, done, form::read_input, once},
 };
 
 const CASES: [(&str, &str); 3] = [("low", "Low"), ("base", "Base"), ("high", "High")];
@@ -57,6 +58,8 @@ pub struct Offered {
 struct Group {
     part: Part,
     label: String,
+    /// The hours are what the file is the past run of, so they cannot be left.
+    is_optional: bool,
     /// What stands there now, if anything does.
     replaces: Option<String>,
     /// The name and the label of each input.
@@ -107,15 +110,21 @@ impl<'a> PastRun<'a> {
             suggest(TAKE, part.to_string());
             let replaces = figures(present).map(|figure| figure.map_or("nothing".into(), reading::hours)).join(", ");
             let replaces = Some(replaces).filter(|_| present != Cases::default());
-            groups.push(Group { part, label, replaces, inputs: inputs.into() });
+            groups.push(Group {
+                is_optional: matches!(part, Part::Quote(..)),
+                part,
+                label,
+                replaces,
+                inputs: inputs.into(),
+            });
         };
         let demand = offer.demand();
         group(
             Part::Section(row.id.clone(), Section::Demand),
-            "Demand, in useful GPU-hours".into(),
+            "The GPU-hours to expect".into(),
             "",
             demand,
-            row.demand,
+            Cases { base: row.expected_gpu_hours().or(row.demand.base), ..row.demand },
         );
         for (position, quote) in row.quotes.iter().enumerate() {
             if let Some(bursts) = offer.burst_hours(&quote.with_ramp_in(row)) {
@@ -127,15 +136,6 @@ impl<'a> PastRun<'a> {
         if groups.len() > 1 {
             derivation.push("Burst hours are the useful hours that come above the quote’s GPUs in each case.".into());
         }
-        let part = found.place.hours();
-        let label = "The base case as the expected use".into();
-        let name = part.at("expected").to_string();
-        suggest(&name, demand.base.map(format_for_typing).unwrap_or_default());
-        if row.hours.expected.is_none() {
-            suggest(TAKE, part.to_string());
-        }
-        let replaces = row.hours.expected.map(reading::hours);
-        groups.push(Group { part, label, replaces, inputs: vec![(name, "GPU-hours")] });
         Offered { derivation, groups }
     }
 
@@ -185,26 +185,28 @@ async fn field_edits(viewer: &Viewer, place: &RowContext, hours: &Part, form: &m
             form.add_error(name, message);
         }
     }
-    let is_taken =
-        |address: &FieldRef| address.part.row() == hours.row() && form.includes(TAKE, &address.part.to_string());
+    let base = Part::Section(place.row().id.clone(), Section::Demand).at("base");
+    let expected = form.require::<Decimal>(&base.to_string(), Kind::Number, "Give the GPU-hours that you expect");
+    let is_taken = |address: &FieldRef| {
+        address.part == base.part
+            || (address.part.row() == hours.row() && form.includes(TAKE, &address.part.to_string()))
+    };
     let mut inputs: Vec<(String, FieldRef)> =
         form.kept().filter_map(|(name, _)| Some((name.into(), name.parse().ok().filter(is_taken)?))).collect();
     inputs.extend(["source", "past_start", "past_end", "dated"].map(|key| (key.into(), hours.at(key))));
-    let mut writes = vec![(hours.at("basis"), Value::from(Basis::PastRun.key()))];
-    if form.includes(TAKE, &hours.to_string()) {
-        writes.push((hours.at("unit"), Unit::GpuHours.key().into()));
-    }
+    let mut writes = vec![
+        (hours.at("basis"), json!(Basis::PastRun)),
+        (hours.at("expected"), json!(expected)),
+        (hours.at("unit"), json!(Unit::GpuHours)),
+        (hours.at("around_the_clock"), Value::Null),
+    ];
     for (name, address) in inputs {
-        match address.field().map(|field| field.kind.read_typed(form.text(&name))) {
+        match address.field().map(|field| read_input(field.kind, form.text(&name))) {
             Some(Ok(value)) => writes.push((address, value)),
             Some(Err(message)) => form.add_error(&name, message),
             None => {}
         }
     }
-    let parts = records::version(viewer.store(), &place.record, form.version()?).await?.parts();
-    let seen = |address: &FieldRef| {
-        let values = parts.iter().find(|values| values.part == address.part);
-        values.zip(address.field()).map(|(values, field)| values.value(field).clone()).unwrap_or_default()
-    };
-    Ok(writes.into_iter().map(|(address, value)| FieldEdit { seen: seen(&address), address, value }).collect())
+    let seen = records::version(viewer.store(), &place.record, form.version()?).await?;
+    Ok(writes.into_iter().map(|(address, value)| FieldEdit { seen: seen.value_at(&address), address, value }).collect())
 }

@@ -84,11 +84,11 @@ async fn extending_a_reservation_adds_its_money() {
     let app = TestApp::start().await;
     let terms = json!({"rate": 2, "ramp": [{"from": "2027-02-01", "gpus": 8}], "until": "2027-02-14"});
     let number = app.approved(quoted(reserved(), terms)).await;
+    let hours = [("expected", "3,400"), ("low", "2,000"), ("high", "4,000")];
 
-    let unconfirmed = extend(app.lead(), number, &[("expected", "3,400")]).await;
+    let unconfirmed = extend(app.lead(), number, &hours).await;
     unconfirmed.assert_shows("USD 10,752.00").assert_shows("The chosen commitment ends on 14 Feb 2027");
-    let confirmed =
-        extend(app.lead(), number, &[("expected", "3,400"), ("rate", "2"), ("quoted_on", "2027-01-15")]).await;
+    let confirmed = extend(app.lead(), number, &[("rate", "2"), ("quoted_on", "2027-01-15")]).await;
     confirmed.assert_shows("USD 10,752.00").assert_lacks("The chosen commitment ends");
 
     app.lead().send_for_review(number).await;

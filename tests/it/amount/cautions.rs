@@ -53,5 +53,13 @@ fn a_reservation_says_how_it_renews() {
     let silent = || reserved().without("rows[0].supply.notice_by").without("diligence");
     assert_eq!(keys(silent()), ["notice_by"]);
     assert_eq!(keys(silent().with("rows[0].supply.notice_days", 7)), [""; 0]);
-    assert_eq!(keys(silent().with("diligence.renewal.note", "It ends by itself")), [""; 0]);
+    assert_eq!(keys(silent().with("rows[0].supply.renews", false)), [""; 0]);
+    assert_eq!(keys(silent().with("diligence.renewal.note", "Notice 90 days before the end")), ["notice_by"]);
+}
+
+#[test]
+fn a_deposit_says_when_it_is_due() {
+    let deposit = || training().with("rows[0].quotes[0].prepayment.share", "0.25");
+    assert_eq!(keys(deposit()), ["prepayment.due"]);
+    assert_eq!(keys(deposit().with("rows[0].quotes[0].prepayment.due", "2027-01-25")), [""; 0]);
 }

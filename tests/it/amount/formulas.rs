@@ -94,7 +94,7 @@ fn the_comparison_and_the_amount_give_a_commitment_one_price() {
         let comparison = Comparison::of(&evaluation.rows[0], TODAY);
 
         let total: Decimal = total.parse().unwrap();
-        let compared = comparison.quotes[0].priced().unwrap().terms.commitment().unwrap().cost;
+        let compared = comparison.quotes[0].priced().unwrap().terms.committed_cost().unwrap();
         assert_eq!((Amount::of(&evaluation).sums()[0].amount, compared.round_dp(2)), (total, total), "{terms}");
     }
 }

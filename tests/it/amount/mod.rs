@@ -3,6 +3,7 @@
 mod approvals;
 mod cautions;
 mod formulas;
+mod one_price;
 mod renewals;
 
 use rentgate::domain::{amount::Amount, evaluation::Evaluation};

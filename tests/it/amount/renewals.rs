@@ -19,7 +19,7 @@ fn term(first_day: &str, second_month: &str, last_day: &str, check: &str) -> Dra
     });
     quoted(reserved(), terms)
         .with("rows[0].supply.gpus", 64)
-        .with("rows[0].demand", json!({"low": 90_000, "base": 100_000}))
+        .with("rows[0].demand", json!({"low": 90_000, "base": 100_000, "high": 110_000}))
         .with("rows[0].hours.window_start", first_day)
         .with("rows[0].hours.window_end", last_day)
         .with("rows[0].exit.check_date", check)

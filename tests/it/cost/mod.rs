@@ -29,6 +29,7 @@ fn a_block_that_wins_only_in_the_high_case() -> Draft {
         "ramp": [{"from": "2027-02-01", "gpus": 10}], "until": "2027-02-10", "chosen": true,
     });
     reserved()
+        .with("rows[0].hours.window_end", "2027-02-10")
         .with("rows[0].demand", json!({"low": 1000, "base": 1400, "high": 2000}))
         .with("rows[0].quotes", [block, on_demand()])
 }

@@ -15,7 +15,7 @@ async fn a_lead_gets_from_an_empty_page_to_a_price() {
 
     let page = app.lead().open(number, COMPARE).await;
     let page = page.assert_shows("Nothing to compare yet").follow("Say how many hours").await;
-    let page = page.form("Save").fill("How many do you most likely need", "1,700").send().await;
+    let page = page.form("Save").fill("How many hours", "1,700").tick("GPU-hours").send().await;
     let quote = page.follow("Add quotes").await.form("Save").fill("Rate", "$16.80").fill("Rate is for", "node_hour");
     quote.fill("Provider", "").fill("GPUs in a node", "8").fill("Currency", "USD").send().await;
 
@@ -40,8 +40,11 @@ async fn the_page_gives_the_answer_the_cases_and_the_remedies() {
     );
     assert_eq!(page.texts(".cheapest strong"), ["USD 2.40", "USD 3.00", "USD 3.00"]);
     assert_eq!(page.texts(".spend tbody td"), ["2,000", "2,800", "4,000", "2,800", "2,000", "800"]);
-    page.assert_shows("It is booked from 1 Feb to 10 Feb 2027, but the row runs from 1 Feb to 14 Feb 2027");
     page.assert_shows("USD 4,800.00 ÷ USD 3.00 a useful hour ÷ 2,400 GPU-hours");
+
+    app.lead().edit(number, &[("rows[0].hours.window_end", json!("2027-02-14"))]).await;
+    let longer = app.lead().open(number, COMPARE).await;
+    longer.assert_shows("but the row runs from 1 Feb to 14 Feb 2027. It is priced up to").assert_shows("USD 6,720");
 }
 
 #[tokio::test]
@@ -160,20 +163,6 @@ async fn an_unclear_answer_offers_a_benchmark_and_starts_it_once() {
     assert_eq!(benchmark.title, format!("Benchmark for {}", source.title));
     assert_eq!((&row.workload.dataset, row.workload.dated), (&source.rows[0].workload.dataset, None));
     assert_eq!((row.supply.model, row.hours.expected, row.quotes.len()), (Some(Model::OnDemand), None, 0));
-}
-
-#[tokio::test]
-async fn demand_typed_once_is_offered_to_the_checklist_and_back() {
-    let app = TestApp::start().await;
-    let with_demand = a_block_that_wins_only_in_the_high_case().without("checklist.predictable_hours");
-    let with_answer = reserved().with("checklist.predictable_hours.answer", "1,200 low, 1,700 base, 2,400 high");
-
-    let checklist = app.lead().open(app.lead().create(with_demand).await, "/edit/checklist").await;
-    assert_eq!(checklist.form("Save").value("How many GPU-hours"), "1,000 low, 1,400 base, 2,000 high");
-
-    let page = app.lead().open(app.lead().create(with_answer).await, COMPARE).await;
-    let page = page.follow("Use the checklist’s figures").await.form("Save").send().await;
-    page.assert_shows("Useful GPU-hours needed 1,200 low, 1,700 base, 2,400 high");
 }
 
 #[tokio::test]

@@ -17,7 +17,7 @@ pub fn three_offers() -> Draft {
         quote("Provider C", "reserved", "1.5"),
     ];
     reserved()
-        .with("rows[0].demand", json!({"low": 672, "base": 2000}))
+        .with("rows[0].demand", json!({"low": 672, "base": 2000, "high": 2400}))
         .with("rows[0].quotes", quotes)
         .with("rows[0].quotes[0].chosen", true)
         .with("rows[0].quotes[0].prepayment", json!({"share": "0.25"}))
@@ -37,6 +37,7 @@ async fn the_review_the_memo_and_the_dossier_open_with_one_brief() {
         "USD 1,344.00",
         "8 × H100, reserved, Provider A",
         "1 Feb to 14 Feb 2027 (14 days)",
+        "USD 2.00",
         "C cannot deliver before May",
         "Provider C (reserved): USD 1,344 less; Provider B (on demand): USD 624.00 more",
         "At 672 GPU-hours, 75% of the money pays for idle hours. Provider B (on demand) then costs USD 3,360 less",

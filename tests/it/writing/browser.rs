@@ -30,7 +30,7 @@ async fn a_plain_rental_goes_from_home_to_review_on_two_pages() {
 
         browser.click("New evaluation").await;
         assert!(!browser.text().await.contains("Which dataset"), "it is revealed by the choice");
-        for choice in ["On demand", "Training", "A copy leaves"] {
+        for choice in ["On demand", "Training", "A copy leaves", "Every GPU runs all day", "Take the usual way out"] {
             browser.tick(choice).await;
         }
         let answers = [
@@ -85,7 +85,7 @@ async fn three_quotes_in_three_shapes_are_ranked_with_no_arithmetic_by_hand() {
         browser.goto("/compare").await;
         let need = [("How many GPUs?", "64"), ("First day", "2027-02-01"), ("Last day", "2027-07-31")];
         browser.fill_all(&need).await;
-        browser.fill("GPU-hours, if", "200,000").await;
+        browser.fill("GPU-hours", "200,000").await;
 
         // 8 nodes × 6 months × 12,000.
         let by_the_node = [
@@ -152,7 +152,7 @@ async fn on_a_slow_line_a_page_from_the_back_forward_cache_saves_what_it_shows()
         };
 
         browser.goto("/evaluations/1/edit/row.r1-1.hours").await;
-        for hours in ["2000", "1700", "900"] {
+        for hours in ["2000", "1800", "900"] {
             save_and_go_back("How many hours", hours).await;
             assert_eq!(app.record(number).await.content.rows[0].hours.expected.unwrap().to_string(), hours);
         }

@@ -1,4 +1,4 @@
-//! A form that is sent again, as after Back, saves what it shows. Nothing is invented, and nothing is added twice.
+//! A form that is sent again, as after Back, saves what its person changed. Nothing is lost or added twice.
 
 use rentgate::domain::{access::Role, record::Number};
 use serde_json::json;
@@ -14,13 +14,18 @@ async fn each_save_of_one_form_stores_what_it_shows_and_keeps_a_colleagues_field
     let form = app.lead().open(number, HOURS).await.form("Save and close");
     app.lead().edit(number, &[("rows[0].hours.stopped_by", json!("Wei Li"))]).await;
 
-    for hours in ["2000", "1700", "2000", "900"] {
+    for hours in ["2000", "1800", "2000", "900"] {
         form.clone().fill("How many hours", hours).send().await.assert_shows("Saved.");
         let saved = app.record(number).await.content.rows.remove(0).hours;
         assert_eq!([saved.expected.unwrap().to_string(), saved.stopped_by], [hours, "Wei Li"]);
     }
-    let refused = form.fill("How many hours", "lots").send().await;
-    refused.form("Save").fill("How many hours", "1,700").send().await;
+    let asked = form.send().await;
+    asked
+        .assert_shows("you saved “900”, but this page had “1,700”")
+        .form("Save")
+        .fill("How many hours", "1,700")
+        .send()
+        .await;
     assert_eq!(app.record(number).await.content.rows[0].hours.expected, Some(1700.into()));
 }
 
@@ -46,13 +51,44 @@ async fn correcting_something_new_makes_no_second_one() {
     let content = app.record(number).await.content;
     let rates: Vec<_> = content.rows[0].quotes.iter().map(|quote| quote.rate.unwrap().to_string()).collect();
     assert_eq!(rates, ["2.10", "4", "4"]);
-    assert_eq!((content.title.as_str(), content.rows[0].hours.expected), ("Corrected", Some(1344.into())));
+    assert_eq!((content.title.as_str(), content.rows[0].expected_gpu_hours()), ("Corrected", Some(1344.into())));
     assert_eq!((content.claims.len(), content.rows.len(), content.rows[1].supply.gpus), (1, 2, Some(4)));
     assert_eq!(app.lead().open(Number(2), "").await.status, 404);
 
-    grid.send().await;
-    assert_eq!(app.record(number).await.content.rows[0].quotes.len(), 2, "an emptied column takes its quote back");
+    grid.send().await.assert_shows("Quote 3: you saved it, but this page did not have it");
+    assert_eq!(app.record(number).await.content.rows[0].quotes.len(), 3, "an empty column deletes nothing");
     app.assert_verified();
+}
+
+#[tokio::test]
+async fn an_older_page_of_quotes_deletes_and_reverts_nothing() {
+    let app = TestApp::start().await;
+    let quote = |rate| json!({"rate": rate, "currency": "USD", "quoted_on": "2027-01-08"});
+    let number = app.lead().create(training().with("rows[0].quotes", [1, 2, 3].map(quote))).await;
+    let older = app.lead().open(number, "/quotes/r1-1").await.form("Add another quote").send().await.form("Save");
+    column(column(older.clone(), 3, &[("provider", "Fourth"), ("rate", "4")]), 0, &[("rate", "1.5")]).send().await;
+
+    let asked = column(older, 1, &[("rate", "2.5")]).send().await;
+    assert_eq!((asked.status, asked.errors().len()), (422, 2), "{:?}", asked.errors());
+    asked.form("Save").send().await.assert_shows("Saved.");
+
+    let quotes = app.record(number).await.content.rows.remove(0).quotes;
+    assert_eq!(Vec::from_iter(quotes.iter().map(|quote| quote.rate.unwrap().to_string())), ["1.5", "2.5", "3", "4"]);
+}
+
+#[tokio::test]
+async fn an_older_page_of_a_new_evaluation_wipes_nothing() {
+    let app = TestApp::start().await;
+    let first = app.lead().get("/evaluations/new").await.form("Save").fill("How many GPUs?", "eight");
+    let older = first.send().await.form("Save");
+    plain_rental(older.clone()).send().await.assert_shows("Ready for a decision");
+
+    let asked = older.fill("How many GPUs?", "16").send().await;
+    asked.assert_shows("you saved “Warehouse”").form("Save").send().await.assert_shows("Ready for a decision");
+
+    let row = app.record(Number(1)).await.content.rows.remove(0);
+    assert_eq!((row.expected_gpu_hours(), row.exit.checked_by.as_str()), (Some(5376.into()), "Noor Aziz"));
+    assert_eq!(app.lead().open(Number(2), "").await.status, 404);
 }
 
 #[tokio::test]
@@ -79,7 +115,11 @@ async fn an_offered_answer_gives_way_to_a_colleagues() {
     let wei = app.person("Wei Li", &[Role::Lead]).await;
     wei.edit(number, &[("rows[0].exit.deleted_by", json!("Noor Aziz"))]).await;
 
-    form.fill("Where will it be stored", "Vault").send().await.assert_shows("were kept in place of suggested ones");
+    form.tick("Take the usual")
+        .fill("Where will it be stored", "Vault")
+        .send()
+        .await
+        .assert_shows("were kept in place of suggested ones");
 
     let exit = &app.record(number).await.content.rows[0].exit;
     assert_eq!([&exit.deleted_by, &exit.stored_at, &exit.artifact], ["Noor Aziz", "Vault", "LoRA adapter"]);

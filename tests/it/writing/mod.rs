@@ -1,7 +1,9 @@
 //! A lead at work, over HTTP.
 
+mod blanks;
 mod browser;
 mod going_back;
+mod hours;
 mod newcomer;
 mod one_page;
 mod quotes;
@@ -112,12 +114,14 @@ async fn the_checklist_appears_when_a_deal_is_reserved_and_its_answers_outlast_t
         app.lead().open(number, "/edit/row.r1-1.supply").await.form("Save and continue").tick(model).send().await
     };
 
-    let page = supply("Reserved").await;
+    let cases = supply("Reserved").await.form("Save and continue");
+    let page = cases.fill("How many GPU-hours if plans", "0").fill("How many if the work grows", "2,400").send().await;
+    page.assert_shows("0 low, 1,700 base, 2,400 high");
     assert_eq!(page.texts("h1"), ["Checklist for a reserved deal"]);
     page.form("Save and close").tick("Assured capacity").send().await.assert_shows("Not ready to rent");
 
     supply("On demand").await.assert_shows("Ready for a decision").assert_shows("Assured capacity");
-    assert_eq!(app.record(number).await.content.checklist.len(), 1, "unanswered questions are not dated");
+    assert_eq!(app.record(number).await.content.checklist.len(), 2, "unanswered questions are not dated");
 }
 
 #[tokio::test]

@@ -53,17 +53,6 @@ async fn eight_gpus_on_demand_take_one_form_and_no_jargon() {
 }
 
 #[tokio::test]
-async fn the_exit_path_is_offered_from_the_workload_and_the_hours() {
-    let app = TestApp::start().await;
-    let number = app.lead().create(training().without("rows[0].exit")).await;
-
-    let form = app.lead().open(number, "/edit/row.r1-1.exit").await.form("Save");
-
-    let offered = ["What do you keep", "Who deletes", "Who checks", "On which day"].map(|label| form.value(label));
-    assert_eq!(offered, ["LoRA adapter", "R. Mensah", "", "2027-02-21"]);
-}
-
-#[tokio::test]
 async fn a_quote_is_offered_the_rows_terms_and_keeps_those_of_its_own_way_of_renting() {
     let app = TestApp::start().await;
     let number = app.lead().create(reserved().without("rows[0].quotes")).await;
@@ -95,14 +84,6 @@ async fn the_days_are_saved_on_the_way_to_a_usage_file_and_the_hours_are_finishe
     let page = page.form("Use these figures").send().await;
 
     assert_eq!(page.assert_shows("Name who stops the GPUs").form("Save").value("How many hours"), "2,688");
-}
-
-#[tokio::test]
-async fn the_demand_is_asked_for_beside_what_an_outage_would_do() {
-    let app = TestApp::start().await;
-    let number = app.lead().create(reserved().with("checklist.outage_impact.answer", "The launch slips")).await;
-
-    app.lead().open(number, "/edit/row.r1-1.demand").await.assert_shows("The launch slips");
 }
 
 #[tokio::test]

@@ -10,6 +10,10 @@ use time::macros::date;
 use crate::support::{Filled, TestApp, reserved, training};
 
 pub fn plain_rental(form: Filled) -> Filled {
+    without_the_offers(form).tick("Every GPU runs all day").tick("Take the usual way out")
+}
+
+pub fn without_the_offers(form: Filled) -> Filled {
     let answers = [
         ("What do you call", "Support fine-tune"),
         ("Which team", "Research"),
@@ -33,7 +37,7 @@ pub fn plain_rental(form: Filled) -> Filled {
 }
 
 #[tokio::test]
-async fn what_follows_from_other_answers_is_not_asked_for() {
+async fn two_ticks_take_what_follows_from_other_answers() {
     let app = TestApp::start().await;
 
     let page = plain_rental(app.lead().get("/evaluations/new").await.form("Save")).send().await;
@@ -42,8 +46,8 @@ async fn what_follows_from_other_answers_is_not_asked_for() {
     page.assert_lacks("Row 1").assert_lacks("Time zone").assert_lacks("Warning");
     let row = app.record(Number(1)).await.content.to_json()["rows"][0].take();
     let hours = json!({
-        "basis": "assumption", "window_start": "2027-02-01", "window_end": "2027-02-14", "expected": "2688",
-        "unit": "gpu_hours", "stopped_by": "Rita Mensah", "dated": "2027-01-15",
+        "basis": "assumption", "window_start": "2027-02-01", "window_end": "2027-02-14", "around_the_clock": true,
+        "stopped_by": "Rita Mensah", "dated": "2027-01-15",
     });
     let exit = json!({
         "artifact": "An adapter", "stored_at": "Model registry", "deleted_by": "Rita Mensah",
@@ -60,9 +64,15 @@ async fn the_figures_are_worked_out_without_saving() {
     let app = TestApp::start().await;
     let form = plain_rental(app.lead().get("/evaluations/new").await.form("Update the figures"));
 
-    let page = form.fill("How many hours", "8*12*10").tick("An assumption").fill("Who checks", "tbd").send().await;
+    let page = form
+        .tick("Every GPU")
+        .fill("How many hours", "8*12*10")
+        .tick("An assumption")
+        .fill("Who checks", "tbd")
+        .send()
+        .await;
 
-    page.assert_shows("= 960").assert_shows("USD 2,016.00").assert_shows("Left empty: 21 Feb 2027");
+    page.assert_shows("= 960").assert_shows("USD 2,016.00").assert_shows("It will be: 21 Feb 2027");
     assert_eq!(page.texts(".next-steps a"), ["Name who checks that the copy was deleted: “tbd” is not an answer"]);
     assert_eq!(app.lead().open(Number(1), "").await.status, 404);
 }
@@ -75,19 +85,7 @@ async fn a_figure_that_cannot_be_read_is_never_called_ready() {
     let page = form.fill("How many hours", "8*").send().await;
 
     assert_eq!(page.texts("#outlook .finding"), ["“8*” cannot be worked out. Write a sum like 16*12*24"]);
-    page.assert_lacks("Ready for a decision").assert_lacks("Left empty: 2,688");
-}
-
-#[tokio::test]
-async fn the_hours_are_offered_on_their_own_page_too() {
-    let app = TestApp::start().await;
-    let draft = training().without("rows[0].hours.expected").without("rows[0].hours.basis");
-    let number = app.lead().create(draft.with("rows[0].hours.unit", "gpu_hours")).await;
-
-    let form = app.lead().open(number, super::HOURS).await.form("Save");
-
-    assert_eq!(form.value("How many hours"), "2,688");
-    assert!(form.is_ticked("An assumption"));
+    page.assert_lacks("Ready for a decision");
 }
 
 #[tokio::test]
@@ -108,10 +106,11 @@ async fn a_copy_is_confirmed_and_dated_on_one_page_with_its_checklist() {
     let number = app.approved(reserved()).await;
     app.set_date(date!(2027 - 01 - 20));
 
-    let form = app.lead().open(number, "").await.follow("Start from this one").await.form("Save");
+    let page = app.lead().open(number, "").await.follow("Start from this one").await;
+    let form = page.assert_shows("Confirm that this price still holds").form("Save");
     assert_eq!(app.lead().open(Number(2), "").await.status, 404, "nothing is made until it is saved");
     let form = form.fill("What is the first day", "2027-03-01").fill("What is the last day", "2027-03-14");
-    let page = form.tick("This is the quote").send().await;
+    let page = form.tick("Take the usual way out").tick("This is the quote").send().await;
 
     page.assert_shows("Ready for a decision");
     let copy = app.record(Number(2)).await.content;
@@ -170,4 +169,13 @@ async fn a_sign_beside_the_rate_chooses_the_currency_and_is_never_overruled() {
         assert_eq!(refused.errors(), [format!("“{typed}” is not in {currency}. Change the sign or the currency")]);
     }
     form.fill("What is the rate", "2,50 €").fill("In which currency", "").send().await.assert_shows("EUR 6,720.00");
+}
+
+#[tokio::test]
+async fn a_rate_is_read_with_the_unit_that_is_typed_after_it() {
+    let app = TestApp::start().await;
+    let form = plain_rental(app.lead().get("/evaluations/new").await.form("Update the figures"));
+
+    form.clone().fill("What is the rate", "$2.49/hr").send().await.assert_shows("USD 6,693.12");
+    form.fill("What is the rate", "1,460 per month").send().await.assert_shows("USD 5,376.00");
 }

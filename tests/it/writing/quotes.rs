@@ -1,10 +1,10 @@
 //! The quote grid, in a record and as a quick comparison. Every price here is made up.
 
-use rentgate::domain::{evaluation::Model, record::Number};
+use rentgate::domain::{access::Role, evaluation::Model, record::Number};
 use serde_json::json;
 
 use crate::{
-    support::{Filled, Reply, TestApp, training},
+    support::{Filled, Reply, TestApp, reserved, training},
     usage::upload,
 };
 
@@ -54,32 +54,63 @@ async fn choosing_unchooses_the_others_asks_why_and_rewrites_the_supply() {
 }
 
 #[tokio::test]
-async fn a_program_can_still_post_the_provider_that_the_page_takes_from_the_quote() {
+async fn another_way_of_renting_on_the_supply_leaves_the_quote_and_on_the_row_it_takes_the_price_along() {
     let app = TestApp::start().await;
-    let number = app.lead().create(training()).await;
+    let draft = || reserved().with("rows[0].quotes[0].model", "reserved");
+    let (left, taken) = (app.lead().create(draft()).await, app.lead().create(draft()).await);
 
-    let form = [("version", "1"), ("row.r1-1.supply:provider", "Birch")];
-    app.lead().post("/evaluations/1/edit/row.r1-1.supply", &form).await;
+    let supply = app.lead().open(left, "/edit/row.r1-1.supply").await.form("Save and close");
+    supply.tick("On demand").send().await.assert_shows("so it is no longer chosen");
+    app.lead().open(taken, "/edit/row.r1-1").await.form("Save").tick("On demand").send().await;
 
-    assert_eq!(app.record(number).await.content.rows[0].supply.provider, "Birch");
+    for (number, chosen) in [(left, 0), (taken, 1)] {
+        let content = app.record(number).await.content;
+        assert_eq!((content.needs_checklist(), content.rows[0].chosen_quotes().count()), (false, chosen));
+    }
 }
 
 #[tokio::test]
-async fn two_people_who_choose_at_once_leave_one_chosen_quote() {
+async fn two_people_who_choose_at_once_are_told_so_and_leave_one_chosen_quote() {
     let app = TestApp::start().await;
     let quote = |provider| json!({"provider": provider, "amount": "10", "currency": "USD", "quoted_on": "2027-01-08"});
-    let draft = training().with("rows[0].quotes", [quote("Provider A"), quote("Provider A")]);
-    let number = app.lead().create(draft).await;
-    let first = app.lead().open(number, GRID).await.form("Save");
-    let second = app.lead().open(number, GRID).await.form("Save");
+    let number = app.lead().create(training().with("rows[0].quotes", [quote("Alder"), quote("Birch")])).await;
+    let wei = app.person("Wei Li", &[Role::Lead]).await;
+    let (first, second) = (wei.open(number, GRID).await.form("Save"), app.lead().open(number, GRID).await.form("Save"));
 
     first.tick("Choose quote 1").send().await;
-    second.tick("Choose quote 2").send().await;
+    let clash = second.tick("Choose quote 2").send().await;
+    clash.assert_shows("Wei Li chose Alder while you were choosing").form("Save").send().await;
 
-    assert_eq!(
-        Vec::from_iter(app.record(number).await.content.rows[0].quotes.iter().map(|it| it.chosen)),
-        [false, true]
-    );
+    let row = app.record(number).await.content.rows.remove(0);
+    assert_eq!(Vec::from_iter(row.quotes.iter().map(|it| it.chosen)), [false, true]);
+    assert_eq!(row.supply.provider, "Birch");
+}
+
+#[tokio::test]
+async fn a_quote_that_a_colleague_removes_does_not_hold_up_the_others() {
+    let app = TestApp::start().await;
+    let other = json!({"provider": "Birch", "rate": "3", "currency": "USD", "quoted_on": "2027-01-08"});
+    let quotes = [training().0["rows"][0]["quotes"][0].clone(), other];
+    let number = app.lead().create(training().with("rows[0].quotes", quotes)).await;
+    let form = app.lead().open(number, GRID).await.form("Save");
+    app.lead().open(number, "/remove/row.r1-1.quote.q1-1").await.form("Remove").send().await;
+
+    let form = column(column(form, 0, &[("rate", "9")]), 1, &[("rate", "2.5")]);
+    form.tick("Choose quote 2").send().await.assert_shows("your changes to that one were not saved");
+
+    let quotes = app.record(number).await.content.to_json()["rows"][0]["quotes"].take();
+    assert_eq!(json!([quotes[0]["rate"], quotes[0]["chosen"], quotes[1]]), json!(["2.5", true, null]));
+}
+
+#[tokio::test]
+async fn a_share_paid_up_front_is_given_its_day_in_the_same_column() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(training()).await;
+    let form = app.lead().open(number, GRID).await.form("Save");
+
+    column(form, 0, &[("prepayment.share", "25%"), ("prepayment.due", "2027-01-25")]).send().await;
+
+    assert!(app.record(number).await.content.rows[0].first_deposit().is_some());
 }
 
 #[tokio::test]
@@ -102,7 +133,7 @@ async fn bursts_are_offered_at_the_rate_on_demand_and_an_outage_is_set_against_t
 async fn a_quick_comparison_offers_earlier_prices_and_can_be_saved() {
     let app = TestApp::start().await;
     app.lead().create(training().with("rows[0].quotes[0].rate", "2.99")).await;
-    let form = app.lead().get("/compare").await.form("Use Provider A").fill("How many GPUs?", "8");
+    let form = app.lead().get("/compare").await.form("Use Provider A").fill("How many GPUs?", "8").tick("Or assume");
     let page = form.fill("First day", "2027-03-01").fill("Last day", "2027-03-10").send().await;
 
     let page = on_demand(page.form("Add another quote"), 1, "Birch", "2").send().await;

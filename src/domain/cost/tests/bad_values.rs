@@ -44,7 +44,7 @@ fn a_bad_value_is_named_at_its_field_and_keeps_only_its_quote_out() {
 
 #[test]
 fn a_bad_demand_is_named_and_nothing_is_priced() {
-    for (demand, key) in [([0, 1, 2], "low"), ([3, 2, 4], "low"), ([1, 5, 4], "base"), ([1, 2, 0], "high")] {
+    for (demand, key) in [([0, 0, 2], "base"), ([3, 2, 4], "low"), ([1, 5, 4], "base"), ([1, 2, 0], "high")] {
         let row = row(demand, &[on_demand(json!({}))]);
         assert_eq!(keys(&bad_values(&row)), [key]);
         assert_eq!(headline(&row, TODAY), None);

@@ -60,13 +60,13 @@ proptest! {
 
     #[test]
     fn at_the_break_even_a_block_costs_what_on_demand_does(block in sound_quote(), rival in sound_quote()) {
-        let quotes = [with(block, json!({"model": "reserved"})), with(rival, json!({"model": "on_demand"}))];
+        let quotes = [with(block, json!({"model": "reserved"})), with(rival, json!({"model": "on_demand", "prepayment": null}))];
         let comparison = compare(DEMAND, &quotes);
         let [block, rival] = [0, 1].map(|at| comparison.quotes[at].priced().unwrap());
         let commitment = block.terms.commitment().unwrap();
         if let Some(utilisation) = block.versus.as_ref().unwrap().break_even.filter(|share| !share.is_zero()) {
             let theirs = rival.terms.meet(utilisation * commitment.gpu_hours, Decimal::ZERO).unwrap().total;
-            prop_assert!((theirs - commitment.cost).round_dp(9).is_zero());
+            prop_assert!((theirs - block.terms.committed_cost().unwrap()).round_dp(9).is_zero());
         }
     }
 

@@ -1,0 +1,91 @@
+//! Whether a text answers its question: it has a word of its own, and neither puts the answer off nor doubts it.
+//! Blocking a real answer is the worse mistake, so a word that is in no list is the writer's own.
+
+mod clauses;
+mod words;
+
+use self::{
+    clauses::{Class, Word, clauses, has},
+    words::{AI, MEANS, PEOPLE, PLACES, WORK},
+};
+
+/// What a field asks for, which decides the words that are too general for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Asked {
+    Person,
+    Place,
+    Work,
+    PlaceOfModel,
+    Means,
+    Kept,
+    Forecast,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Flaw {
+    NamesNothing,
+    /// With the words that put it off or doubt it.
+    LeftOpen(String),
+}
+
+pub fn flaw(text: &str, asked: Asked) -> Option<Flaw> {
+    let clauses = clauses(text);
+    let words = || clauses.iter().flatten();
+    let names = words().filter(|word| asked.is_named_by(word)).count();
+    // A text that names more than this says something, whatever else it mentions.
+    let is_short = names <= if matches!(asked, Asked::Work | Asked::Kept | Asked::Means) { 1 } else { 3 };
+    let open = clauses.iter().enumerate().find(|(at, clause)| leaves_open(clause, *at == 0, is_short, asked));
+    if let Some((_, clause)) = open {
+        return Some(Flaw::LeftOpen(Vec::from_iter(clause.iter().map(|word| word.text.as_str())).join(" ")));
+    }
+    let is_a_name = asked == Asked::Person && words().all(|word| has("Will Can An Do I Na", &word.text));
+    let is_a_name = is_a_name && (words().count() > 1 || has("Will Can An", text.trim()));
+    let keeps_nothing = matches!(asked, Asked::Kept | Asked::Forecast) && words().any(|it| it.class == Class::Nothing);
+    (names == 0 && !is_a_name && !keeps_nothing).then_some(Flaw::NamesNothing)
+}
+
+pub fn is_answer(text: &str, asked: Asked) -> bool {
+    flaw(text, asked).is_none()
+}
+
+/// The mild test, for a title or a source: it is more than a placeholder.
+pub fn is_written(text: &str) -> bool {
+    let words = Vec::from_iter(clauses(text).into_iter().flatten());
+    let is_plain = |word: &Word| word.class == Class::Small && !["", "na"].contains(&word.key.as_str());
+    words.iter().any(|word| word.class == Class::Own) || (!words.is_empty() && words.iter().all(is_plain))
+}
+
+pub fn says_nothing_is_kept(text: &str) -> bool {
+    clauses(text).iter().flatten().next().is_some_and(|word| has("none nothing", &word.key))
+}
+
+impl Asked {
+    fn is_named_by(self, word: &Word) -> bool {
+        let general: &[&str] = match self {
+            Self::Person => &[PEOPLE],
+            Self::Place => &[PLACES],
+            Self::Work => &[AI, WORK],
+            Self::PlaceOfModel => &[AI, WORK, PLACES],
+            Self::Means => &[MEANS],
+            Self::Kept => &[AI],
+            Self::Forecast => &[],
+        };
+        word.class == Class::Own && !general.iter().any(|list| has(list, &word.key))
+    }
+}
+
+fn leaves_open(clause: &[Word], is_first: bool, is_short: bool, asked: Asked) -> bool {
+    let holds = |class| clause.iter().any(|word| word.class == class);
+    let is_forecast = asked == Asked::Forecast;
+    // A forecast may go on to say what is uncertain about it.
+    let counts = is_first || (is_short && !is_forecast);
+    let is_unknown = !holds(Class::Own) && (holds(Class::Unknowing) || holds(Class::Unsettled));
+    let mut ending = clause.iter().rev().take_while(|word| word.class != Class::Own);
+    let ends_unsettled = is_short && ending.any(|word| word.class == Class::Unsettled);
+    let is_to_be = matches!(clause, [to, _, word, ..] if to.key == "to" && word.class == Class::Unsettled);
+    let is_demand = is_forecast && clause.iter().skip_while(|word| word.key != "ask").any(|word| word.key == "for");
+    let defers = is_short && holds(Class::Deferring) && !is_demand;
+    let opens_with_doubt = clause.first().is_some_and(|word| word.class == Class::Doubting);
+    let doubts = !is_forecast && (opens_with_doubt || (is_short && holds(Class::Doubting)));
+    holds(Class::Mark) || doubts || (counts && (is_unknown || ends_unsettled || is_to_be || defers))
+}
