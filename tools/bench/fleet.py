@@ -42,6 +42,13 @@ def post(app: Instance, export: bytes) -> None:
     assert response.status == 201, response.read()
 
 
+def ask(app: Instance, path: str) -> None:
+    """A no is an answer too."""
+    connection = http.client.HTTPConnection(app.host)
+    connection.request("GET", f"/api/v1/{path}", headers={"Authorization": f"Bearer {app.token}"})
+    assert connection.getresponse().status in (200, 409)
+
+
 def firsts_of_months() -> list[date]:
     """Up to the last one that is over."""
     firsts = [datetime.now(UTC).date().replace(day=1)]
@@ -104,7 +111,7 @@ def requests(app: Instance) -> dict[str, tuple[Callable[[], object], bool]]:
         "A quarter's rentals and spend": (partial(app.page, "auditor", f"/audit/spend?{quarter}"), True),
         "`GET /spend`": (partial(app.api, "spend"), False),
         "`GET /evaluations/{id}/spend`": (partial(app.api, f"evaluations/RG-{record}/spend"), False),
-        "`GET /approval`": (partial(app.api, f"approval?record=RG-{record}"), False),
+        "`GET /approval`": (partial(ask, app, f"approval?record=RG-{record}"), False),
     }
 
 

@@ -50,9 +50,7 @@ impl Statement {
                 source.kind = SpendKind::UnknownHours;
             }
             for charge in charges {
-                let (day, hours, sums) = (charge.day, Hours::UNKNOWN, charge.sums());
-                let piece = Piece { day, hours, sums, arrival: Arrival::Stated, is_correction: false, mark: 0 };
-                self.pieces.push(held((self.lines.len(), piece)));
+                self.pieces.push(held((self.lines.len(), Piece::new(charge.day, charge.sums()))));
             }
             self.lines.push((source, currency));
         }

@@ -1,6 +1,6 @@
 //! The smallest part of a bill that a later file can replace or repeat.
 
-use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
 use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 
@@ -19,7 +19,13 @@ pub struct Piece {
     pub is_correction: bool,
     /// Tells apart single rows that are otherwise alike. It is made of no words, and is zero for a sum of rows.
     pub mark: u32,
+    /// None for a single row.
+    pub rows: Option<Rows>,
 }
+
+/// How many rows a piece is the sum of, and about what the cheapest and the dearest of them cost.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Rows(u32, f32, f32);
 
 /// How a piece came, which says what can take its place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,10 +65,6 @@ impl Hours {
     fn hold(self, other: Self) -> bool {
         self.with(other) == self
     }
-
-    fn count(self) -> Decimal {
-        self.0.count_ones().into()
-    }
 }
 
 impl Stretch {
@@ -90,25 +92,41 @@ impl Stretch {
 }
 
 impl Piece {
+    /// A single row, as a file for its own time has it.
+    pub fn new(day: Date, sums: Sums) -> Self {
+        Self { day, hours: Hours::UNKNOWN, sums, arrival: Arrival::Stated, is_correction: false, mark: 0, rows: None }
+    }
+
+    pub fn add(&mut self, row: &Self) {
+        let (Rows(count, cheapest, dearest), Rows(_, cost, _)) = (self.rows(), row.rows());
+        self.rows = Some(Rows(count + 1, cheapest.min(cost), dearest.max(cost)));
+        self.sums += row.sums;
+        self.hours = self.hours.with(row.hours);
+    }
+
+    fn rows(&self) -> Rows {
+        self.rows.unwrap_or_else(|| {
+            let cost = self.sums.cost.normalize().to_f32().unwrap_or_default();
+            Rows(1, cost, cost)
+        })
+    }
+
     /// However each of them came.
     pub(super) fn is_identical(&self, other: &Self) -> bool {
         (self.day, self.hours, self.sums, self.mark) == (other.day, other.hours, other.sums, other.mark)
     }
 
-    /// Whether this row is use that `whole` has too. A machine runs each hour once, so the same hours at the same pace
-    /// are the same use, even if their price has been revised.
+    /// Whether this row is one of those that `whole` is the sum of: it is for some of its hours, and is like them in
+    /// length, quantity and cost. A machine runs each hour once, so that is the same use, even at a revised price.
     pub(super) fn is_use_within(&self, whole: &Self) -> bool {
         if self.is_correction || whole.is_correction || self.day != whole.day || !whole.hours.hold(self.hours) {
             return false;
         }
-        let (cost, theirs) = (self.sums.cost, whole.sums.cost);
-        let fits_the_price = match (self.hours == whole.hours, self.arrival) {
-            (false, _) => Decimal::ZERO <= cost && cost <= theirs,
-            // Whoever says that a file adds knows better than a likeness.
-            (true, Arrival::Added) => cost == theirs,
-            (true, _) => cost.min(theirs).saturating_mul(Decimal::TWO) >= cost.max(theirs),
-        };
-        let pace = |piece: &Self, other: &Self| piece.sums.used_hours.saturating_mul(other.hours.count());
-        fits_the_price && pace(self, whole) == pace(whole, self)
+        let (Rows(count, cheapest, dearest), Rows(_, cost, _)) = (whole.rows(), self.rows());
+        // Whoever says that a file adds knows better than a likeness.
+        let leeway = if self.arrival == Arrival::Added { 1.0 } else { 2.0 };
+        self.hours.0.count_ones().saturating_mul(count) == whole.hours.0.count_ones()
+            && self.sums.used_hours.saturating_mul(count.into()) == whole.sums.used_hours
+            && (cheapest / leeway..=dearest * leeway).contains(&cost)
     }
 }

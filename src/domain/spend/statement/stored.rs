@@ -1,10 +1,10 @@
-//! The rows of a bill as they are stored and hashed. `docs/verifying.md` describes them for auditors.
+//! The rows of a bill as they are stored and hashed. `docs/audit-bundle.md` describes them for auditors.
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use super::{Arrival, Hours, Piece};
+use super::{Arrival, Hours, Piece, piece::Rows};
 use crate::domain::{
     money::Currency,
     spend::{Charge, Source, Sums},
@@ -31,9 +31,9 @@ pub struct BillRow {
     pub drops: Vec<[usize; 2]>,
 }
 
-/// Its line, day, cost, used and idle GPU-hours, hours of the day, arrival, whether it corrects, and its mark.
+/// Its line, day, cost, used and idle GPU-hours, hours of the day, arrival, whether it corrects, mark and rows.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct StoredPiece(usize, Date, Decimal, Decimal, Decimal, Hours, Arrival, bool, u32);
+pub(super) struct StoredPiece(usize, Date, Decimal, Decimal, Decimal, Hours, Arrival, bool, u32, Option<Rows>);
 
 impl BillRow {
     pub fn to_text(&self) -> String {
@@ -44,12 +44,23 @@ impl BillRow {
 impl StoredPiece {
     pub fn of(line: usize, piece: &Piece) -> Self {
         let Charge { day, cost, used_hours, idle_hours } = Charge::new(piece.day, piece.sums);
-        Self(line, day, cost, used_hours, idle_hours, piece.hours, piece.arrival, piece.is_correction, piece.mark)
+        Self(
+            line,
+            day,
+            cost,
+            used_hours,
+            idle_hours,
+            piece.hours,
+            piece.arrival,
+            piece.is_correction,
+            piece.mark,
+            piece.rows,
+        )
     }
 
     pub fn into_piece(self) -> (usize, Piece) {
-        let Self(line, day, cost, used_hours, idle_hours, hours, arrival, is_correction, mark) = self;
-        (line, Piece { day, hours, sums: Sums { cost, used_hours, idle_hours }, arrival, is_correction, mark })
+        let Self(line, day, cost, used_hours, idle_hours, hours, arrival, is_correction, mark, rows) = self;
+        (line, Piece { day, hours, sums: Sums { cost, used_hours, idle_hours }, arrival, is_correction, mark, rows })
     }
 }
 

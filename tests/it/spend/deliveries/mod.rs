@@ -205,6 +205,23 @@ async fn late_lines_add_and_count_once_when_their_own_month_has_them_too() {
 }
 
 #[tokio::test]
+async fn a_row_that_only_overlaps_those_of_its_machine_is_no_repeat() {
+    let team = in_march().await;
+    let of_an_hour = |day: u8, hour: u8, cost| {
+        let row = days([day], "m1", "", cost).replace(",10,", ",1,");
+        let times = format!("{}T00:00:00Z,{}T00:00:00Z,Usage", feb(day), feb(day).next_day().unwrap());
+        row.replace(&times, &format!("{0}T0{hour}:00:00Z,{0}T0{1}:00:00Z,Usage", feb(day), hour + 1))
+    };
+    let hourly = of_an_hour(27, 1, "50") + &of_an_hour(27, 2, "60");
+    team.deliver(&(hourly + &days([28], "m1", "", "1920").replace(",10,", ",24,"))).await;
+
+    team.deliver(&(of_an_hour(28, 1, "80") + &row(date!(2027 - 03 - 01), "m1", "", "0"))).await;
+    team.post_bill("&add=true", bill(&(of_an_hour(27, 1, "7") + &of_an_hour(27, 2, "60")))).await.is(201);
+
+    assert_eq!(team.uncovered().await, "2117");
+}
+
+#[tokio::test]
 async fn an_export_of_two_whole_months_replaces_both() {
     let team = in_march().await;
     let march = row(date!(2027 - 03 - 01), "m1", "", "1");

@@ -216,10 +216,10 @@ fn draft(heading: &Heading, places: &[&Place], lines: Vec<UnfoldedLine>, is_late
     }
     let days = reached.iter().copied().reduce(Span::spanning).unwrap_or(Span::one(heading.period_start));
     let origin = BillOrigin::Export { account: heading.account.clone(), period_start: heading.period_start };
-    let first = &places[0].sub_account;
-    let is_for_one = *first != heading.account && places.iter().all(|place| place.sub_account == *first);
+    let sub_accounts: BTreeSet<_> = places.iter().filter(|it| it.used.is_some()).map(|it| &it.sub_account).collect();
+    let only = sub_accounts.first().filter(|&&only| sub_accounts.len() == 1 && *only != heading.account);
     let bill = Bill {
-        sub_account: (is_for_one && !heading.adds).then(|| first.clone()),
+        sub_account: only.filter(|_| !heading.adds).map(|&only| only.clone()),
         holes: days.without(&reached),
         ..Bill::new(Uuid::now_v7(), heading.provider.clone(), origin, days)
     };

@@ -115,7 +115,7 @@ impl Lines {
     pub fn add_idle_hours(&mut self, at: usize, time: Stretch, idle_hours: Decimal) {
         let arrival = if self.lines[at].adds { Arrival::Added } else { Arrival::Stated };
         let sums = Sums { idle_hours, ..Sums::default() };
-        let row = Piece { day: time.days().first, hours: Hours::UNKNOWN, sums, arrival, is_correction: false, mark: 1 };
+        let row = Piece { arrival, mark: 1, ..Piece::new(time.days().first, sums) };
         self.charge(at, time, row);
     }
 
@@ -165,10 +165,7 @@ impl Lines {
 impl UnfoldedLine {
     fn add_to_its_day(&mut self, piece: Piece) {
         match self.sums.binary_search_by_key(&piece.day, |it| it.day) {
-            Ok(at) => {
-                self.sums[at].sums += piece.sums;
-                self.sums[at].hours = self.sums[at].hours.with(piece.hours);
-            }
+            Ok(at) => self.sums[at].add(&piece),
             Err(at) => self.sums.insert(at, Piece { mark: 0, ..piece }),
         }
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::{
-        spend::{Arrival, Draft, Hours, Piece, RECORD_TAG, SpendKind, Stretch, Sums},
+        spend::{Arrival, Draft, Piece, RECORD_TAG, SpendKind, Stretch, Sums},
         text::count,
     },
     import::{
@@ -146,7 +146,7 @@ impl Kept {
         };
         let stands_alone = arrival != Arrival::Stated || is_correction || heading.may_be_late();
         let mark = if stands_alone { sources.mark(row, time) } else { 0 };
-        let piece = Piece { day: time.days().first, hours: Hours::UNKNOWN, sums, arrival, is_correction, mark };
+        let piece = Piece { arrival, is_correction, mark, ..Piece::new(time.days().first, sums) };
         self.lines.charge(at, require_plausible(time)?, piece);
         if self.lines.pieces + self.pooled_use.len() + self.pooled_commitments.len() > MAX_PIECES {
             return Err(too_many(MAX_PIECES, "daily sums and added rows"));
