@@ -6,12 +6,14 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::{
     access::{Account, Permission, Person, email_key},
+    budget::OthersTake,
     organisation::Organisation,
-    policy::Deal,
+    policy::{Deal, format_reviewers},
     text::either,
 };
 
@@ -22,6 +24,7 @@ const NAMES_SHOWN: usize = 5;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Round {
     pub deal: Deal,
+    pub others_take: OthersTake,
     pub authors: BTreeSet<Uuid>,
     /// The mailboxes of whoever wrote in it through an ask. Their accounts are authors, whenever they were made.
     pub writers: BTreeSet<String>,
@@ -32,11 +35,15 @@ pub struct Round {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ApprovalPlan {
-    /// Why two different reviewers must sign, if they must.
-    pub reason_for_second: Option<String>,
+    /// From different reviewers.
+    signatures_needed: usize,
+    /// Why that is more than one, if it is.
+    reason_for_more: Option<String>,
     pub rules: Vec<AppliedRule>,
     /// Those whose signature counts: they are active reviewers, and no authors.
     pub signed: Vec<Person>,
+    /// Everyone who may approve this record.
+    eligible: Vec<Person>,
     /// Those whose signature would bring the approval nearer, or complete it.
     pub can_sign: Vec<Person>,
     /// The reviewer who was asked for, while they are among those who can sign.
@@ -55,32 +62,41 @@ pub struct AppliedRule {
 
 impl ApprovalPlan {
     /// `accounts` must hold every active reviewer.
-    pub fn of(round: &Round, organisation: &Organisation, accounts: &[Account]) -> Self {
+    pub fn of(round: &Round, organisation: &Organisation, accounts: &[Account], now: OffsetDateTime) -> Self {
         let is_author = |it: &Account| round.authors.contains(&it.id) || round.writers.contains(&email_key(&it.email));
         let is_eligible = |it: &&Account| it.may(Permission::Decide) && (organisation.solo || !is_author(it));
         let eligible: Vec<_> = accounts.iter().filter(is_eligible).map(Account::person).collect();
         let find = |id: &Uuid| eligible.iter().find(|person| person.id == *id).cloned();
         let signed: Vec<_> = round.signers.iter().filter_map(find).collect();
-        let rules = organisation.policy.rules_for(&round.deal).map(|(rule, reason)| AppliedRule {
+        let demands = organisation.policy.demands(&round.deal, &round.others_take, organisation.today(now));
+        let named = demands.rules.iter().filter(|(rule, _)| rule.signatures().is_none());
+        let rules = named.map(|(rule, reason)| AppliedRule {
             name: rule.name.clone(),
-            reason,
+            reason: reason.clone(),
             reviewers: eligible.iter().filter(|person| rule.names(person.id)).cloned().collect(),
             met_by: signed.iter().find(|person| rule.names(person.id)).cloned(),
         });
+        let (signatures_needed, reason_for_more) = demands.signatures();
         let mut plan = Self {
-            reason_for_second: organisation.policy.reason_for_second(&round.deal),
+            signatures_needed,
+            reason_for_more: reason_for_more.map(str::to_owned),
             rules: rules.collect(),
             signed,
+            eligible,
             can_sign: Vec::new(),
             asked: None,
         };
-        plan.can_sign = eligible.into_iter().filter(|person| plan.is_helped_by(person)).collect();
+        plan.can_sign = plan.who_would_help();
         plan.asked = plan.can_sign.iter().find(|person| Some(person.id) == round.requested_reviewer).cloned();
         plan
     }
 
     pub fn signatures_needed(&self) -> usize {
-        if self.reason_for_second.is_some() { 2 } else { 1 }
+        self.signatures_needed
+    }
+
+    pub fn signatures_missing(&self) -> usize {
+        self.signatures_needed.saturating_sub(self.signed.len())
     }
 
     /// After a change of policy a record in review can be so. It is approved once a reviewer confirms it.
@@ -92,36 +108,55 @@ impl ApprovalPlan {
         self.rules.iter().filter(|rule| rule.met_by.is_none())
     }
 
+    /// The first signature may be any reviewer's, even if the approval then needs as many more as before.
     pub fn allows(&self, account_id: Uuid) -> bool {
-        self.can_sign.iter().any(|person| person.id == account_id)
+        let allowed = if self.signed.is_empty() { &self.eligible } else { &self.can_sign };
+        allowed.iter().any(|person| person.id == account_id)
     }
 
     pub fn counts(&self, account_id: Uuid) -> bool {
         self.signed.iter().any(|person| person.id == account_id)
     }
 
-    fn is_helped_by(&self, person: &Person) -> bool {
-        if self.signed.is_empty() || self.is_met() {
-            return true;
+    fn who_would_help(&self) -> Vec<Person> {
+        if self.is_met() {
+            return self.eligible.clone();
         }
-        // Whoever meets an open rule is also the second reviewer, so nobody else is needed.
-        let mut unmet = self.unmet_rules().peekable();
-        if unmet.peek().is_some() { unmet.any(|rule| rule.reviewers.contains(person)) } else { !self.counts(person.id) }
+        // Whoever meets a rule also counts as a signature, so others help only if more are missing than that gives.
+        let has_room_for_others = self.signatures_missing() > self.signatures_for_unmet_rules();
+        let would_help = |person: &&Person| {
+            let meets_a_rule = self.unmet_rules().any(|rule| rule.reviewers.contains(person));
+            meets_a_rule || has_room_for_others && !self.counts(person.id)
+        };
+        self.eligible.iter().filter(would_help).cloned().collect()
+    }
+
+    /// How many signatures the unmet rules take, if whoever meets the most of them always signs next.
+    fn signatures_for_unmet_rules(&self) -> usize {
+        let mut unmet: Vec<_> = self.unmet_rules().collect();
+        let mut signatures = 0;
+        loop {
+            let rules_met_by = |person: &&Person| unmet.iter().filter(|rule| rule.reviewers.contains(person)).count();
+            let Some(next) = unmet.iter().flat_map(|&rule| &rule.reviewers).max_by_key(rules_met_by) else {
+                return signatures + unmet.len();
+            };
+            unmet.retain(|rule| !rule.reviewers.contains(next));
+            signatures += 1;
+        }
     }
 
     /// Completes "Waiting for …": `a second reviewer`, `Finance (Ana Ruiz or Bo Chen)`.
     pub fn waits_for(&self) -> String {
-        let missing = self.signatures_needed().saturating_sub(self.signed.len());
+        let missing = self.signatures_missing();
+        let reviewers = format_missing(self.signed.len(), missing);
         let rules: Vec<_> = self.unmet_rules().map(AppliedRule::describe).collect();
         let rules = rules.join(" and ");
-        match (missing, &self.asked) {
+        match &self.asked {
             _ if self.is_met() => "a reviewer to confirm it, since it has every signature that it now needs".into(),
-            (2, _) if !rules.is_empty() => format!("two reviewers, including {rules}"),
+            _ if !rules.is_empty() && missing > 1 => format!("{reviewers}, including {rules}"),
             _ if !rules.is_empty() => rules,
-            (_, Some(asked)) => format!("{}, or any other reviewer", asked.name),
-            (2, None) => "two reviewers".into(),
-            _ if self.signed.is_empty() => "a reviewer".into(),
-            _ => "a second reviewer".into(),
+            Some(asked) => format!("{}, or any other reviewer", asked.name),
+            None => reviewers,
         }
     }
 
@@ -136,9 +171,10 @@ impl ApprovalPlan {
 
     /// Why more than one ordinary signature is needed, in sentences.
     pub fn requirements(&self) -> Vec<String> {
-        let second = self.reason_for_second.iter().map(|reason| format!("This needs two reviewers, because {reason}."));
+        let reviewers = format_reviewers(self.signatures_needed);
+        let more = self.reason_for_more.iter().map(|reason| format!("This needs {reviewers}, because {reason}."));
         let rules = self.rules.iter().map(|rule| format!("This needs {}, because {}.", rule.describe(), rule.reason));
-        second.chain(rules).collect()
+        more.chain(rules).collect()
     }
 
     /// What only an admin can mend, in sentences.
@@ -150,11 +186,22 @@ impl ApprovalPlan {
                 format!("Nobody can sign for {}: {cause}. An admin can name someone else.", rule.name)
             })
             .collect();
-        if obstacles.is_empty() && self.signed.len() + self.can_sign.len() < self.signatures_needed() {
+        if obstacles.is_empty() && self.eligible.len() < self.signatures_needed {
             obstacles
                 .push("Too few reviewers can approve this. An admin can give a colleague the reviewer role.".into());
         }
         obstacles
+    }
+}
+
+/// `a reviewer`, `a second reviewer`, `2 more reviewers`.
+pub fn format_missing(signed: usize, missing: usize) -> String {
+    match (signed, missing) {
+        (0, 1) => "a reviewer".into(),
+        (0, _) => format_reviewers(missing),
+        (1, 1) => "a second reviewer".into(),
+        (_, 1) => "one more reviewer".into(),
+        _ => format!("{missing} more reviewers"),
     }
 }
 

@@ -6,7 +6,10 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use super::money::{Currency, Money};
+use super::{
+    calendar::format_date,
+    money::{Currency, Money},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct HomeCurrency {
@@ -21,6 +24,15 @@ pub struct ExchangeRate {
     pub currency: Currency,
     pub rate: Decimal,
     pub from: Date,
+}
+
+/// What a rental's amount is converted at, for as long as it is in force.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct KeptRates {
+    /// The day of its approval.
+    pub day: Date,
+    /// The rates that the approval used, if there was a home currency then.
+    pub home: Option<HomeCurrency>,
 }
 
 impl HomeCurrency {
@@ -39,6 +51,21 @@ impl HomeCurrency {
         let first_later = self.rates.partition_point(|rate| (rate.currency, rate.from) <= (currency, day));
         let (so_far, later) = self.rates.split_at(first_later);
         so_far.last().into_iter().chain(later.first()).find(|rate| rate.currency == currency).copied()
+    }
+
+    /// The same choice as [`Self::worth`] makes, as a table with one line for each currency on any day.
+    pub fn periods(&self) -> impl Iterator<Item = RatePeriod> {
+        let own = RatePeriod { currency: self.currency, rate: Decimal::ONE, since: None, until: None };
+        let by_currency = self.rates.chunk_by(|one, next| one.currency == next.currency);
+        let others = by_currency.flat_map(|rates| {
+            rates.iter().enumerate().map(move |(position, rate)| RatePeriod {
+                currency: rate.currency,
+                rate: rate.rate,
+                since: (position > 0).then_some(rate.from),
+                until: rates.get(position + 1).map(|next| next.from),
+            })
+        });
+        [own].into_iter().chain(others)
     }
 
     /// What one unit of a currency is worth in the home currency on a day.
@@ -61,16 +88,19 @@ impl HomeCurrency {
         }
         let at_home = money.amount.checked_mul(self.worth(money.currency, day)?)?;
         let exact = at_home.checked_div(self.worth(currency, day)?)?;
-        let amount = exact.round_dp_with_strategy(currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
-        Some(Money { amount: amount.normalize(), currency })
+        Some(to_smallest_coin(Money { amount: exact, currency }))
     }
 
-    /// Adds up sums, each at the rate of its own day.
+    /// Adds up sums, each at the rate of its own day. Only the total is rounded.
     pub fn total(&self, sums: impl IntoIterator<Item = (Money, Date)>) -> HomeTotal {
         let mut total = HomeTotal::zero(self.currency);
         for (money, day) in sums {
-            total.add(self.convert(money, day).unwrap_or(money));
+            total.add(match self.worth(money.currency, day) {
+                Some(worth) => Money { amount: money.amount.saturating_mul(worth), currency: self.currency },
+                None => money,
+            });
         }
+        total.sum = to_smallest_coin(total.sum);
         total
     }
 
@@ -79,12 +109,43 @@ impl HomeCurrency {
         let rates = currencies.into_iter().filter_map(|currency| self.rate_on(currency, day));
         Self::new(self.currency, rates.collect())
     }
+
+    /// The rates that an approval kept. Where it kept none into this currency, those of its day.
+    pub fn as_kept(&self, kept: &KeptRates, currencies: impl IntoIterator<Item = Currency>) -> Self {
+        let then = kept.home.as_ref().filter(|then| then.currency == self.currency);
+        let rate =
+            |currency| then.and_then(|then| then.rate_on(currency, kept.day)).or(self.rate_on(currency, kept.day));
+        Self::new(self.currency, currencies.into_iter().filter_map(rate).collect())
+    }
+
+    /// `USD 1 is worth EUR 0.92 from 1 Jan 2027`.
+    pub fn sentence(&self, rate: &ExchangeRate) -> String {
+        let worth = rate.rate.normalize();
+        format!("{} 1 is worth {} {worth} from {}", rate.currency, self.currency, format_date(rate.from))
+    }
+}
+
+fn to_smallest_coin(money: Money) -> Money {
+    let amount = money.amount.round_dp_with_strategy(money.currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
+    Money { amount: amount.normalize(), ..money }
+}
+
+/// The days on which one rate holds.
+#[derive(Debug, Clone, Copy)]
+pub struct RatePeriod {
+    pub currency: Currency,
+    pub rate: Decimal,
+    /// None for the earliest, which also holds before its day.
+    pub since: Option<Date>,
+    /// The first day of the next rate.
+    pub until: Option<Date>,
 }
 
 /// A total in the home currency, with what could not be converted beside it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HomeTotal {
     pub sum: Money,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     without_rate: BTreeMap<Currency, Decimal>,
 }
 
@@ -101,6 +162,32 @@ impl HomeTotal {
             self.without_rate.entry(money.currency).or_default()
         };
         *sum = sum.saturating_add(money.amount);
+    }
+
+    /// With the sums that it was made from: `EUR 920.00 (USD 1,000.00)`, or `At least …` if some have no price.
+    pub fn beside(&self, originals: &[Money], is_priced: bool) -> String {
+        let is_converted = originals.iter().any(|sum| !self.parts().any(|part| part.currency == sum.currency));
+        let at_least = if is_priced { "" } else { "At least " };
+        if !is_converted {
+            return format!("{at_least}{self}");
+        }
+        let originals: Vec<_> = originals.iter().map(Money::to_string).collect();
+        format!("{at_least}{self} ({})", originals.join(" and "))
+    }
+
+    /// The sum, and then what it leaves out.
+    pub fn parts(&self) -> impl Iterator<Item = Money> + use<> {
+        [self.sum].into_iter().chain(self.without_rate())
+    }
+
+    /// The larger of the two, in each currency.
+    pub fn at_least(mut self, other: &Self) -> Self {
+        self.sum.amount = self.sum.amount.max(other.sum.amount);
+        for (&currency, &amount) in &other.without_rate {
+            let own = self.without_rate.entry(currency).or_default();
+            *own = amount.max(*own);
+        }
+        self
     }
 
     /// What the sum leaves out, in the order of the currency codes.

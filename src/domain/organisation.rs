@@ -1,6 +1,7 @@
 //! The organisation and its settings.
 
 use serde::{Deserialize, Serialize};
+use time::{Date, OffsetDateTime};
 
 use super::{calendar::Zone, policy::Policy};
 
@@ -16,6 +17,13 @@ pub struct Organisation {
     /// Whether data that leaves needs a yes from its approver. A no blocks either way.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub requires_data_yes: bool,
+}
+
+impl Organisation {
+    /// Exchange rates go by this day, whichever zone a record is in.
+    pub fn today(&self, now: OffsetDateTime) -> Date {
+        self.time_zone.date_at(now)
+    }
 }
 
 impl Default for Organisation {

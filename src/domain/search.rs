@@ -55,11 +55,6 @@ pub fn query(typed: &str) -> Vec<String> {
     split(typed).into_iter().take(MAX_QUERY_WORDS).collect()
 }
 
-/// Two spellings of a team's name that differ only in case, spaces or punctuation are one team.
-pub fn team_key(name: &str) -> String {
-    text::comparison_key(name).chars().take(100).collect()
-}
-
 /// Orders titles whatever their case and accents.
 pub fn sort_key(title: &str) -> String {
     fold(title.trim()).chars().take(LONGEST_WORD).collect()

@@ -59,9 +59,10 @@ async fn mail_about(store: &Store, event: &Event, audience: &Audience) -> Result
     if !audience.takes_mail() {
         return Ok(Vec::new());
     }
-    let record = records::find(store, update.after.number).await?;
+    let mut record = records::find(store, update.after.number).await?;
     let directory = duties::directory(store, &record).await?;
     let organisation = &organisation::read(store).await?;
+    crate::store::budgets::inform(store, &organisation.policy, &mut record).await?;
     Ok(EventMailer { organisation, actor, after: &update.after, record: &record, directory: &directory, audience }
         .mail(occasion))
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::Notifier;
 use crate::store::{
-    Result, Store, erasure,
+    Result, Store, budgets, erasure,
     notify::outbox::{self, MAIL_SERVER},
     spend::flags,
 };
@@ -28,7 +28,11 @@ impl Notifier {
             watcher.try_join_next();
             if watcher.is_empty() {
                 let store = store.clone();
-                watcher.spawn(async move { rest_after_error("work out flags", refresh_flags(&store).await).await });
+                watcher.spawn(async move {
+                    // So that a page seldom has to wait for it.
+                    rest_after_error("count the budgets", budgets::catch_up(&store).await).await;
+                    rest_after_error("work out flags", refresh_flags(&store).await).await;
+                });
             }
             rest_after_error("queue or find messages", self.send_what_is_due(store).await).await;
             sleep(TICK).await;

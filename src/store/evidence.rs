@@ -1,11 +1,10 @@
 //! Attaching files to records, taking them off, and reading them.
 
-use futures_util::Stream;
 use uuid::Uuid;
 
 use super::{
     Result, Store,
-    spool::{self, Upload},
+    spool::Upload,
     writer::{IdempotencyKey, Writer},
 };
 use crate::domain::{
@@ -57,8 +56,4 @@ pub async fn remove(
     writer.change(record.number, record::Command::Evidence(command), key).await?;
     sqlx::query("DELETE FROM file_chunks WHERE file_id = $1").bind(file).execute(writer.tx()).await?;
     writer.commit().await
-}
-
-pub fn read(store: &Store, file: &File) -> impl Stream<Item = Result<Vec<u8>>> + use<> {
-    spool::chunks(store, "SELECT bytes FROM file_chunks WHERE file_id = $1 AND position = $2", file.id, file.size)
 }

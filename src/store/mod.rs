@@ -5,7 +5,9 @@ pub mod asks;
 pub mod audit;
 pub(crate) mod backup;
 pub mod bills;
+pub mod budgets;
 pub(crate) mod calendar;
+pub mod conversion;
 pub mod duties;
 pub mod erasure;
 pub mod evidence;
@@ -35,7 +37,7 @@ pub mod throttle;
 pub mod tokens;
 pub mod writer;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use sqlx::{
     PgPool, Postgres,
@@ -95,6 +97,7 @@ pub struct Store {
     clock: Clock,
     ledger: ledger::Remembered,
     histories: spend::histories::Remembered,
+    budgets: Arc<budgets::Memory>,
 }
 
 impl Store {
@@ -121,7 +124,13 @@ impl Store {
             .connect_lazy_with(options);
         schema::migrate(&pool).await?;
         schema::upgrade_derived_data(&pool).await?;
-        Ok(Self { pool, clock: Clock::default(), ledger: Default::default(), histories: Default::default() })
+        Ok(Self {
+            pool,
+            clock: Clock::default(),
+            ledger: Default::default(),
+            histories: Default::default(),
+            budgets: Arc::default(),
+        })
     }
 
     pub fn clock(&self) -> &Clock {

@@ -3,7 +3,7 @@
 use sqlx::{PgExecutor, Row, postgres::PgRow, types::Json};
 
 use super::{Result, Store, accounts::Administration, choice};
-use crate::domain::{days::Days, event::Action, organisation::Organisation};
+use crate::domain::{days::Days, event::Action, organisation::Organisation, policy::Policy};
 
 pub async fn read(store: &Store) -> Result<Organisation> {
     read_from(&store.pool).await
@@ -12,6 +12,21 @@ pub async fn read(store: &Store) -> Result<Organisation> {
 pub(super) async fn read_from(executor: impl PgExecutor<'_>) -> Result<Organisation> {
     let Json(settings) = sqlx::query_scalar("SELECT settings FROM organisation").fetch_one(executor).await?;
     Ok(settings)
+}
+
+/// The version counts from 1, and rises with each change.
+pub async fn policy_with_version(store: &Store) -> Result<(Policy, i32)> {
+    read_policy_with_version(&store.pool).await
+}
+
+async fn read_policy_with_version(executor: impl PgExecutor<'_>) -> Result<(Policy, i32)> {
+    let read = sqlx::query_as(
+        "SELECT settings, 1 + (SELECT count(*)::integer FROM events WHERE evaluation_id IS NULL AND action = $1)
+         FROM organisation",
+    );
+    let (Json(settings), version): (Json<Organisation>, i32) =
+        read.bind(Action::PolicyChanged.name()).fetch_one(executor).await?;
+    Ok((settings.policy, version))
 }
 
 /// Every time zone that the organisation has had.
@@ -27,6 +42,14 @@ pub async fn days(store: &Store) -> Result<Days> {
 }
 
 impl Administration {
+    pub async fn policy_with_version(&mut self) -> Result<(Policy, i32)> {
+        read_policy_with_version(&mut *self.tx).await
+    }
+
+    pub async fn settings(&mut self) -> Result<Organisation> {
+        read_from(&mut *self.tx).await
+    }
+
     pub async fn change_settings(&mut self, change: impl FnOnce(&mut Organisation)) -> Result<()> {
         let before = read_from(&mut *self.tx).await?;
         let mut settings = before.clone();

@@ -1,12 +1,13 @@
 //! All approved rentals together: what runs, what ends, what it costs and where the data is.
 
-use sqlx::{AssertSqlSafe, FromRow, Row, postgres::PgRow};
+use sqlx::{AssertSqlSafe, FromRow, Row, postgres::PgRow, types::Json};
 use time::Date;
 
-use super::{Result, Store, choice};
+use super::{Result, Store, choice, conversion::Conversion};
 use crate::domain::{
+    amount::AmountSummary,
     choice::choices,
-    money::Currency,
+    money::{Currency, Money},
     record::Number,
     rental::{CopyStatus, RENEWAL_NOTICE, Spending},
 };
@@ -110,35 +111,89 @@ pub async fn list(
     Ok(page.fetch_all(&store.pool).await?)
 }
 
+/// The table `spending`, with what has a rate in the home currency.
+fn converted_spending(conversion: Conversion<'_>) -> String {
+    format!(
+        "(SELECT number, month, {} AS currency, {} AS committed, {} AS flexible FROM spending {}) spending",
+        conversion.currency(),
+        conversion.amount("committed"),
+        conversion.amount("flexible"),
+        conversion.joins(),
+    )
+}
+
 /// The sums of each currency and month from `first`. Months from `later` on are summed as that one.
-pub async fn spending(store: &Store, first: Date, later: Date) -> Result<Vec<(Currency, Date, Spending)>> {
-    let sums = sqlx::query(
+pub async fn spending(
+    store: &Store,
+    conversion: Conversion<'_>,
+    first: Date,
+    later: Date,
+) -> Result<Vec<(Currency, Date, Spending)>> {
+    let sums = sqlx::query(AssertSqlSafe(format!(
         "SELECT currency, least(month, $2) AS month, sum(committed) AS committed, sum(flexible) AS flexible
-         FROM spending WHERE month >= $1 GROUP BY 1, 2 ORDER BY 1, 2",
-    );
+         FROM {} WHERE month >= $1 GROUP BY 1, 2 ORDER BY 1, 2",
+        converted_spending(conversion)
+    )));
     let line = |row: PgRow| Ok((choice(row.try_get("currency")?)?, row.try_get("month")?, sums_in(&row)?));
     Ok(sums.bind(first).bind(later).try_map(line).fetch_all(&store.pool).await?)
+}
+
+/// What the sums in the home currency from `first` on were converted from.
+pub async fn converted_from(store: &Store, conversion: Conversion<'_>, first: Date) -> Result<Vec<Money>> {
+    let sums = sqlx::query(AssertSqlSafe(format!(
+        "SELECT currency, sum(committed + flexible) AS amount FROM spending {}
+         WHERE month >= $1 AND currency <> {} GROUP BY 1 ORDER BY 1",
+        conversion.joins(),
+        conversion.currency(),
+    )));
+    let sum = |row: PgRow| Ok(Money { amount: row.try_get("amount")?, currency: choice(row.try_get("currency")?)? });
+    Ok(sums.bind(first).try_map(sum).fetch_all(&store.pool).await?)
+}
+
+/// A record's part of a sum.
+pub struct Part<T> {
+    pub number: Number,
+    pub title: String,
+    /// Its whole amount, as it was quoted.
+    pub whole: AmountSummary,
+    pub sum: T,
+}
+
+/// What a query selects from `evaluations` for a [`Part`].
+pub(super) const PART: &str = "title, coalesce(approved_amount, deal -> 'amount') AS whole";
+
+impl<T> Part<T> {
+    pub(super) fn read(row: &PgRow, sum: T) -> sqlx::Result<Self> {
+        let Json(whole) = row.try_get("whole")?;
+        Ok(Self { number: Number(row.try_get("number")?), title: row.try_get("title")?, whole, sum })
+    }
+
+    /// The amount as it was quoted, if that was not in this currency.
+    pub fn original(&self, shown_in: Currency) -> Option<&AmountSummary> {
+        self.whole.sums.iter().any(|sum| sum.currency != shown_in).then_some(&self.whole)
+    }
 }
 
 /// A page of the records behind one sum: a currency, from one month to another or with no end.
 pub async fn spenders(
     store: &Store,
+    conversion: Conversion<'_>,
     currency: Currency,
     (from, to): (Date, Option<Date>),
     after: Option<Number>,
     most: usize,
-) -> Result<Vec<(Number, String, Spending)>> {
-    let sums = sqlx::query(
-        "SELECT page.*, title
-         FROM (SELECT number, sum(committed) AS committed, sum(flexible) AS flexible FROM spending
+) -> Result<Vec<Part<Spending>>> {
+    let sums = sqlx::query(AssertSqlSafe(format!(
+        "SELECT page.*, {PART}
+         FROM (SELECT number, sum(committed) AS committed, sum(flexible) AS flexible FROM {}
                WHERE currency = $1 AND month BETWEEN $2 AND coalesce($3, 'infinity') AND number > $4
                GROUP BY number ORDER BY number LIMIT $5) page
          JOIN evaluations USING (number) ORDER BY number",
-    );
+        converted_spending(conversion)
+    )));
     let sums =
         sums.bind(currency.code()).bind(from).bind(to).bind(after.map_or(0, |number| number.0)).bind(most as i64);
-    let line = |row: PgRow| Ok((Number(row.try_get("number")?), row.try_get("title")?, sums_in(&row)?));
-    Ok(sums.try_map(line).fetch_all(&store.pool).await?)
+    Ok(sums.try_map(|row: PgRow| Part::read(&row, sums_in(&row)?)).fetch_all(&store.pool).await?)
 }
 
 fn sums_in(row: &PgRow) -> sqlx::Result<Spending> {

@@ -45,7 +45,7 @@ pub(super) fn assemble(
         Some(approval) => Some(read(approval.version, approved)?),
         None => None,
     };
-    Ok(Record { id, number, content, approved, state })
+    Ok(Record::new(id, number, content, approved, state))
 }
 
 fn unreadable(message: String) -> sqlx::Error {

@@ -94,3 +94,8 @@ pub(super) fn chunks(
         async move { chunk.fetch_optional(&pool).await?.ok_or(Error::NotFound) }
     })
 }
+
+/// The bytes of a file that is attached to a record or kept with a bill.
+pub fn read_file(store: &Store, file: &evidence::File) -> impl Stream<Item = Result<Vec<u8>>> + use<> {
+    chunks(store, "SELECT bytes FROM file_chunks WHERE file_id = $1 AND position = $2", file.id, file.size)
+}

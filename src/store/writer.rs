@@ -5,7 +5,7 @@ use time::Duration;
 use uuid::Uuid;
 
 use super::{
-    Result, Store, Transaction, accounts, duties,
+    Result, Store, Transaction, accounts, budgets, duties,
     log::{self, Logged},
     projection::Rows,
     records,
@@ -137,6 +137,12 @@ impl Writer {
                 directory.reviewers = accounts::read_with_role(&mut *self.tx, Permission::Decide.roles()).await?;
                 directory.resets_shown_to = super::links::resets_shown_to(&mut *self.tx, self.account.id).await?;
             }
+            if command.needs_budgets() {
+                let uncommitted = self.events.iter().filter_map(|event| Some(event.update()?.after.number)).collect();
+                let policy = &self.organisation.policy;
+                record.others_take =
+                    budgets::lock_for_decision(&self.store, &mut self.tx, policy, number, uncommitted).await?;
+            }
             let Some(done) = record.execute(command, &self.context(), &directory)? else { continue };
             let follow_up = record.end_amendment(&done.event, &self.context())?;
             executed.push(done);
@@ -159,6 +165,15 @@ impl Writer {
         }
         rows.save_events(&mut self.tx).await?;
         Ok(self.tx.commit().await?)
+    }
+
+    /// Commits, and gives the record back ready to be shown.
+    async fn commit_and_inform(mut self, mut record: Record) -> Result<Record> {
+        let store = self.store.clone();
+        let policy = std::mem::take(&mut self.organisation.policy);
+        self.commit().await?;
+        budgets::inform(&store, &policy, &mut record).await?;
+        Ok(record)
     }
 
     /// Until this ends, holds up any other request with this key.
@@ -246,8 +261,7 @@ pub async fn create(
 ) -> Result<Record> {
     let mut writer = Writer::begin(store, account_id).await?;
     let record = writer.create(content, origin, key).await?;
-    writer.commit().await?;
-    Ok(record)
+    writer.commit_and_inform(record).await
 }
 
 /// Executes one command, in a transaction of its own.
@@ -258,8 +272,10 @@ pub async fn change(
     command: Command,
     key: Option<IdempotencyKey>,
 ) -> Result<Record> {
+    if command.needs_budgets() {
+        budgets::catch_up(store).await?;
+    }
     let mut writer = Writer::begin(store, account_id).await?;
     let record = writer.change(number, command, key).await?.record;
-    writer.commit().await?;
-    Ok(record)
+    writer.commit_and_inform(record).await
 }

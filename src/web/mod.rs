@@ -54,6 +54,7 @@ mod usage;
 mod viewer;
 
 pub use self::{
+    api::PolicyDocument,
     app::{App, Settings},
     routes::{Access, Rule},
 };

@@ -13,7 +13,7 @@ use crate::{
         organisation::Organisation,
         record::{Command, Context, Number, Record},
     },
-    store::{self, Store, accounts, organisation, records, writer},
+    store::{self, Store, accounts, budgets, conversion::Conversion, organisation, records, writer},
 };
 
 /// A signed-in person or a token. The guard has already checked the route's permission.
@@ -62,11 +62,18 @@ impl Viewer {
 
     /// In the organisation's zone. A record has a today of its own.
     pub fn today(&self) -> Date {
-        self.organisation.time_zone.date_at(self.now)
+        self.organisation.today(self.now)
+    }
+
+    /// How totals are brought into the home currency, if there is one.
+    pub fn conversion(&self) -> Conversion<'_> {
+        Conversion { home: self.organisation.policy.home.as_ref(), today: self.today() }
     }
 
     pub async fn record(&self, number: Number) -> Result<Record> {
-        Ok(records::find(self.store(), number).await?)
+        let mut record = records::find(self.store(), number).await?;
+        budgets::inform(self.store(), &self.organisation.policy, &mut record).await?;
+        Ok(record)
     }
 
     /// The days to show a record's times in. A decision keeps the day that it had, whatever the zone is now.
@@ -78,7 +85,7 @@ impl Viewer {
     }
 
     pub async fn approval_plan(&self, record: &Record) -> Result<ApprovalPlan> {
-        Ok(record.approval_plan(&self.organisation, &accounts::reviewers(self.store()).await?))
+        Ok(record.approval_plan(&self.organisation, &accounts::reviewers(self.store()).await?, self.now))
     }
 
     /// Carries out a command, and only once however often its form is sent.

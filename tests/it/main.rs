@@ -22,6 +22,7 @@ mod limits;
 mod lists;
 mod notify;
 mod operating;
+mod policy;
 mod registers;
 mod rental;
 mod review;

@@ -17,6 +17,7 @@ LONG_SECONDS = 5
 NOT_OF_A_REQUEST = r"\b(announced|reminders|outbox|spend_watch|is_mailed)\b|^SET jit"
 PASSWORD = "a benchmark's password"
 PEOPLE = {"lead": "rita@example.com", "reviewer": "yuki@example.com", "auditor": "omar@example.com"}
+ADMIN = "ines@example.com"
 
 
 def run(*command: str | Path, given: str | None = None) -> str:
@@ -100,9 +101,11 @@ class Instance:
     def sql(self, statement: str) -> str:
         return run("psql", self.database, "-XAtqc", statement).strip()
 
-    def send(self, path: str, headers: dict[str, str], body: str | None = None) -> tuple[dict[str, str], bytes]:
+    def send(
+        self, path: str, headers: dict[str, str], body: str | None = None, method: str = "POST"
+    ) -> tuple[dict[str, str], bytes]:
         connection = http.client.HTTPConnection(self.host)
-        connection.request("GET" if body is None else "POST", path, body and body.encode(), headers)
+        connection.request("GET" if body is None else method, path, body and body.encode(), headers)
         response = connection.getresponse()
         assert response.status < 400, f"{path} answered {response.status}"
         return dict(response.getheaders()), response.read()

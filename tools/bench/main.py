@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+import budgets
 import files
 import largest
 import pages
@@ -30,6 +31,7 @@ def measure(app: Instance, tenth: Instance, scratch: Path) -> Iterator[Figure]:
     yield from pages.statement_counts(app)
     yield from largest.figures(app)
     yield from writes.figures(app)
+    yield from budgets.figures(app)
     # Last, since the bills that it adds would count in the figures above.
     yield from spend.figures(app, scratch)
 

@@ -35,7 +35,10 @@ fn concern(action: Action) -> Option<Concern> {
         Erased => Some(Concern::General(Kind::Erasure, &[])),
         // It is part of the erasure before it.
         Rewritten => None,
-        PolicyChanged => Some(Concern::General(Kind::PolicyChange, &["solo", "policy", "data_yes"])),
+        PolicyChanged => Some(Concern::General(
+            Kind::PolicyChange,
+            &["solo", "policy", "data_yes", "currency", "rates", "questions", "budgets"],
+        )),
         AccountAdded | AccountDeactivated | RolesChanged => {
             Some(Concern::General(Kind::RoleChange, &["roles", "active"]))
         }

@@ -48,8 +48,7 @@ impl Record {
         let ask_id = context.account.id;
         let link = LinkUse { ask_id, made_by: context.account.person(), channel: Channel::Private };
         let actor = Actor { link: Some(link), ..Actor::themselves(context.account) };
-        let mut record =
-            Self { id, number, content: Evaluation::default(), approved: None, state: RecordState::default() };
+        let mut record = Self::new(id, number, Evaluation::default(), None, RecordState::default());
         let origin = Some(Origin { words: "the request form".into(), evaluation_id: None });
         let created = RecordEvent::Review(ReviewEvent::Created(Creation { origin, ..Creation::default() }));
         let created = record.apply(created, Some(content), actor.clone(), context)?;

@@ -1,12 +1,14 @@
 //! The details of events that are about no single record, and the events that a change of accounts or settings gives.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
 use super::{Actor, Event, GeneralEvent};
 use crate::domain::{
-    access::Account, change::Change, organisation::Organisation, policy::MAX_RULES, record::Decision,
+    access::Account, change::Change, organisation::Organisation, policy::Policy, record::Decision,
     validation::ValidationErrors,
 };
 
@@ -109,12 +111,13 @@ impl Account {
 impl Organisation {
     /// The events that lead from `before` to these settings. Each carries all of them, for reading as of a date.
     pub fn events_since(&self, before: &Self, actor: Option<&Actor>) -> Result<Vec<Event>, ValidationErrors> {
-        if self.solo && !self.policy.is_off() {
+        if self.solo && !self.policy.takes_any_reviewer() {
             let message = "A team of one cannot require a second reviewer or a named one. Switch one of the two off";
             return Err(ValidationErrors::at("solo", message));
         }
-        if self.policy.rules.len() > MAX_RULES {
-            return Err(ValidationErrors::at("name", format!("The policy holds at most {MAX_RULES} rules")));
+        let has_new_policy = self.policy != before.policy;
+        if has_new_policy {
+            self.policy.check()?;
         }
         let settings = [
             Change::of("name", "Organisation", before.name.as_str(), self.name.as_str()),
@@ -129,23 +132,59 @@ impl Organisation {
                 self.requires_data_yes,
             ),
             Change::of("policy", "Approval policy", before.policy.describe(), self.policy.describe()),
-            // Two accounts may share a name, so the words alone can hide a change.
-            Change::of("named_reviewers", "Accounts that rules name", named_accounts(before), named_accounts(self)),
         ];
+        let policy: Vec<_> = policy.into_iter().flatten().chain(self.policy.changes_since(&before.policy)).collect();
+
+        let mut events = Vec::new();
+        if settings.iter().any(Option::is_some) {
+            let event =
+                Event::general(GeneralEvent::SettingsChanged(self.clone()), actor.cloned(), "Changed the settings");
+            events.push(event.with_changes(settings.into_iter().flatten()));
+        }
+        // Words alone can hide a change, since two accounts may share a name.
+        if has_new_policy || !policy.is_empty() {
+            let summary = self.policy_summary(before, &policy);
+            let event = Event::general(GeneralEvent::PolicyChanged(self.clone()), actor.cloned(), summary);
+            events.push(event.with_changes(policy));
+        }
+        Ok(events)
+    }
+
+    fn policy_summary(&self, before: &Self, changes: &[Change]) -> String {
+        let is_about_approvals = self.solo != before.solo || self.policy.rules != before.policy.rules;
+        if !is_about_approvals && !changes.is_empty() {
+            let labels: Vec<_> = changes.iter().map(|change| change.label.as_str()).collect();
+            return format!("Changed the policy: {}", labels.join(", "));
+        }
         let approvals =
             if self.solo { "A team of one, approving its own records".into() } else { self.policy.describe() };
-        let policy_summary = format!("Changed the approval policy: {approvals}");
-        let events = [
-            Event::general(GeneralEvent::SettingsChanged(self.clone()), actor.cloned(), "Changed the settings")
-                .with_changes(settings.into_iter().flatten()),
-            Event::general(GeneralEvent::PolicyChanged(self.clone()), actor.cloned(), policy_summary)
-                .with_changes(policy.into_iter().flatten()),
-        ];
-        Ok(events.into_iter().filter(|event| !event.changes.is_empty()).collect())
+        format!("Changed the approval policy: {approvals}")
     }
 }
 
-fn named_accounts(organisation: &Organisation) -> String {
-    let accounts = organisation.policy.rules.iter().flat_map(|rule| &rule.reviewers);
-    accounts.map(|reviewer| reviewer.id.to_string()).collect::<Vec<_>>().join(", ")
+impl Policy {
+    /// Of each list, only the entries that went and those that came.
+    fn changes_since(&self, before: &Self) -> impl Iterator<Item = Change> {
+        let of_list = |path, label, sentences: fn(&Self) -> Vec<String>| {
+            let (old, new) = (sentences(before), sentences(self));
+            Change::of(path, label, only_in(&old, &new), only_in(&new, &old))
+        };
+        let code = |policy: &Self| policy.currency().map(|currency| currency.code());
+        let changes = [
+            Change::of("currency", "Home currency", code(before), code(self)),
+            of_list("rates", "Exchange rates", |policy| {
+                policy.home.iter().flat_map(|home| home.rates().iter().map(|rate| home.sentence(rate))).collect()
+            }),
+            of_list("questions", "Own questions", |policy| policy.questions.iter().map(|it| it.sentence()).collect()),
+            of_list("budgets", "Budgets", |policy| {
+                policy.budgets.iter().filter_map(|budget| Some(budget.sentence(policy.currency()?))).collect()
+            }),
+        ];
+        changes.into_iter().flatten()
+    }
+}
+
+fn only_in(sentences: &[String], others: &[String]) -> String {
+    let others: BTreeSet<_> = others.iter().collect();
+    sentences.iter().filter(|sentence| !others.contains(sentence)).cloned().collect::<Vec<_>>().join(". ")
 }

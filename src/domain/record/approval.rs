@@ -7,7 +7,8 @@ use super::{Context, Record, Stamp};
 use crate::domain::{
     access::Person,
     amount::Amount,
-    approval_plan::{AppliedRule, ApprovalPlan},
+    approval_plan::{AppliedRule, ApprovalPlan, format_missing},
+    budget::BudgetLine,
     cost::{FieldProblem, Snapshot},
     gate::{Clearance, Finding, RULES_VERSION, Severity},
     policy::Policy,
@@ -23,6 +24,7 @@ pub struct Approval {
     rules_version: u32,
     /// Every warning among these was acknowledged.
     pub findings: Vec<Finding>,
+    /// The rules, the questions that were asked as they were worded, and the exchange rates that were used.
     pub policy: Policy,
     pub signatures_needed: usize,
     pub signatures: Vec<Signature>,
@@ -37,6 +39,9 @@ pub struct Approval {
     /// The policy's rules for named reviewers, as far as they applied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<AppliedRule>,
+    /// The budgets that it drew on, as it left them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub budgets: Vec<BudgetLine>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,12 +81,16 @@ impl Approval {
         }
         let still_counts =
             |earlier: &&Signature| earlier.stamp.by.id != context.account.id && plan.counts(earlier.stamp.by.id);
+        let policy = &context.organisation.policy;
+        let day_of_rates = context.organisation.today(context.now);
+        let deal = record.deal();
+        let demands = policy.demands(&deal, &record.others_take, day_of_rates);
         Self {
             version: record.state.version,
             on,
             rules_version: RULES_VERSION,
             findings,
-            policy: context.organisation.policy.clone(),
+            policy: policy.kept_for(&deal, &demands, day_of_rates),
             signatures_needed: plan.signatures_needed(),
             signatures: record.state.signatures.iter().filter(still_counts).cloned().chain([signature]).collect(),
             comparison: Snapshot::of(&record.content, on),
@@ -89,6 +98,7 @@ impl Approval {
             amount: Some(record.amount().into_owned()),
             cautions: record.cautions_on(on),
             rules: plan.rules,
+            budgets: demands.budgets.lines,
         }
     }
 
@@ -103,7 +113,12 @@ impl Approval {
     /// Who must still sign: `a second reviewer`, `Finance (Ana Ruiz)`.
     pub fn still_needs(&self) -> String {
         let rules: Vec<_> = self.unmet_rules().map(AppliedRule::describe).collect();
-        if rules.is_empty() { "a second reviewer".into() } else { rules.join(" and ") }
+        let signed = self.signatures.len();
+        if rules.is_empty() {
+            format_missing(signed, self.signatures_needed.saturating_sub(signed))
+        } else {
+            rules.join(" and ")
+        }
     }
 
     fn unmet_rules(&self) -> impl Iterator<Item = &AppliedRule> {

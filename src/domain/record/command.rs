@@ -79,6 +79,11 @@ impl Command {
         matches!(self, Self::Approve { .. })
     }
 
+    /// Whether it stores a verdict, for which it matters what is left of the budgets.
+    pub fn needs_budgets(&self) -> bool {
+        matches!(self, Self::Approve { .. } | Self::Decline { .. })
+    }
+
     /// Whether it matters who stands behind the names in the record's duties.
     pub fn needs_directory(&self) -> bool {
         matches!(self, Self::Rental(_) | Self::Evidence(_) | Self::Ask(_))
@@ -118,8 +123,7 @@ impl Record {
         let actor = context.require(Permission::Write)?;
         // Fixed now, so that a later change of the organisation's zone moves none of its days.
         content.time_zone.get_or_insert(context.organisation.time_zone);
-        let mut record =
-            Self { id, number, content: Evaluation::default(), approved: None, state: RecordState::default() };
+        let mut record = Self::new(id, number, Evaluation::default(), None, RecordState::default());
         let unapproved = source.filter(|source| source.approved.is_none());
         let earlier_authors = unapproved.map(|source| source.state.authors.clone()).unwrap_or_default();
         let earlier_writers = unapproved.map(|source| source.state.asks.writers.clone()).unwrap_or_default();

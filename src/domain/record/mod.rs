@@ -3,6 +3,7 @@
 mod approval;
 mod audit_view;
 mod command;
+mod demands;
 mod edit;
 mod event;
 mod marks;
@@ -30,6 +31,7 @@ pub use self::{
 };
 use super::{
     access::Account,
+    budget::OthersTake,
     calendar::Zone,
     evaluation::Evaluation,
     gate::{self, History, Verdict},
@@ -46,6 +48,8 @@ pub struct Record {
     /// The version in force. It differs from `content` during an amendment.
     pub approved: Option<Evaluation>,
     pub state: RecordState,
+    /// Not stored. It is read for a record that is shown or decided, since a deal is judged by what it leaves.
+    pub others_take: OthersTake,
 }
 
 /// Who acts, when, and under which settings.
@@ -63,6 +67,16 @@ impl Context<'_> {
 }
 
 impl Record {
+    pub fn new(
+        id: Uuid,
+        number: Number,
+        content: Evaluation,
+        approved: Option<Evaluation>,
+        state: RecordState,
+    ) -> Self {
+        Self { id, number, content, approved, state, others_take: OthersTake::default() }
+    }
+
     pub fn zone(&self, organisation: &Organisation) -> Zone {
         self.own_zone().unwrap_or(organisation.time_zone)
     }

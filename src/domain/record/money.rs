@@ -8,7 +8,6 @@ use super::{Context, Record};
 use crate::domain::{
     amount::{self, Amount},
     cost::FieldProblem,
-    policy::Deal,
 };
 
 impl Record {
@@ -41,9 +40,5 @@ impl Record {
 
     pub(super) fn cautions_on(&self, day: Date) -> Vec<FieldProblem> {
         amount::cautions(&self.content, day).into_iter().chain(self.missing_yeses()).collect()
-    }
-
-    pub fn deal(&self) -> Deal {
-        Deal::of(&self.content, &self.amount())
     }
 }

@@ -1,5 +1,7 @@
 //! The steps of a review, and who may take each in which state.
 
+use time::OffsetDateTime;
+
 use super::{
     Approval, Context, Record, Refusal, Rejection, Remark, ReviewState, SendBack, Signature, Submission, Withdrawal,
 };
@@ -104,7 +106,7 @@ impl Record {
     ) -> Result<ReviewEvent, Refusal> {
         let reviewers = &directory.reviewers;
         self.authorise(ReviewStep::Approve, version, context)?;
-        self.require_approver(&self.approval_plan(context.organisation, reviewers), context)?;
+        self.require_approver(&self.approval_plan(context.organisation, reviewers, context.now), context)?;
         let clearance = self.verdict(context).clear(acknowledged).map_err(Refusal::Gate)?;
         let me = context.account.id;
         let note = note_at("note", note.trim().into())?;
@@ -114,7 +116,7 @@ impl Record {
         let mut round = self.round();
         round.signers.retain(|&signer| signer != me);
         round.signers.push(me);
-        let plan = ApprovalPlan::of(&round, context.organisation, reviewers);
+        let plan = ApprovalPlan::of(&round, context.organisation, reviewers, context.now);
         Ok(ReviewEvent::Approved(Box::new(Approval::new(clearance, self, plan, signature, context))))
     }
 
@@ -136,8 +138,13 @@ impl Record {
     }
 
     /// `accounts` must hold every active reviewer.
-    pub fn approval_plan(&self, organisation: &Organisation, accounts: &[Account]) -> ApprovalPlan {
-        ApprovalPlan::of(&self.round(), organisation, accounts)
+    pub fn approval_plan(
+        &self,
+        organisation: &Organisation,
+        accounts: &[Account],
+        now: OffsetDateTime,
+    ) -> ApprovalPlan {
+        ApprovalPlan::of(&self.round(), organisation, accounts, now)
     }
 
     fn is_author(&self, account: &Account) -> bool {
@@ -147,6 +154,7 @@ impl Record {
     pub fn round(&self) -> Round {
         Round {
             deal: self.deal(),
+            others_take: self.others_take.clone(),
             authors: self.state.authors.clone(),
             writers: self.state.asks.writers.clone(),
             signers: self.state.signatures.iter().map(|signature| signature.stamp.by.id).collect(),
@@ -160,8 +168,10 @@ impl Record {
         if plan.allows(context.account.id) {
             return Ok(());
         }
-        let needs =
-            if plan.unmet_rules().next().is_some() { plan.waits_for() } else { "a second, different reviewer".into() };
+        let needs = match plan.unmet_rules().next() {
+            None if plan.signatures_needed() == 2 => "a second, different reviewer".into(),
+            _ => plan.waits_for(),
+        };
         let so_far = if plan.counts(context.account.id) { "You have" } else { "Another reviewer has" };
         Err(Refusal::WrongState(format!("{so_far} approved this version. It now needs {needs}.")))
     }

@@ -11,6 +11,7 @@ use uuid::Uuid;
 
 use super::{Attribution, Equivalents, Gap, History, Judgement, Line, Origins, Reason, Span, Spending, Sums, Thing};
 use crate::domain::{
+    home_currency::HomeCurrency,
     money::{Currency, Money},
     record::Number,
 };
@@ -18,6 +19,7 @@ use crate::domain::{
 #[derive(Debug, Clone)]
 pub struct Report {
     pub period: Span,
+    home: Option<HomeCurrency>,
     groups: BTreeMap<(Thing, Currency, Option<Number>, Option<Reason>, bool), Group>,
     /// What records were billed. It joins the groups once it is judged.
     unjudged: BTreeMap<Number, BTreeMap<Place, Spending>>,
@@ -49,6 +51,31 @@ pub struct Group {
     pub is_by_hours_only: bool,
     pub days: Span,
     pub sums: Sums,
+    /// Its cost in the home currency, each day at its own rate, and not rounded. None if there is no rate.
+    pub at_home: Option<Money>,
+}
+
+/// Some days' sums on their way into a group.
+struct Portion {
+    days: Span,
+    sums: Sums,
+    cost_at_home: Option<Decimal>,
+}
+
+impl Portion {
+    fn starting(day: Date) -> Self {
+        Self { days: Span::one(day), sums: Sums::default(), cost_at_home: None }
+    }
+
+    /// Days come in their order.
+    fn add(&mut self, day: Date, sums: Sums, currency: Currency, home: Option<&HomeCurrency>) {
+        self.days.last = day;
+        self.sums += sums;
+        if let Some(worth) = home.and_then(|home| home.worth(currency, day)) {
+            let so_far = self.cost_at_home.unwrap_or_default();
+            self.cost_at_home = Some(so_far.saturating_add(sums.cost.saturating_mul(worth)));
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -61,9 +88,10 @@ pub struct Total {
 }
 
 impl Report {
-    pub fn new(period: Span) -> Self {
+    pub fn new(period: Span, home: Option<HomeCurrency>) -> Self {
         Self {
             period,
+            home,
             groups: BTreeMap::new(),
             unjudged: BTreeMap::new(),
             origins: BTreeMap::new(),
@@ -81,10 +109,9 @@ impl Report {
         for run in attribution.judge(line, Attribution::NOW).chunk_by(|one, next| number(one) == number(next)) {
             let charges = run.iter().map(|judgement| &judgement.charge);
             let Some(number) = number(&run[0]) else {
-                let days = Span { first: run[0].charge.day, last: run[run.len() - 1].charge.day };
-                let mut sums = Sums::default();
-                charges.for_each(|charge| sums += charge.sums());
-                self.add_to_group(&place, None, (line.currency, Some(Reason::NoRecord), false), days, sums);
+                let mut portion = Portion::starting(run[0].charge.day);
+                charges.for_each(|charge| portion.add(charge.day, charge.sums(), line.currency, self.home.as_ref()));
+                self.add_to_group(&place, None, (line.currency, Some(Reason::NoRecord), false), portion);
                 continue;
             };
             self.origins.entry(number).or_default().add(statement, &line.source);
@@ -101,17 +128,16 @@ impl Report {
         }
         let mut judged = record.judge(Attribution::NOW, &spending, equivalents);
         for (place, of_place) in &places {
-            let mut answers = BTreeMap::<Answer, (Span, Sums)>::new();
+            let mut answers = BTreeMap::<Answer, Portion>::new();
             for (key, &sums) in of_place {
                 for share in judged.share_out(key, sums) {
                     let answer = answers.entry((key.currency, share.reason, share.is_by_hours_only));
-                    let (days, sums) = answer.or_insert((Span::one(key.day), Sums::default()));
-                    days.last = key.day;
-                    *sums += share.sums;
+                    let portion = answer.or_insert_with(|| Portion::starting(key.day));
+                    portion.add(key.day, share.sums, key.currency, self.home.as_ref());
                 }
             }
-            for (answer, (days, sums)) in answers {
-                self.add_to_group(place, Some(record), answer, days, sums);
+            for (answer, portion) in answers {
+                self.add_to_group(place, Some(record), answer, portion);
             }
         }
     }
@@ -121,8 +147,7 @@ impl Report {
         (thing, account_name): &Place,
         record: Option<&History>,
         answer: Answer,
-        days: Span,
-        sums: Sums,
+        Portion { days, sums, cost_at_home }: Portion,
     ) {
         let (currency, reason, is_by_hours_only) = answer;
         let number = record.map(|record| record.number);
@@ -138,9 +163,14 @@ impl Report {
             is_by_hours_only,
             days,
             sums: Sums::default(),
+            at_home: None,
         });
         group.days = group.days.spanning(days);
         group.sums += sums;
+        if let Some((home, cost)) = self.home.as_ref().zip(cost_at_home) {
+            let so_far = group.at_home.map_or(Decimal::ZERO, |sum| sum.amount);
+            group.at_home = Some(Money { amount: so_far.saturating_add(cost), currency: home.currency });
+        }
     }
 
     pub fn groups(&self) -> impl Iterator<Item = &Group> {
@@ -166,7 +196,7 @@ impl Report {
     /// The largest first.
     pub fn uncovered(&self) -> Vec<&Group> {
         let mut groups: Vec<_> = self.groups().filter(|group| group.reason.is_some()).collect();
-        groups.sort_by_key(|group| Reverse(group.sums.cost));
+        groups.sort_by_key(|group| Reverse(group.shown_cost().amount));
         groups
     }
 
@@ -175,21 +205,40 @@ impl Report {
         self.totals_by(|_| Some(())).into_iter().map(|((), total)| total).collect()
     }
 
+    pub fn home_currency(&self) -> Option<Currency> {
+        self.home.as_ref().map(|home| home.currency)
+    }
+
+    /// As [`Self::totals`], with all that has a rate in one total in the home currency, which comes first.
+    pub fn totals_at_home(&self) -> Vec<Total> {
+        let mut totals: Vec<_> = self.totals_at_home_by(|_| Some(())).into_iter().map(|((), total)| total).collect();
+        totals.sort_by_key(|total| Some(total.currency) != self.home_currency());
+        totals
+    }
+
     /// One for each key and currency, in that order. Groups with no key are left out.
     pub fn totals_by<'a, K: Ord>(&'a self, key: impl Fn(&'a Group) -> Option<K>) -> Vec<(K, Total)> {
+        self.add_up(key, Group::cost)
+    }
+
+    /// As [`Self::totals_by`], with all that has a rate in the home currency.
+    pub fn totals_at_home_by<'a, K: Ord>(&'a self, key: impl Fn(&'a Group) -> Option<K>) -> Vec<(K, Total)> {
+        self.add_up(key, Group::shown_cost)
+    }
+
+    fn add_up<'a, K: Ord>(
+        &'a self,
+        key: impl Fn(&'a Group) -> Option<K>,
+        cost: fn(&Group) -> Money,
+    ) -> Vec<(K, Total)> {
         let mut totals = BTreeMap::new();
         for (key, group) in self.groups().filter_map(|group| Some((key(group)?, group))) {
-            let nothing = Total {
-                currency: group.currency,
-                covered: Decimal::ZERO,
-                by_hours_only: Decimal::ZERO,
-                uncovered: Decimal::ZERO,
-            };
-            let total = totals.entry((key, group.currency)).or_insert(nothing);
+            let Money { amount, currency } = cost(group);
+            let total = totals.entry((key, currency)).or_insert(Total::nothing(currency));
             let sum = if group.reason.is_none() { &mut total.covered } else { &mut total.uncovered };
-            *sum = sum.saturating_add(group.sums.cost).normalize();
+            *sum = sum.saturating_add(amount).normalize();
             if group.is_by_hours_only {
-                total.by_hours_only = total.by_hours_only.saturating_add(group.sums.cost).normalize();
+                total.by_hours_only = total.by_hours_only.saturating_add(amount).normalize();
             }
         }
         totals.into_iter().map(|((key, _), total)| (key, total)).collect()
@@ -199,6 +248,11 @@ impl Report {
 impl Group {
     pub fn cost(&self) -> Money {
         Money { amount: self.sums.cost, currency: self.currency }
+    }
+
+    /// In the home currency, or in its own if it has no rate.
+    pub fn shown_cost(&self) -> Money {
+        self.at_home.unwrap_or(self.cost())
     }
 
     /// `Research (1234)`, or whichever of the two the bill gives.
@@ -212,6 +266,10 @@ impl Group {
 }
 
 impl Total {
+    pub fn nothing(currency: Currency) -> Self {
+        Self { currency, covered: Decimal::ZERO, by_hours_only: Decimal::ZERO, uncovered: Decimal::ZERO }
+    }
+
     pub fn billed(&self) -> Money {
         self.rounded(self.covered.saturating_add(self.uncovered))
     }

@@ -71,11 +71,12 @@ impl EventMailer<'_> {
         match occasion {
             Occasion::Submitted => self.ask_for_review(format!("{who} has sent {name} for review.")),
             Occasion::Approved(approval) if !approval.is_complete() => {
-                let needs = if approval.rules.iter().all(|rule| rule.met_by.is_some()) {
-                    "a second, different reviewer".into()
-                } else {
-                    approval.still_needs()
-                };
+                let needs =
+                    if approval.signatures_needed == 2 && approval.rules.iter().all(|rule| rule.met_by.is_some()) {
+                        "a second, different reviewer".into()
+                    } else {
+                        approval.still_needs()
+                    };
                 self.ask_for_review(format!("{who} has approved {name}. It needs {needs}."))
             }
             Occasion::Approved(approval) => self.approved(approval),
@@ -111,7 +112,7 @@ impl EventMailer<'_> {
         if (state.review, state.version) != (ReviewState::InReview, self.after.version) {
             return Vec::new();
         }
-        let plan = self.record.approval_plan(self.organisation, self.audience.accounts());
+        let plan = self.record.approval_plan(self.organisation, self.audience.accounts(), self.after.at);
         let needs = plan.requirements().into_iter().map(|text| Point { label: "Policy".into(), text });
         let points = self.brief().into_iter().flatten().chain(needs).collect();
         let email = Email { points, ..self.email("Waiting for you", opening, "Review it", "/review") };

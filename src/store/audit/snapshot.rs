@@ -18,7 +18,7 @@ use crate::{
         record::{AuditView, Number, Record},
     },
     hash::Hash,
-    store::{Result, Store, evidence, log, organisation},
+    store::{Result, Store, log, organisation, spool},
 };
 
 pub(in crate::store) const ENTRY: &str = "seq, at, action, evaluation_id, body_sha256, hash, body";
@@ -165,7 +165,7 @@ impl Snapshot {
 
     /// The bytes of an evidence file, each chunk as a batch of its own.
     pub fn chunks_of(&self, file: &File) -> impl Stream<Item = Result<Vec<Vec<u8>>>> + Send + use<> {
-        evidence::read(&self.store, file).map_ok(|chunk| vec![chunk])
+        spool::read_file(&self.store, file).map_ok(|chunk| vec![chunk])
     }
 }
 

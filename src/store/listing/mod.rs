@@ -18,7 +18,9 @@ pub use self::{
 use super::{Result, Store, accounts, choice, organisation};
 use crate::domain::{
     approval_plan::{ApprovalPlan, Round},
+    budget::OthersTake,
     calendar::Zone,
+    policy::Policy,
     record::{Decision, Number, ReviewState},
     rental::{DutyKind, Phase},
 };
@@ -96,6 +98,7 @@ fn optional_choice<T: FromStr<Err = String>>(row: &PgRow, column: &str) -> sqlx:
 fn round(row: &PgRow) -> sqlx::Result<Round> {
     Ok(Round {
         deal: row.try_get::<Json<_>, _>("deal")?.0,
+        others_take: OthersTake::default(),
         authors: row.try_get::<Vec<Uuid>, _>("authors")?.into_iter().collect(),
         writers: row.try_get::<Vec<String>, _>("writers")?.into_iter().collect(),
         signers: row.try_get("signers")?,
@@ -153,6 +156,11 @@ pub async fn list(store: &Store, filter: &Filter, most: usize) -> Result<List> {
     let mut items: Vec<Listed> = sql.build_query_as().fetch_all(&store.pool).await?;
     let more = items.len() > most;
     items.truncate(most);
+    let in_review = items.iter_mut().filter(|item| item.state == ReviewState::InReview);
+    let rounds: Vec<_> = in_review.map(|item| (item.number, &mut item.round)).collect();
+    if !rounds.is_empty() {
+        inform_rounds(store, &organisation::read(store).await?.policy, rounds).await?;
+    }
     let next = items.last().filter(|_| more).map(|last| Cursor(last.number.0, last.sort_value.clone()));
     Ok(List { items, next })
 }
@@ -162,16 +170,32 @@ async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>>
     let rows = sqlx::query(
         "SELECT number, deal, authors, writers, signers, requested_reviewer FROM evaluations WHERE signers <> '{}'",
     );
-    let rounds: Vec<(i64, Round)> =
+    let mut rounds: Vec<(i64, Round)> =
         rows.try_map(|row: PgRow| Ok((row.try_get("number")?, round(&row)?))).fetch_all(&store.pool).await?;
     if rounds.is_empty() {
         return Ok(Vec::new());
     }
     let organisation = organisation::read(store).await?;
     let reviewers = accounts::reviewers(store).await?;
+    let numbered = rounds.iter_mut().map(|(number, round)| (Number(*number), round));
+    inform_rounds(store, &organisation.policy, numbered.collect()).await?;
+    let now = store.now();
     let is_for_others =
-        |(_, round): &(i64, Round)| !ApprovalPlan::of(round, &organisation, &reviewers).allows(account_id);
+        |(_, round): &(i64, Round)| !ApprovalPlan::of(round, &organisation, &reviewers, now).allows(account_id);
     Ok(rounds.into_iter().filter(is_for_others).map(|(number, _)| number).collect())
+}
+
+/// Under a rule on budgets, who must sign depends on what other records have taken.
+async fn inform_rounds(store: &Store, policy: &Policy, rounds: Vec<(Number, &mut Round)>) -> Result<()> {
+    if policy.has_rule_on_budgets() {
+        let numbers: Vec<_> = rounds.iter().map(|(number, _)| *number).collect();
+        for ((_, round), others_take) in
+            rounds.into_iter().zip(super::budgets::others_take_each(store, &numbers).await?)
+        {
+            round.others_take = others_take;
+        }
+    }
+    Ok(())
 }
 
 enum Among {

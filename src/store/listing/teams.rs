@@ -5,8 +5,8 @@ use sqlx::{FromRow, QueryBuilder};
 
 use super::{Filter, matching, narrow};
 use crate::{
-    domain::money::Money,
-    store::{Result, Store, choice},
+    domain::{home_currency::HomeTotal, money::Money},
+    store::{Result, Store, choice, conversion::Conversion},
 };
 
 /// How many teams the list's filter offers.
@@ -46,6 +46,8 @@ pub struct Total {
     pub unpriced: i64,
     /// In the order of the currency codes.
     pub sums: Vec<Money>,
+    /// The same in the home currency, if there is one.
+    pub at_home: Option<HomeTotal>,
 }
 
 #[derive(FromRow)]
@@ -55,35 +57,43 @@ struct Line {
     is_approved: bool,
     currency: Option<String>,
     sum: Option<Decimal>,
+    converted_currency: Option<String>,
+    converted_sum: Option<Decimal>,
     records: i64,
     unpriced: i64,
 }
 
 /// Of the records that the filter finds, with those of no team last.
-pub async fn team_totals(store: &Store, filter: &Filter) -> Result<Vec<TeamTotal>> {
+pub async fn team_totals(store: &Store, conversion: Conversion<'_>, filter: &Filter) -> Result<Vec<TeamTotal>> {
     // A record has a line for each of its currencies, and is counted with the first.
-    let mut sql = QueryBuilder::new(
-        "SELECT team_key, min(team) AS team, is_approved, money ->> 'currency' AS currency,
-                sum((money ->> 'amount')::numeric) AS sum,
+    let mut sql = QueryBuilder::new(format!(
+        "SELECT team_key, min(team) AS team, is_approved, currency, sum(part) AS sum,
+                {} AS converted_currency, sum({}) AS converted_sum,
                 count(*) FILTER (WHERE coalesce(position, 1) = 1) AS records,
                 count(*) FILTER (WHERE position IS NULL OR position = 1 AND amount -> 'unpriced_rows' <> '[]') AS unpriced
-         FROM (SELECT team_key, team, decision = 'rent' AS is_approved,
+         FROM (SELECT number, team_key, team, decision = 'rent' AS is_approved,
                       coalesce(approved_amount, deal -> 'amount') AS amount
                FROM evaluations WHERE state NOT IN ('declined', 'withdrawn') AND phase IS DISTINCT FROM 'cancelled'",
-    );
+        conversion.currency(),
+        conversion.amount("part"),
+    ));
     narrow(&mut sql, filter);
     if !filter.search.trim().is_empty() {
         matching(sql.push(" AND "), &filter.search);
     }
-    sql.push(
-        ") found LEFT JOIN jsonb_array_elements(amount -> 'sums') WITH ORDINALITY AS sums (money, position) ON true
-         GROUP BY team_key, is_approved, currency ORDER BY team_key = '', team_key, currency",
-    );
+    sql.push(format!(
+        ") found LEFT JOIN LATERAL (
+             SELECT money ->> 'currency' AS currency, (money ->> 'amount')::numeric AS part, position
+             FROM jsonb_array_elements(amount -> 'sums') WITH ORDINALITY AS sums (money, position)
+         ) sums ON true {}
+         GROUP BY team_key, is_approved, currency, converted_currency ORDER BY team_key = '', team_key, currency",
+        conversion.joins()
+    ));
     let lines: Vec<Line> = sql.build_query_as().fetch_all(&store.pool).await?;
-    lines.chunk_by(|a, b| a.team_key == b.team_key).map(team_total).collect()
+    lines.chunk_by(|a, b| a.team_key == b.team_key).map(|lines| team_total(lines, conversion)).collect()
 }
 
-fn team_total(lines: &[Line]) -> Result<TeamTotal> {
+fn team_total(lines: &[Line], conversion: Conversion<'_>) -> Result<TeamTotal> {
     let mut team = TeamTotal::default();
     for line in lines {
         if !line.team_key.is_empty() {
@@ -92,9 +102,20 @@ fn team_total(lines: &[Line]) -> Result<TeamTotal> {
         let total = if line.is_approved { &mut team.approved } else { &mut team.undecided };
         total.records += line.records;
         total.unpriced += line.unpriced;
-        if let Some((currency, amount)) = line.currency.as_deref().zip(line.sum) {
-            total.sums.push(Money { amount, currency: choice(currency)? });
+        let Some(sum) = money(line.currency.as_deref(), line.sum)? else { continue };
+        match total.sums.last_mut() {
+            // A currency has two lines if only some of its approvals have a rate.
+            Some(last) if last.currency == sum.currency => last.amount = last.amount.saturating_add(sum.amount),
+            _ => total.sums.push(sum),
+        }
+        if let Some((home, sum)) = conversion.home.zip(money(line.converted_currency.as_deref(), line.converted_sum)?) {
+            total.at_home.get_or_insert_with(|| HomeTotal::zero(home.currency)).add(sum);
         }
     }
     Ok(team)
+}
+
+fn money(currency: Option<&str>, amount: Option<Decimal>) -> Result<Option<Money>> {
+    let Some((currency, amount)) = currency.zip(amount) else { return Ok(None) };
+    Ok(Some(Money { amount, currency: choice(currency)? }))
 }

@@ -17,6 +17,7 @@ use std::{
     sync::Arc,
 };
 
+use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
@@ -29,6 +30,7 @@ use super::{
 };
 use crate::domain::{
     calendar::Zone,
+    money::Currency,
     record::{Number, Record},
     rental::Known,
     spend::{
@@ -62,6 +64,10 @@ impl Books {
         Zone::UTC.date_at(self.at).previous_day().unwrap_or(Date::MIN)
     }
 
+    fn empty_report(&self, period: Span) -> Report {
+        Report::new(period, self.equivalents.latest().home.clone())
+    }
+
     fn gaps(&self) -> Gaps<'_> {
         Gaps::new(&self.ledger, self.yesterday())
     }
@@ -87,7 +93,7 @@ impl Books {
 
     /// A report without its days that have no bill.
     async fn spend_in(&mut self, period: Span) -> Result<Report> {
-        let mut report = Report::new(period);
+        let mut report = self.empty_report(period);
         let take = |statement, line: Summed, attribution: &Attribution| {
             report.add(statement, &line.into_current(), attribution)
         };
@@ -112,7 +118,7 @@ impl Books {
         let ledger = self.ledger.clone();
         let bill = ledger.bill(id).ok_or(Error::NotFound)?;
         let statement = bill.item.statement();
-        let mut report = Report::new(Span::ALL);
+        let mut report = self.empty_report(Span::ALL);
         let up_to_its_end = bill.item.charged.map(|days| Span { first: Date::MIN, ..days });
         if bill.is_in_force() {
             let filter = Filter { statement: Some(statement), ..Filter::within(Span::ALL) };
@@ -142,7 +148,7 @@ impl Books {
         for line in lines().filter(|line| !line.source.commitment.is_empty()) {
             self.reader.attribution.add_user(line.to_summed());
         }
-        let mut report = Report::new(Span::ALL);
+        let mut report = self.empty_report(Span::ALL);
         lines().for_each(|line| report.add(Uuid::nil(), &line.to_summed().into_current(), &self.reader.attribution));
         let replacing: BTreeMap<_, _> =
             drafts.iter().map(|draft| (self.ledger.statement_for(&draft.bill), draft)).collect();
@@ -178,6 +184,22 @@ impl Books {
     /// All that the bills in force charge to each of these records.
     pub async fn billed(&mut self, numbers: &BTreeSet<Number>) -> Result<BTreeMap<Number, Billed>> {
         self.billed_by(numbers, Some(Span::ALL), |_, _, _| true).await
+    }
+
+    /// What the bills in force charge to any record, on each day of a period and in each currency.
+    pub async fn daily_costs(&mut self, period: Span) -> Result<BTreeMap<Number, BTreeMap<(Date, Currency), Decimal>>> {
+        let mut costs = BTreeMap::<_, BTreeMap<_, Decimal>>::new();
+        let take = |_, line: Summed, attribution: &Attribution| {
+            let line = line.into_current();
+            for judgement in attribution.judge(&line, Attribution::NOW) {
+                let Some(record) = judgement.record() else { continue };
+                let cost =
+                    costs.entry(record.number).or_default().entry((judgement.charge.day, line.currency)).or_default();
+                *cost = cost.saturating_add(judgement.charge.cost);
+            }
+        };
+        self.reader.read(Filter::within(period), take).await?;
+        Ok(costs)
     }
 
     async fn billed_by(

@@ -5,7 +5,11 @@ use sqlx::{AssertSqlSafe, Row, postgres::PgRow};
 
 use crate::{
     domain::{choice::choices, money::Money, record::Number},
-    store::{Result, Store, choice},
+    store::{
+        Result, Store, choice,
+        conversion::Conversion,
+        portfolio::{PART, Part},
+    },
 };
 
 choices! {
@@ -23,40 +27,51 @@ pub struct Share {
     pub amount: Money,
 }
 
+/// The priced rows that are not stopped, with what has a rate in the home currency.
+fn open_rows(conversion: Conversion<'_>) -> String {
+    format!(
+        "(SELECT number, team, provider, {} AS currency, {} AS amount FROM approved_rows {}
+          WHERE coalesce(stopped_on, 'infinity') = 'infinity' AND currency IS NOT NULL) open_rows",
+        conversion.currency(),
+        conversion.amount("amount"),
+        conversion.joins(),
+    )
+}
+
 /// By currency, and then the largest first. Names that differ only in their capitals are one.
-pub async fn by(store: &Store, axis: Axis) -> Result<Vec<Share>> {
+pub async fn by(store: &Store, conversion: Conversion<'_>, axis: Axis) -> Result<Vec<Share>> {
     let column = axis.key();
     let shares = sqlx::query(AssertSqlSafe(format!(
         "SELECT min({column}) AS name, count(DISTINCT number) AS rentals, currency, sum(amount) AS amount
-         FROM approved_rows WHERE coalesce(stopped_on, 'infinity') = 'infinity' AND currency IS NOT NULL
-         GROUP BY lower({column}), currency ORDER BY currency, amount DESC, name"
+         FROM {} GROUP BY lower({column}), currency ORDER BY currency, amount DESC, name",
+        open_rows(conversion)
     )));
     let share =
         |row: PgRow| Ok(Share { name: row.try_get("name")?, rentals: row.try_get("rentals")?, amount: money(&row)? });
     Ok(shares.try_map(share).fetch_all(&store.pool).await?)
 }
 
-/// A page of the records behind one share, each with its title and its part.
+/// A page of the records behind one share.
 pub async fn records(
     store: &Store,
+    conversion: Conversion<'_>,
     axis: Axis,
     name: &str,
     currency: &str,
     after: Option<Number>,
     most: usize,
-) -> Result<Vec<(Number, String, Money)>> {
+) -> Result<Vec<Part<Money>>> {
     let records = sqlx::query(AssertSqlSafe(format!(
-        "SELECT page.*, title FROM (
-             SELECT number, currency, sum(amount) AS amount FROM approved_rows
-             WHERE coalesce(stopped_on, 'infinity') = 'infinity' AND lower({}) = lower($1) AND currency = $2
-               AND number > $3
+        "SELECT page.*, {PART} FROM (
+             SELECT number, currency, sum(amount) AS amount FROM {}
+             WHERE lower({}) = lower($1) AND currency = $2 AND number > $3
              GROUP BY number, currency ORDER BY number LIMIT $4
          ) page JOIN evaluations USING (number) ORDER BY number",
+        open_rows(conversion),
         axis.key()
     )));
     let records = records.bind(name).bind(currency).bind(after.map_or(0, |number| number.0)).bind(most as i64);
-    let line = |row: PgRow| Ok((Number(row.try_get("number")?), row.try_get("title")?, money(&row)?));
-    Ok(records.try_map(line).fetch_all(&store.pool).await?)
+    Ok(records.try_map(|row: PgRow| Part::read(&row, money(&row)?)).fetch_all(&store.pool).await?)
 }
 
 fn money(row: &PgRow) -> sqlx::Result<Money> {

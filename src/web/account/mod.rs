@@ -5,7 +5,7 @@ mod history;
 mod link;
 mod own;
 mod people;
-mod rules;
+mod policy;
 mod settings;
 mod sign_in;
 mod tokens;
@@ -26,7 +26,7 @@ pub fn routes() -> Routes {
         link::routes,
         own::routes,
         people::routes,
-        rules::routes,
+        policy::routes,
         settings::routes,
         sign_in::routes,
         tokens::routes,

@@ -67,19 +67,7 @@ async fn list_page(viewer: &Viewer, form: &Form, issued: Option<Issued<'_>>) -> 
 
 /// Said where an admin can mend it, or a lead would be the first to find out.
 pub async fn shortage_of_reviewers(viewer: &Viewer) -> Result<Option<String>> {
-    let policy = &viewer.organisation.policy;
-    let reviewers = accounts::reviewers(viewer.store()).await?;
-    let unmet = policy.rules.iter().find(|rule| !reviewers.iter().any(|reviewer| rule.names(reviewer.id)));
-    Ok(match (reviewers.len(), unmet) {
-        (0, _) => Some("Nobody is a reviewer yet, so nothing can be approved.".into()),
-        (_, Some(rule)) => {
-            Some(format!("The policy’s rule for {} names no active reviewer, so nobody can meet it.", rule.name))
-        }
-        (1, None) if policy.can_need_a_second() => {
-            Some("The approval policy asks for a second reviewer, and there is only one.".into())
-        }
-        _ => None,
-    })
+    Ok(viewer.organisation.policy.shortage_among(&accounts::reviewers(viewer.store()).await?))
 }
 
 async fn list(viewer: Viewer) -> Result<Page> {

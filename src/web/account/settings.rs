@@ -1,35 +1,21 @@
-//! The organisation's settings and its approval policy.
-
-use std::collections::BTreeMap;
+//! The organisation's name and time zone, and how any of its settings are saved from a form.
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use rust_decimal::Decimal;
-use uuid::Uuid;
 
-use super::people::shortage_of_reviewers;
 use crate::{
     domain::{
-        access::Permission::Administer, calendar::Zone, field::Kind, money::Currency, number,
-        organisation::Organisation,
+        access::Permission::Administer, calendar::Zone, field::Kind, organisation::Organisation, record::Refusal,
+        validation::ValidationErrors,
     },
-    web::{
-        Form, Page, Result, Routes, Viewer, done,
-        input::{currencies, zones},
-    },
+    store,
+    web::{Form, Page, Result, Routes, Viewer, done, input::zones},
 };
 
 const SETTINGS: &str = "/admin/organisation";
-pub(super) const POLICY: &str = "/admin/policy";
-/// More than there are currencies.
-const MAX_LIMITS: usize = 200;
 
 pub fn routes() -> Routes {
-    Routes::default()
-        .get(SETTINGS, Administer, show_settings)
-        .post(SETTINGS, Administer, save_settings)
-        .get(POLICY, Administer, show_policy)
-        .post(POLICY, Administer, save_policy)
+    Routes::default().get(SETTINGS, Administer, show_settings).post(SETTINGS, Administer, save_settings)
 }
 
 /// What set-up and the settings page both ask.
@@ -56,17 +42,6 @@ struct SettingsPage<'a> {
     form: &'a Form,
 }
 
-#[derive(Template)]
-#[template(path = "account/policy.html")]
-struct PolicyPage<'a> {
-    form: &'a Form,
-    now: &'a Organisation,
-    shortage: Option<String>,
-    /// The id that the next rule gets.
-    new_rule: Uuid,
-    lines: usize,
-}
-
 fn settings_page(viewer: &Viewer, form: &Form) -> Page {
     viewer.admin_page(SETTINGS, "Organisation", &SettingsPage { form }).with_form(form)
 }
@@ -81,7 +56,11 @@ async fn show_settings(viewer: Viewer) -> Page {
 
 async fn save_settings(viewer: Viewer, mut form: Form) -> Result<Response> {
     if let Some(basics) = Basics::read(&mut form) {
-        save(&viewer, &mut form, settings_form, |settings| basics.apply(settings)).await?;
+        let apply = |settings: &mut Organisation| {
+            basics.apply(settings);
+            Ok(())
+        };
+        save(&viewer, &mut form, settings_form, apply).await?;
     }
     Ok(if form.is_valid() {
         done(SETTINGS, "Saved the settings.")
@@ -90,88 +69,28 @@ async fn save_settings(viewer: Viewer, mut form: Form) -> Result<Response> {
     })
 }
 
-async fn policy_page(viewer: &Viewer, form: &Form) -> Result<Page> {
-    let now = &viewer.organisation;
-    let shortage = shortage_of_reviewers(viewer).await?;
-    let lines = (now.policy.second_above.len() + 2).min(MAX_LIMITS);
-    Ok(viewer
-        .admin_page(POLICY, "Approval policy", &PolicyPage { form, now, shortage, new_rule: Uuid::new_v4(), lines })
-        .with_form(form))
-}
-
-fn policy_form(Organisation { solo, policy, .. }: &Organisation) -> Form {
-    let mut form = Form::default();
-    for (name, _) in
-        [("solo", solo), ("commitments", &policy.second_for_commitments)].into_iter().filter(|(_, on)| **on)
-    {
-        form.add(name, true);
-    }
-    for (line, (currency, &amount)) in policy.second_above.iter().enumerate() {
-        form.add(&format!("currency{line}"), currency);
-        form.add(&format!("amount{line}"), number::format_for_typing(amount));
-    }
-    form.opened()
-}
-
-async fn show_policy(viewer: Viewer) -> Result<Page> {
-    policy_page(&viewer, &policy_form(&viewer.organisation)).await
-}
-
-async fn save_policy(viewer: Viewer, mut form: Form) -> Result<Response> {
-    let second_for_commitments = form.has("commitments");
-    let second_above = limits(&mut form);
-    let solo = form.has("solo");
-    if form.is_valid() {
-        save(&viewer, &mut form, policy_form, |settings| {
-            settings.solo = solo;
-            settings.policy.second_for_commitments = second_for_commitments;
-            settings.policy.second_above = second_above;
-        })
-        .await?;
-    }
-    Ok(if form.is_valid() {
-        done(POLICY, "Saved the policy.")
-    } else {
-        policy_page(&viewer, &form).await?.into_response()
-    })
-}
-
-fn limits(form: &mut Form) -> BTreeMap<Currency, Decimal> {
-    let mut limits = BTreeMap::new();
-    for line in 0..MAX_LIMITS {
-        let amount_input = format!("amount{line}");
-        let currency_input = format!("currency{line}");
-        let Some(amount) = form.read::<Decimal>(&amount_input, Kind::Number) else { continue };
-        let Some(currency) = form.require(&currency_input, Kind::Currency, "Choose the currency of this limit") else {
-            continue;
-        };
-        if amount < Decimal::ZERO {
-            form.add_error(&amount_input, "Give a limit of zero or more");
-        } else if limits.insert(currency, amount).is_some() {
-            form.add_error(&currency_input, format!("{currency} has a limit already"));
-        }
-    }
-    limits
-}
-
 /// `form_of` gives the form as it would be opened now, to see whether this one is outdated.
 pub(super) async fn save(
     viewer: &Viewer,
     form: &mut Form,
     form_of: impl FnOnce(&Organisation) -> Form,
-    change: impl FnOnce(&mut Organisation),
+    change: impl FnOnce(&mut Organisation) -> Result<(), ValidationErrors>,
 ) -> Result<()> {
     let mut administration = viewer.administer().await?;
-    let change_unless_outdated = |settings: &mut Organisation| {
-        let mut wanted = settings.clone();
-        change(&mut wanted);
-        if wanted != *settings && !form.merge_if_outdated(&form_of(settings)) {
-            *settings = wanted;
-        }
+    let current = administration.settings().await?;
+    let mut wanted = current.clone();
+    let outcome = match change(&mut wanted) {
+        Ok(()) if wanted == current || form.merge_if_outdated(&form_of(&current)) => return Ok(()),
+        Ok(()) => administration.change_settings(|settings| *settings = wanted).await,
+        Err(errors) => Err(errors.into()),
     };
-    let changed = administration.change_settings(change_unless_outdated).await;
-    if form.take_errors(changed)?.is_some() {
-        administration.commit().await?;
+    let Err(store::Error::Refused(Refusal::Unusable(errors))) = outcome else {
+        outcome?;
+        return Ok(administration.commit().await?);
+    };
+    for error in errors.0 {
+        // A form holds one entry of the policy, so `rules[2].name` is its input `name`.
+        form.add_error(error.path.rsplit('.').next().unwrap_or_default(), error.message);
     }
     Ok(())
 }

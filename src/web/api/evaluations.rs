@@ -1,10 +1,6 @@
 //! Listing, creating, reading and replacing evaluations, and checking one that is not saved.
 
-use axum::{
-    Json,
-    http::{HeaderMap, StatusCode, header},
-    response::Response,
-};
+use axum::{Json, http::HeaderMap, response::Response};
 use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 use utoipa::{IntoParams, ToSchema};
@@ -13,7 +9,7 @@ use uuid::Uuid;
 use super::{
     openapi::{Endpoint, Operation},
     record::{Finding, Record},
-    request::{Query, RawBody, Target, from_text, page_size},
+    request::{Query, RawBody, Target, from_text, page_size, require_match, stale},
 };
 use crate::{
     domain::{
@@ -164,30 +160,13 @@ async fn read(viewer: Viewer, Target(number): Target) -> Result<Response> {
 async fn replace(viewer: Viewer, Target(number): Target, headers: HeaderMap, sent: RawBody) -> Result<Response> {
     let before = viewer.record(number).await?;
     let version = before.state.version;
-    require_match(&headers, version)?;
+    require_match(&headers, "evaluation", version)?;
     before.require_editable()?;
     let command = Command::Replace { version, content: sent.evaluation()?.into(), origin: None };
     match writer::change(viewer.store(), viewer.account.id, number, command, None).await.map_err(Error::from) {
-        Err(Error::Refused(Refusal::Stale { current })) => Err(stale(current)),
+        Err(Error::Refused(Refusal::Stale { current })) => Err(stale("evaluation", current)),
         record => Ok(Record::answer(&viewer, &record?)),
     }
-}
-
-/// A weak tag counts, since a proxy that compresses weakens ours, and the version in it is exact all the same.
-fn require_match(headers: &HeaderMap, version: i32) -> Result<()> {
-    let lines = headers.get_all(header::IF_MATCH).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let tags = lines.collect::<Vec<_>>().join(",");
-    let matches = |tag: &str| tag == "*" || tag.trim_start_matches("W/").trim_matches('"') == version.to_string();
-    if tags.is_empty() {
-        let sentence = "Send the ETag that you last read as If-Match, so that you overwrite nobody’s changes.";
-        return Err(Error::Status(StatusCode::PRECONDITION_REQUIRED, sentence.into()));
-    }
-    if tags.split(',').map(str::trim).any(matches) { Ok(()) } else { Err(stale(version)) }
-}
-
-fn stale(current: i32) -> Error {
-    let sentence = format!("The evaluation is at version {current}, and If-Match names another. Read it again.");
-    Error::Status(StatusCode::PRECONDITION_FAILED, sentence)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -13,6 +13,7 @@ mod history;
 mod matches;
 mod openapi;
 mod permit;
+mod policy;
 mod problem;
 mod record;
 mod rental;
@@ -21,7 +22,7 @@ mod review;
 mod spend;
 
 use self::openapi::Endpoint;
-pub use self::problem::problem;
+pub use self::{policy::PolicyDocument, problem::problem};
 use super::Routes;
 
 /// Every endpoint under its heading, in the order that the reference shows them.
@@ -37,6 +38,7 @@ fn endpoints() -> Vec<(&'static str, Vec<Endpoint>)> {
         ("Duties", agenda::endpoints().into_iter().chain(duties::endpoints()).collect()),
         ("Evidence", evidence::endpoints()),
         ("Spend", [bills::endpoints(), matches::endpoints(), spend::endpoints()].into_iter().flatten().collect()),
+        ("Policy", policy::endpoints()),
         ("History", history::endpoints()),
         ("This description", openapi::endpoints()),
     ]

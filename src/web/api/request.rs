@@ -5,7 +5,7 @@ use std::{collections::HashMap, fmt::Display};
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Request},
-    http::{StatusCode, request::Parts},
+    http::{HeaderMap, StatusCode, header, request::Parts},
 };
 use rust_decimal::Decimal;
 use serde::{
@@ -85,6 +85,23 @@ pub fn page_size(limit: Option<usize>) -> usize {
     limit.map_or(USUAL_PAGE, |limit| limit.clamp(1, LARGEST_PAGE))
 }
 
+/// A weak tag counts, since a proxy that compresses weakens ours, and the version in it is exact all the same.
+pub fn require_match(headers: &HeaderMap, what: &str, version: i32) -> Result<()> {
+    let lines = headers.get_all(header::IF_MATCH).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let tags = lines.collect::<Vec<_>>().join(",");
+    let matches = |tag: &str| tag == "*" || tag.trim_start_matches("W/").trim_matches('"') == version.to_string();
+    if tags.is_empty() {
+        let sentence = "Send the ETag that you last read as If-Match, so that you overwrite nobody’s changes.";
+        return Err(Error::Status(StatusCode::PRECONDITION_REQUIRED, sentence.into()));
+    }
+    if tags.split(',').map(str::trim).any(matches) { Ok(()) } else { Err(stale(what, version)) }
+}
+
+pub fn stale(what: &str, current: i32) -> Error {
+    let sentence = format!("The {what} is at version {current}, and If-Match names another. Read it again.");
+    Error::Status(StatusCode::PRECONDITION_FAILED, sentence)
+}
+
 /// A body that has not been looked into yet, since other refusals come before those about its content.
 pub struct RawBody {
     bytes: Bytes,
@@ -120,9 +137,7 @@ impl RawBody {
 
     /// As in an evaluation, a member that is `null` counts as absent.
     pub fn json(&self) -> Result<Value, ValidationErrors> {
-        let mut json = read_json(&self.bytes)?;
-        drop_nulls(&mut json);
-        if json.is_object() { Ok(json) } else { Err(ValidationErrors::at("", "The body is a JSON object, in braces")) }
+        read_object(&self.bytes)
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, ValidationErrors> {
@@ -145,6 +160,12 @@ impl RawBody {
     pub async fn change(&self, viewer: &Viewer, number: Number, command: Command) -> Result<Record> {
         Ok(writer::change(viewer.store(), viewer.account.id, number, command, self.once).await?)
     }
+}
+
+pub fn read_object(bytes: &[u8]) -> Result<Value, ValidationErrors> {
+    let mut json = read_json(bytes)?;
+    drop_nulls(&mut json);
+    if json.is_object() { Ok(json) } else { Err(ValidationErrors::at("", "The body is a JSON object, in braces")) }
 }
 
 fn drop_nulls(json: &mut Value) {

@@ -14,7 +14,7 @@ use crate::{
     domain::{
         access::Permission::Read,
         money::Money,
-        spend::{Basis, FlagKind, Gap, Group, Pace, RECORD_TAG, Reason, Span, record_tag},
+        spend::{Basis, FlagKind, Gap, Group, Pace, RECORD_TAG, Reason, Report, Span, Total, record_tag},
         validation::ValidationErrors,
     },
     store::{audit::Snapshot, spend::Books},
@@ -94,6 +94,34 @@ struct Spend {
     /// What is uncovered comes first, the largest first.
     lines: Vec<SpendLine>,
     no_bill: Vec<NoBill>,
+    /// Only once there is a home currency.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    home: Option<HomeSpend>,
+}
+
+/// The totals in the home currency, each day at its own rate, rounded to its smallest coin.
+#[derive(Serialize, ToSchema)]
+struct HomeSpend {
+    currency: String,
+    covered: Decimal,
+    uncovered: Decimal,
+    /// What these figures leave out for want of an exchange rate.
+    without_rate: Vec<Cost>,
+}
+
+impl HomeSpend {
+    fn of(report: &Report) -> Option<Self> {
+        let home = report.home_currency()?;
+        let (at_home, apart): (Vec<_>, Vec<_>) =
+            report.totals_at_home().into_iter().partition(|it| it.currency == home);
+        let total = at_home.first().copied().unwrap_or(Total::nothing(home));
+        Some(Self {
+            currency: home.to_string(),
+            covered: total.covered_money().amount.normalize(),
+            uncovered: total.uncovered_money().amount.normalize(),
+            without_rate: apart.iter().map(|total| Cost::of(total.billed())).collect(),
+        })
+    }
 }
 
 /// The sums of one currency.
@@ -159,7 +187,7 @@ async fn of_period(viewer: Viewer, Query(Period { from, to, as_of }): Query<Peri
         totals.map(|it| SpendTotal { currency: it.currency.to_string(), covered: it.covered, uncovered: it.uncovered });
     let covered = report.groups().filter(|group| group.reason.is_none());
     let lines = report.uncovered().into_iter().chain(covered).map(SpendLine::of).collect();
-    Ok(Json(Spend { totals: totals.collect(), lines, no_bill: no_bill(&report.gaps) }))
+    Ok(Json(Spend { totals: totals.collect(), lines, no_bill: no_bill(&report.gaps), home: HomeSpend::of(&report) }))
 }
 
 /// What the bills charge to one evaluation.

@@ -58,7 +58,7 @@ pub async fn admit(app: &App, permission: Permission, parts: &mut Parts) -> Resu
 }
 
 async fn visit(app: &App, link: links::Link, secret: &Secret) -> Result<Visit> {
-    let record = records::find(&app.store, link.number).await?;
+    let mut record = records::find(&app.store, link.number).await?;
     let ask = record.state.asks.get(link.ask_id).ok_or(Error::NotFound)?.clone();
     if let Some(id) = ask.to.account
         && !accounts::find(&app.store, id).await?.active
@@ -66,5 +66,6 @@ async fn visit(app: &App, link: links::Link, secret: &Secret) -> Result<Visit> {
         return Err(Error::Status(StatusCode::GONE, "It went to an account that has since been deactivated.".into()));
     }
     let viewer = Viewer::new(app, ask.to.link_holder(ask.id), organisation::read(&app.store).await?, None);
+    crate::store::budgets::inform(&app.store, &viewer.organisation.policy, &mut record).await?;
     Visit { viewer, record, ask, channel: link.channel, address: crate::paths::ask_link(secret) }.unless_ended()
 }

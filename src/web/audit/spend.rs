@@ -61,7 +61,7 @@ impl Period<'_> {
 async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
     let selection = filter::period(&mut form);
     let as_of = filter::as_of(&viewer, &mut form);
-    let mut report = Report::new(Span::between(selection.from, selection.to));
+    let mut report = Report::new(Span::between(selection.from, selection.to), None);
     let mut rentals = Vec::new();
     if form.is_valid() {
         let mut snapshot = Snapshot::now(viewer.store()).await?;

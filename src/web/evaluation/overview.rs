@@ -72,7 +72,7 @@ pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page>
     let verdict = record.verdict(&context);
     let can_edit = viewer.can_edit(record);
     let mut accounts = if state.review.is_open() { accounts::reviewers(viewer.store()).await? } else { Vec::new() };
-    let plan = record.approval_plan(&viewer.organisation, &accounts);
+    let plan = record.approval_plan(&viewer.organisation, &accounts, viewer.now);
     let mut reviewers = None;
     if can_edit && matches!(state.review, ReviewState::Draft | ReviewState::SentBack) {
         accounts.retain(|account| record.can_ask(account, &context));

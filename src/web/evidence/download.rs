@@ -15,7 +15,7 @@ use crate::{
         evidence::{File, Subject},
         record::{Number, Refusal},
     },
-    store::{Store, duties, erasure, evidence},
+    store::{Store, duties, erasure, spool},
     web::{Access, Error, Result, Routes, Viewer},
 };
 
@@ -52,5 +52,5 @@ pub async fn download(store: &Store, file: &File) -> Result<Response> {
         // With the length stated, a download that breaks off cannot pass for a whole one.
         (header::CONTENT_LENGTH, file.size.to_string()),
     ];
-    Ok((headers, Body::from_stream(evidence::read(store, file))).into_response())
+    Ok((headers, Body::from_stream(spool::read_file(store, file))).into_response())
 }

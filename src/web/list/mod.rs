@@ -66,7 +66,12 @@ struct Queue<'a> {
 
 /// `USD 5,083.00`, with what the sum leaves out.
 fn format_total(total: &Total) -> String {
-    if total.records == 0 { "None".into() } else { format_sums(&total.sums, total.unpriced == 0) }
+    let is_priced = total.unpriced == 0;
+    match &total.at_home {
+        _ if total.records == 0 => "None".into(),
+        Some(at_home) => at_home.beside(&total.sums, is_priced),
+        None => format_sums(&total.sums, is_priced),
+    }
 }
 
 fn format_count(total: &Total) -> String {
@@ -115,7 +120,11 @@ async fn all(viewer: Viewer, mut form: Form) -> Result<Response> {
     if !teams.is_empty() {
         teams.insert(0, Opt::new("", "Any"));
     }
-    let total = if filter.team.is_some() { listing::team_totals(store, &filter).await?.pop() } else { None };
+    let total = if filter.team.is_some() {
+        listing::team_totals(store, viewer.conversion(), &filter).await?.pop()
+    } else {
+        None
+    };
     let records = Records::new(&viewer, &list.items, &reviewers, "").sortable(&form, &filter);
     let body = ListPage {
         viewer: &viewer,
@@ -130,7 +139,11 @@ async fn all(viewer: Viewer, mut form: Form) -> Result<Response> {
 
 async fn teams(viewer: Viewer, mut form: Form) -> Result<Page> {
     let filter = read_filter(&viewer, &mut form);
-    let all = if form.is_valid() { listing::team_totals(viewer.store(), &filter).await? } else { Vec::new() };
+    let all = if form.is_valid() {
+        listing::team_totals(viewer.store(), viewer.conversion(), &filter).await?
+    } else {
+        Vec::new()
+    };
     let (totals, pager) = Pager::fill(&form, all.into_iter(), |team| team.name.len());
     Ok(viewer.page("Sums by team", &TeamsPage { form: &form, totals, pager }).under("/evaluations").with_form(&form))
 }

@@ -126,13 +126,14 @@ impl<'a> Records<'a> {
     }
 
     fn next_signer(&self, item: &Listed) -> String {
-        let plan = ApprovalPlan::of(&item.round, &self.viewer.organisation, self.reviewers);
+        let plan = ApprovalPlan::of(&item.round, &self.viewer.organisation, self.reviewers, self.viewer.now);
         let rules: Vec<_> = plan.unmet_rules().map(|rule| rule.name.as_str()).collect();
         match &plan.asked {
             _ if !rules.is_empty() => rules.join(", "),
             Some(asked) => asked.name.clone(),
             None if plan.signed.is_empty() || plan.is_met() => "A reviewer".into(),
-            None => "A second reviewer".into(),
+            None if plan.signed.len() == 1 => "A second reviewer".into(),
+            None => "Another reviewer".into(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! All approved rentals together. Every figure is a link to the records behind it.
 
+mod budgets;
 mod money;
 mod shares;
 mod timeline;
@@ -8,7 +9,7 @@ use askama::{Template, filters::HtmlSafe};
 use axum::extract::Path;
 use time::Date;
 
-use self::{money::MonthTable, shares::Shares, timeline::Timeline};
+use self::{budgets::Budgets, money::MonthTable, shares::Shares, timeline::Timeline};
 use super::{
     Error, Form, Html, Page, Result, Routes, Viewer,
     pager::{PAGE, Pager},
@@ -44,6 +45,7 @@ struct Overview<'a> {
     live: Timeline<'a>,
     ending: Dated<'a>,
     outside: Dated<'a>,
+    budgets: Option<Budgets>,
     month_tables: Vec<MonthTable>,
     flags: Html,
     shares: Vec<Shares>,
@@ -82,6 +84,7 @@ async fn overview(viewer: Viewer) -> Result<Page> {
         live: Timeline::new(&live, today),
         ending: Dated { group: Group::Ending, rows: &ending, today },
         outside: Dated { group: Group::Outside, rows: &outside, today },
+        budgets: Budgets::load(&viewer).await?,
         month_tables: MonthTable::all(&viewer).await?,
         flags: spend::flags_for_portfolio(&viewer).await?,
         shares: Shares::all(&viewer).await?,

@@ -1,4 +1,4 @@
-//! Approved money by currency and by month. Currencies are never added to each other.
+//! Approved money by month: in the home currency where it has a rate, and else in its own.
 
 use askama::Template;
 use axum::extract::Path;
@@ -8,13 +8,13 @@ use time::Date;
 use crate::{
     domain::{
         calendar::{format_month, read_date},
-        money::Currency,
+        cost::words,
+        money::{Currency, Money},
         number::format_rounded,
-        record::Number,
         rental::{Spending, month_of, next_month},
     },
     paths::Tab,
-    store::portfolio,
+    store::portfolio::{self, Part},
     web::{
         Error, Form, Page, Result, Viewer,
         pager::{PAGE, Pager},
@@ -26,6 +26,8 @@ const MONTHS: usize = 12;
 /// One currency, from this month on.
 pub struct MonthTable {
     pub currency: Currency,
+    /// What must be said beside the currency. Empty without a home currency.
+    pub remark: String,
     /// Each month that has any money, then their total.
     pub sums: Vec<Sum>,
 }
@@ -48,7 +50,17 @@ impl MonthTable {
     pub async fn all(viewer: &Viewer) -> Result<Vec<Self>> {
         let first = month_of(viewer.today());
         let later = std::iter::successors(Some(first), |&month| next_month(month)).nth(MONTHS).unwrap_or(Date::MAX);
-        let sums = portfolio::spending(viewer.store(), first, later).await?;
+        let sums = portfolio::spending(viewer.store(), viewer.conversion(), first, later).await?;
+        let home = viewer.organisation.policy.currency();
+        let mut originals = Vec::new();
+        if home.is_some() {
+            originals = portfolio::converted_from(viewer.store(), viewer.conversion(), first).await?;
+        }
+        let remark = |currency| match home {
+            Some(home) if home != currency => format!("No exchange rate, so not in the {home} sums"),
+            Some(_) if !originals.is_empty() => format!("With {}", words::list(originals.iter().map(Money::to_string))),
+            _ => String::new(),
+        };
         let table = |sums: &[(Currency, Date, Spending)]| {
             let currency = sums[0].0;
             let sum = |from: Date, is_month, spending| Sum {
@@ -61,10 +73,13 @@ impl MonthTable {
             let months = sums.iter().map(|&(_, month, spending)| sum(month, month < later, spending));
             Self {
                 currency,
+                remark: remark(currency),
                 sums: months.chain([Sum { label: "In all".into(), ..sum(first, false, total) }]).collect(),
             }
         };
-        Ok(sums.chunk_by(|one, next| one.0 == next.0).map(table).collect())
+        let mut tables: Vec<_> = sums.chunk_by(|one, next| one.0 == next.0).map(table).collect();
+        tables.sort_by_key(|table| Some(table.currency) != home);
+        Ok(tables)
     }
 
     pub fn show(&self, amount: &Decimal) -> String {
@@ -84,8 +99,8 @@ impl MonthTable {
 #[template(path = "portfolio/money.html")]
 struct Records<'a> {
     title: &'a str,
-    decimals: u32,
-    records: Vec<(Number, String, Spending)>,
+    currency: Currency,
+    records: Vec<Part<Spending>>,
     pager: Pager,
 }
 
@@ -98,8 +113,9 @@ pub async fn records(viewer: Viewer, Path(currency): Path<Currency>, query: Form
         _ => return Err(Error::NotFound),
     };
     let after = query.text("after").parse().ok();
-    let mut records = portfolio::spenders(viewer.store(), currency, months, after, PAGE + 1).await?;
-    let pager = Pager::cut(&query, &mut records, |&(number, ..)| number);
-    let body = Records { title: &title, decimals: currency.decimals(), records, pager };
+    let mut records =
+        portfolio::spenders(viewer.store(), viewer.conversion(), currency, months, after, PAGE + 1).await?;
+    let pager = Pager::cut(&query, &mut records, |part| part.number);
+    let body = Records { title: &title, currency, records, pager };
     Ok(viewer.page(&title, &body).under("/portfolio"))
 }

@@ -5,12 +5,12 @@ use axum::extract::Path;
 use url::form_urlencoded;
 
 use crate::{
-    domain::{
-        money::{Currency, Money},
-        record::Number,
-    },
+    domain::money::{Currency, Money},
     paths::Tab,
-    store::spend::shares::{self, Axis, Share},
+    store::{
+        portfolio::Part,
+        spend::shares::{self, Axis, Share},
+    },
     web::{
         Error, Form, Page, Result, Viewer,
         pager::{PAGE, Pager},
@@ -31,7 +31,7 @@ impl Shares {
     pub async fn all(viewer: &Viewer) -> Result<Vec<Self>> {
         let mut tables = Vec::new();
         for &axis in Axis::ALL {
-            tables.push(Self { axis, shares: shares::by(viewer.store(), axis).await? });
+            tables.push(Self { axis, shares: shares::by(viewer.store(), viewer.conversion(), axis).await? });
         }
         tables.retain(|table| !table.shares.is_empty());
         Ok(tables)
@@ -56,7 +56,7 @@ fn shown_name(axis: Axis, name: &str) -> String {
 #[template(path = "portfolio/share.html")]
 struct Records<'a> {
     title: &'a str,
-    records: Vec<(Number, String, Money)>,
+    records: Vec<Part<Money>>,
     pager: Pager,
 }
 
@@ -65,8 +65,9 @@ pub async fn records(viewer: Viewer, Path(axis): Path<String>, query: Form) -> R
     let currency: Currency = query.text("currency").parse().map_err(|_| Error::NotFound)?;
     let name = query.text("name");
     let after = query.text("after").parse().ok();
-    let mut records = shares::records(viewer.store(), axis, name, currency.code(), after, PAGE + 1).await?;
-    let pager = Pager::cut(&query, &mut records, |&(number, ..)| number);
+    let mut records =
+        shares::records(viewer.store(), viewer.conversion(), axis, name, currency.code(), after, PAGE + 1).await?;
+    let pager = Pager::cut(&query, &mut records, |part| part.number);
     let title = format!("{}, in {currency}", shown_name(axis, name));
     Ok(viewer.page(&title, &Records { title: &title, records, pager }).under("/portfolio"))
 }

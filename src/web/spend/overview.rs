@@ -42,7 +42,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
     let (from, to) = period::read(&mut form);
     let period = Span::between(from, to);
     let mut books = Books::now(viewer.store()).await?;
-    let report = if form.is_valid() { books.report(period).await? } else { Report::new(period) };
+    let report = if form.is_valid() { books.report(period).await? } else { Report::new(period, None) };
 
     let after: usize = form.text("after").parse().unwrap_or(0);
     let mut uncovered: Vec<_> = report.uncovered().into_iter().skip(after).take(PAGE + 1).collect();

@@ -13,20 +13,38 @@ use crate::{
     paths::Tab,
 };
 
-/// Billed, covered and uncovered, for each currency.
+/// Billed, covered and uncovered: in the home currency, and in each that has no rate.
 #[derive(Template)]
 #[template(path = "spend/totals.html")]
-pub struct Totals(Vec<Total>);
+pub struct Totals {
+    totals: Vec<Total>,
+    /// What was converted, and what could not be.
+    remarks: Vec<String>,
+}
 
 impl HtmlSafe for Totals {}
 
 impl Totals {
     pub fn of(report: &Report) -> Self {
-        Self(report.totals())
+        let totals = report.totals_at_home();
+        let mut remarks = Vec::new();
+        if let Some(home) = report.home_currency() {
+            let foreign = report.totals().into_iter().filter(|total| total.currency != home);
+            let (apart, converted): (Vec<_>, Vec<_>) =
+                foreign.partition(|total| totals.iter().any(|shown| shown.currency == total.currency));
+            let list = |totals: &[Total]| words::list(totals.iter().map(|total| total.billed().to_string()));
+            if !converted.is_empty() {
+                remarks.push(format!("The {home} figures include {}, each day at its own rate", list(&converted)));
+            }
+            if !apart.is_empty() {
+                remarks.push(format!("There is no exchange rate for {}", list(&apart)));
+            }
+        }
+        Self { totals, remarks }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.totals.is_empty()
     }
 }
 
@@ -74,7 +92,7 @@ impl<'a> Groups<'a> {
     /// At most so many, the largest first.
     pub fn largest(groups: impl Iterator<Item = &'a Group>, most: usize) -> Self {
         let mut groups: Vec<_> = groups.collect();
-        groups.sort_by_key(|group| Reverse(group.sums.cost));
+        groups.sort_by_key(|group| Reverse(group.shown_cost().amount));
         let left_out = groups.len().saturating_sub(most);
         groups.truncate(most);
         Self { groups, left_out, matching: None }
@@ -88,7 +106,9 @@ impl<'a> Groups<'a> {
         let hours = [(group.sums.used_hours, "GPU-hours"), (group.sums.idle_hours, "idle GPU-hours")];
         let hours = hours.into_iter().filter(|(hours, _)| !hours.is_zero());
         let hours = hours.map(|(hours, name)| format!("{} {name}", words::hours(hours)));
-        let facts = [group.thing.provider.clone(), group.account(), group.days.to_string()];
+        let converted = group.at_home.filter(|sum| sum.currency != group.currency);
+        let converted = converted.map(|sum| sum.to_string()).unwrap_or_default();
+        let facts = [converted, group.thing.provider.clone(), group.account(), group.days.to_string()];
         facts.into_iter().filter(|fact| !fact.is_empty()).chain(hours).collect()
     }
 
@@ -131,7 +151,7 @@ impl BilledShares {
     }
 
     fn by(heading: &'static str, report: &Report, name: fn(&Group) -> &str) -> Self {
-        let mut shares = report.totals_by(|group| Some(name(group).to_owned()));
+        let mut shares = report.totals_at_home_by(|group| Some(name(group).to_owned()));
         shares.sort_by_key(|(_, total)| (total.currency, Reverse(total.billed().amount)));
         Self { heading, shares }
     }

@@ -2,6 +2,7 @@
 
 use rentgate::{domain::access::Role, store::accounts, web::Settings};
 
+use crate::policy::{above_dollars, two_reviewers};
 use crate::support::{Filled, Reply, TestApp, training};
 
 async fn twice(form: &Filled) -> (Reply, Reply) {
@@ -91,15 +92,16 @@ async fn an_older_form_reactivates_nobody() {
 #[tokio::test]
 async fn an_older_policy_form_undoes_no_limit() {
     let app = TestApp::start().await;
-    let older = app.admin().get("/admin/policy").await.form("Save");
-    older.clone().fill("amount0", "5000").fill("currency0", "USD").send().await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(above_dollars(100))).await;
+    let older = app.admin().get("/admin/policy").await.follow("Change the rule").await.form("Save the rule");
+    older.clone().fill("above", "5000").send().await;
 
-    let clash = older.clone().fill("amount0", "900").fill("currency0", "EUR").send().await;
-    assert_eq!(clash.errors()[1], "You changed the same thing, and had put “900”, “EUR”");
-    assert_eq!(clash.form("Save").value("currency0"), "USD");
+    let clash = older.clone().fill("above", "900").send().await;
+    assert_eq!(clash.errors()[1], "You changed the same thing, and had put “900”");
+    assert_eq!(clash.form("Save the rule").value("above"), "5,000");
 
-    let saved = older.tick("For reserved").send().await.form("Save").send().await;
-    saved.assert_shows("Two reviewers for reserved and scheduled deals; above USD 5,000.00");
+    let saved = older.fill("signatures", "3").send().await.form("Save the rule").send().await;
+    saved.assert_shows("A deal above USD 5,000.00 needs three reviewers");
 }
 
 #[tokio::test]

@@ -91,8 +91,9 @@ async fn a_new_team_is_led_to_invite_the_reviewers_that_its_policy_needs() {
     let people = form.fill("E-mail", "ada@example.com").fill("Password", PASSWORD).send().await;
     let people = invite(people.assert_shows("Nobody is a reviewer yet"), "Bo").await;
     people.assert_lacks("Invite a reviewer");
-    let policy = founder.get("/admin/policy").await.form("Save").tick("For reserved").send().await;
-    policy.assert_shows("asks for a second reviewer, and there is only one");
+    let rule = founder.get("/admin/policy").await.follow("Add a rule").await.form("Save the rule");
+    let policy = rule.fill("name", "Reserved").tick("When it is reserved").fill("signatures", "2").send().await;
+    policy.assert_shows("asks for two reviewers, and you have only one reviewer");
     let people = invite(&people, "Cy").await;
 
     assert_eq!(people.assert_lacks("Invite a reviewer").texts(".people p"), ["Ada", "Bo Invited", "Cy Invited"]);

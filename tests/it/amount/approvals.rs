@@ -8,12 +8,13 @@ use super::quoted;
 use crate::{
     api::program::Team,
     exports::export,
+    policy::{above_dollars, two_reviewers},
     support::{Draft, Persona, Reply, TestApp, reserved, training},
 };
 
 async fn with_a_limit() -> TestApp {
     let app = TestApp::start().await;
-    app.configure(|settings| settings.policy.second_above = [("USD".parse().unwrap(), 10_000.into())].into()).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(above_dollars(10_000))).await;
     app
 }
 

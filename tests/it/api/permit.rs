@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 use time::macros::{date, datetime};
 
 use super::program::{Program, Team, each};
+use crate::policy::{above_dollars, two_reviewers};
 use crate::support::{inference, training};
 
 /// The reason, once the status has been seen to agree with it.
@@ -39,7 +40,7 @@ async fn everything_short_of_an_approval_in_force_is_no() {
     lead.step(&lead.create(training()).await, "withdraw", json!({"version": 1})).await.is(200);
     lead.step(&team.approved(training()).await, "cancel", json!({"reason": "Not needed"})).await.is(200);
     let stopped = team.approved(training()).await;
-    app.configure(|settings| settings.policy.second_above = [("USD".parse().unwrap(), 1.into())].into()).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(above_dollars(1))).await;
     let half_approved = team.approved(training()).await;
     app.set_date(date!(2027 - 02 - 05));
     lead.step(&stopped, "duties/r1-1.stop/confirm", json!({"outcome": "done"})).await.is(200);

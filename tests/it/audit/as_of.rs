@@ -1,8 +1,10 @@
+use rentgate::domain::policy::Condition;
 use serde_json::json;
 use time::macros::{date, datetime};
 
 use crate::{
     exports::{column, export},
+    policy::two_reviewers,
     support::{Draft, TestApp, inference, training},
 };
 
@@ -14,7 +16,7 @@ async fn the_register_of_a_past_day_is_the_one_that_was_exported_on_that_day() {
 
     app.set_date(date!(2027 - 01 - 16));
     app.reviewer().approve(first).await;
-    app.configure(|settings| settings.policy.second_for_commitments = true).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
     exported.push(export(&app, "").await);
 
     app.set_date(date!(2027 - 01 - 17));

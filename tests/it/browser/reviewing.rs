@@ -2,12 +2,13 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fantoccini::{Locator, key::Key};
-use rentgate::domain::{access::Role, record::ReviewState};
+use rentgate::domain::{access::Role, policy::Condition, record::ReviewState};
 use serde_json::{Value, json};
 
 use super::{emulate, tools};
 use crate::{
     accounts::forms::app_with_local_webhooks,
+    policy::two_reviewers,
     review::brief::three_offers,
     support::{Browser, JavaScript, Program, TestApp, eventually, rentgate, training},
 };
@@ -54,7 +55,7 @@ async fn no_review_of_the_demo_is_long() {
 async fn the_memo_is_one_page_however_much_is_written() {
     let app = TestApp::start().await;
     let second = app.person("Kim Lee", &[Role::Reviewer]).await;
-    app.configure(|settings| settings.policy.second_for_commitments = true).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
     let browser = Browser::open(&app.app.public_url, JavaScript::Off).await;
     browser.be(app.auditor()).await;
     let long = |word: &str| format!("{word} 研究基盤 WIDE WORDS ").repeat(40);

@@ -1,11 +1,15 @@
 use rentgate::domain::{
     access::Role,
     discussion,
+    policy::Condition,
     record::{Command, Record},
 };
 
 use super::peers::{MailServer, app_with_mail};
-use crate::support::{TestApp, inference, reserved};
+use crate::{
+    policy::two_reviewers,
+    support::{TestApp, inference, reserved},
+};
 
 #[tokio::test]
 #[ignore = "needs aiosmtpd"]
@@ -38,7 +42,7 @@ async fn each_step_of_a_review_reaches_whoever_acts_next() {
 #[ignore = "needs aiosmtpd"]
 async fn only_reviewers_who_can_approve_are_asked() {
     let (app, mut server) = app_with_mail().await;
-    app.configure(|settings| settings.policy.second_for_commitments = true).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
     let (kim, author) = (app.person("Kim L", &[Role::Reviewer]).await, app.person("Ada O", Role::ALL).await);
     app.deactivate(&app.person("Gone Away", &[Role::Reviewer]).await).await;
     let number = author.create(reserved()).await;

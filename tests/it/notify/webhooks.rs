@@ -1,10 +1,14 @@
 use axum::http::StatusCode;
+use rentgate::domain::policy::Condition;
 use rentgate::{domain::access::Role, web::Settings};
 use serde_json::json;
 use time::{Duration, OffsetDateTime};
 
 use super::receiver::{Receiver, allowing_loopback};
-use crate::support::{Reply, TestApp, eventually, reserved, training};
+use crate::{
+    policy::two_reviewers,
+    support::{Reply, TestApp, eventually, reserved, training},
+};
 
 async fn start() -> (TestApp, Receiver) {
     (TestApp::start_with(allowing_loopback(Settings::default())).await, Receiver::start().await)
@@ -45,7 +49,7 @@ async fn a_decision_arrives_signed_and_only_once() {
 #[tokio::test]
 async fn the_first_of_two_approvals_is_not_called_an_approval() {
     let (app, receiver) = start().await;
-    app.configure(|settings| settings.policy.second_for_commitments = true).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
     receiver.subscribe(&app, &[]).await;
     let number = app.lead().submit(reserved()).await;
     app.reviewer().approve(number).await;

@@ -7,19 +7,20 @@ use rentgate::domain::{
 
 use crate::{
     api::program::Program,
+    policy::{above_dollars, two_reviewers},
     support::{Persona, Reply, TestApp, inference, reserved, training},
 };
 
 const BOTH: &[Role] = &[Role::Lead, Role::Reviewer];
 
-async fn set_limit(app: &TestApp, limit: u32) {
-    app.configure(|settings| settings.policy.second_above = [("USD".parse().unwrap(), limit.into())].into()).await;
+async fn set_limit(app: &TestApp, limit: i64) {
+    app.configure(|settings| settings.policy.rules = two_reviewers(above_dollars(limit))).await;
 }
 
 async fn add_rule(app: &TestApp, name: &str, when: &str, reviewer: &str) -> Reply {
     let form = app.admin().get("/admin/policy").await.follow("Add a rule").await.form("Save the rule");
-    let form = form.fill("What is this signature", name).tick(when).tick(reviewer);
-    let form = form.fill("amount", "5,000").fill("currency", "USD");
+    let form = form.fill("What is this rule", name).tick(when).tick(reviewer);
+    let form = if when == "Above an amount" { form.fill("above", "5,000").fill("currency", "USD") } else { form };
     form.send().await;
     form.send().await
 }
@@ -113,7 +114,7 @@ async fn a_rule_needs_its_named_reviewer_and_nobody_else_is_troubled() {
     let karin = app.person("Karin Lindqvist", &[Role::Reviewer]).await;
     let wei = app.person("Wei Li", &[Role::Reviewer]).await;
     let policy = add_rule(&app, "Finance", "Above an amount", "Karin").await;
-    policy.assert_shows("Now: One reviewer. Finance (Karin Lindqvist) above USD 5,000.00. Every change");
+    policy.assert_shows("A deal above USD 5,000.00 needs Finance (Karin Lindqvist)");
     let number = app.lead().submit(training()).await;
 
     let form = app.reviewer().open(number, "/review").await.form("Approve").fill("Note", "Fine by me");

@@ -1,13 +1,16 @@
-use rentgate::domain::{access::Role, record::Decision};
+use rentgate::domain::{access::Role, policy::Condition, record::Decision};
 use serde_json::json;
 
-use crate::support::{TestApp, inference, reserved, training};
+use crate::{
+    policy::{above_dollars, set_policy, two_reviewers},
+    support::{TestApp, inference, reserved, training},
+};
 
 #[tokio::test]
 async fn above_a_limit_it_takes_two_different_reviewers() {
     let app = TestApp::start().await;
     let karin = app.person("Karin Lindqvist", &[Role::Reviewer]).await;
-    app.admin().get("/admin/policy").await.form("Save").fill("amount0", "5,000").fill("currency0", "USD").send().await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(above_dollars(5000))).await;
     let number = app.lead().submit(training()).await;
 
     app.reviewer().open(number, "/review").await.assert_shows("USD 5,083.00 is above the limit of USD 5,000.00");
@@ -25,28 +28,15 @@ async fn above_a_limit_it_takes_two_different_reviewers() {
         .await
         .assert_shows("Yuki Tanaka and Karin Lindqvist");
 
-    app.admin()
-        .get("/admin/policy")
-        .await
-        .form("Save")
-        .fill("amount0", "")
-        .send()
-        .await
-        .assert_shows("Now: One reviewer");
+    set_policy(&app, json!({})).await;
     app.auditor().open(number, "/history").await.assert_shows("Policy: Two reviewers above USD 5,000.00");
 }
 
 #[tokio::test]
 async fn a_deal_with_no_amount_does_not_slip_under_a_limit() {
     let app = TestApp::start().await;
-    app.admin()
-        .get("/admin/policy")
-        .await
-        .form("Save")
-        .fill("amount0", "1,000,000")
-        .fill("currency0", "EUR")
-        .send()
-        .await;
+    let when = json!({"above": "1000000", "currency": "EUR"});
+    set_policy(&app, json!({"rules": [{"name": "Large", "when": when, "signatures": 2}]})).await;
 
     for draft in [inference(), training()] {
         let number = app.lead().submit(draft).await;
@@ -58,7 +48,7 @@ async fn a_deal_with_no_amount_does_not_slip_under_a_limit() {
 async fn an_edit_voids_the_first_of_two_approvals() {
     let app = TestApp::start().await;
     let karin = app.person("Karin Lindqvist", &[Role::Reviewer]).await;
-    app.configure(|settings| settings.policy.second_for_commitments = true).await;
+    app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
     let number = app.lead().submit(reserved()).await;
     app.reviewer().approve(number).await;
 

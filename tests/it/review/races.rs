@@ -1,8 +1,11 @@
 //! Two people acting at the same moment, at two instances. Whoever wins, the history is one that the rules allow.
 
-use rentgate::domain::{access::Role, record::Decision};
+use rentgate::domain::{access::Role, policy::Condition, record::Decision};
 
-use crate::support::{Persona, TestApp, reserved, training};
+use crate::{
+    policy::two_reviewers,
+    support::{Persona, TestApp, reserved, training},
+};
 
 const ROUNDS: usize = 8;
 
@@ -12,7 +15,8 @@ async fn two_approvals_make_one_decision() {
     let karin = app.person("Karin Lindqvist", &[Role::Reviewer]).await.at(&app.second_instance().await);
 
     for (second_reviewer, approvals) in [(false, 1), (true, 2)] {
-        app.configure(|settings| settings.policy.second_for_commitments = second_reviewer).await;
+        let rules = if second_reviewer { two_reviewers(Condition::Commitment) } else { Vec::new() };
+        app.configure(|settings| settings.policy.rules = rules).await;
         for _ in 0..ROUNDS {
             let number = app.lead().submit(reserved()).await;
             let (ours, theirs) = (app.reviewer().open(number, "/review").await, karin.open(number, "/review").await);

@@ -10,9 +10,8 @@ use proptest::{
 use rentgate::domain::{
     access::{Account, Role},
     evaluation::Evaluation,
-    money::Money,
     organisation::Organisation,
-    policy::{Rule, Trigger},
+    policy::{Needs, Rule},
     record::{Command, Context, Decision, Number, Record, RecordState, ReviewState},
     rental::{self, CopyKind, Directory, DutyAction, DutyKind, DutyOutcome},
 };
@@ -20,7 +19,10 @@ use serde_json::json;
 use time::{Duration, OffsetDateTime, macros::datetime};
 use uuid::Uuid;
 
-use crate::support::training;
+use crate::{
+    policy::{above_dollars, two_reviewers},
+    support::training,
+};
 
 const ROLES: [&[Role]; 7] = [
     &[Role::Lead],
@@ -127,7 +129,7 @@ impl World {
         };
         let accounts: Vec<_> = ROLES.iter().enumerate().map(account).collect();
         let mut organisation = Organisation::default();
-        organisation.policy.second_above.insert("USD".parse().unwrap(), LIMITS[1].into());
+        organisation.policy.rules = two_reviewers(above_dollars(LIMITS[1]));
         let now = datetime!(2027-01-28 09:00 UTC);
         let draft = training().with("rows[0].quotes[0].rate", 2).with("rows[0].quotes[0].amount", 200);
         let content = draft.without("rows[0].quotes[0].valid_until").evaluation();
@@ -176,15 +178,16 @@ impl World {
             Step::Wait => self.now += Duration::days(5),
             Step::ToggleSolo => self.organisation.solo ^= true,
             Step::SetLimit(at) => {
-                policy.second_above = at.map(|at| ("USD".parse().unwrap(), LIMITS[at].into())).into_iter().collect()
+                policy.rules.retain(|rule| rule.signatures().is_none());
+                policy.rules.extend(at.into_iter().flat_map(|at| two_reviewers(above_dollars(LIMITS[at]))));
             }
-            Step::ToggleRule if policy.rules.is_empty() => policy.rules.push(Rule {
+            Step::ToggleRule if policy.rules.iter().all(|rule| rule.name != "Finance") => policy.rules.push(Rule {
                 id: Uuid::nil(),
                 name: "Finance".into(),
-                when: Trigger::Above(Money { amount: LIMITS[0].into(), currency: "USD".parse().unwrap() }),
-                reviewers: FINANCE.iter().map(|&at| self.accounts[at].person()).collect(),
+                when: above_dollars(LIMITS[0]),
+                needs: Needs::Reviewers(FINANCE.iter().map(|&at| self.accounts[at].person()).collect()),
             }),
-            Step::ToggleRule => policy.rules.clear(),
+            Step::ToggleRule => policy.rules.retain(|rule| rule.name != "Finance"),
             Step::ToggleActive => self.accounts[who].active ^= true,
             Step::ToggleLeadRole => self.accounts[who].roles = &self.accounts[who].roles ^ &[Role::Lead].into(),
         }
@@ -250,11 +253,12 @@ impl World {
         let dollars = self.dollars();
         let is_above = |limit: i64| dollars.is_none_or(|dollars| dollars == 0 || dollars > limit);
         let policy = &self.organisation.policy;
-        if policy.second_above.values().any(|&limit| is_above(limit.try_into().unwrap())) {
+        let needs_two = |limit| policy.rules.contains(&two_reviewers(above_dollars(limit))[0]);
+        if LIMITS.into_iter().any(|limit| needs_two(limit) && is_above(limit)) {
             assert!(signers.len() >= 2, "one signature for {dollars:?}");
             reached.by_two += 1;
         }
-        if !policy.rules.is_empty() && is_above(LIMITS[0]) {
+        if policy.rules.iter().any(|rule| rule.name == "Finance") && is_above(LIMITS[0]) {
             assert!(FINANCE.iter().any(|named| signers.contains(named)), "no named reviewer for {dollars:?}");
             reached.by_finance += 1;
         }

@@ -122,8 +122,9 @@ impl Persona {
     /// Posts an approval of the current version with every warning acknowledged, whether or not a page offers it.
     pub async fn approve(&self, number: Number) -> Reply {
         let store = &self.app.store;
-        let (record, organisation) =
+        let (mut record, organisation) =
             (records::find(store, number).await.unwrap(), organisation::read(store).await.unwrap());
+        store::budgets::inform(store, &organisation.policy, &mut record).await.unwrap();
         let context = Context { account: self.account(), organisation: &organisation, now: store.now() };
         let (verdict, version) = (record.verdict(&context), record.state.version.to_string());
         let mut form = vec![("version", version.as_str()), ("begun", "false")];

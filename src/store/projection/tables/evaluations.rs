@@ -10,6 +10,7 @@ use crate::{
     domain::{
         amount::AmountSummary,
         brief,
+        budget::team_key,
         calendar::Zone,
         evaluation::{Evaluation, Model},
         policy::Deal,
@@ -131,7 +132,7 @@ fn evaluation(record: &Record) -> Row {
         in_state_since: state.in_state_since,
         editors: &state.editors,
         team: one_line(&content.team, NAME_LENGTH),
-        team_key: search::team_key(&content.team),
+        team_key: team_key(&content.team),
         gpus: content.rows.iter().filter_map(|row| row.supply.gpus).map(u64::from).reduce(|sum, gpus| sum + gpus),
         provider_key: blanks_last(&provider),
         provider,

@@ -4,6 +4,7 @@ mod asks;
 mod decisions;
 mod evaluations;
 mod exceptions;
+mod outlays;
 mod rentals;
 mod runs;
 mod spend;
@@ -19,6 +20,8 @@ pub const TABLES: &[Table] = &[
     rentals::SPENDING,
     rentals::RENEWALS,
     runs::RUNS,
+    outlays::OUTLAYS,
+    outlays::KEPT_RATES,
     spend::REFERENCE_TAGS,
     spend::APPROVED_ROWS,
     exceptions::EVENT_EXCEPTIONS,

@@ -8,13 +8,34 @@ use super::{assert_holds, member_of, releases};
 
 #[track_caller]
 fn assert_reads_whole(action: &str, evaluation_id: Option<Uuid>, body: &str) {
-    let then: Value = serde_json::from_str(body).unwrap();
+    let mut then: Value = serde_json::from_str(body).unwrap();
+    if let Some(policy) = then.pointer_mut("/details/policy") {
+        *policy = with_rules_for_second_reviewers(policy);
+    }
     let event = Event::from_stored(action, evaluation_id, body).unwrap();
 
     let now = event.to_body(then["salt"].as_str().unwrap().parse().unwrap());
 
     assert_eq!((event.action().name(), event.evaluation_id()), (action, evaluation_id));
     assert_holds(&serde_json::from_str(&now).unwrap(), &then, action);
+}
+
+/// Up to 0.2.0 a second reviewer was a setting. It is read as rules, which come before the others.
+fn with_rules_for_second_reviewers(stored: &Value) -> Value {
+    let mut policy = stored.as_object().unwrap().clone();
+    let mut conditions = Vec::new();
+    if policy.remove("second_for_commitments") == Some(json!(true)) {
+        conditions.push(json!("commitment"));
+    }
+    if let Some(Value::Object(limits)) = policy.remove("second_above") {
+        conditions.extend(limits.iter().map(|(code, limit)| json!({"above": {"amount": limit, "currency": code}})));
+    }
+    let mut rules: Vec<_> = conditions.iter().map(|when| json!({"when": when, "signatures": 2})).collect();
+    rules.extend(stored["rules"].as_array().into_iter().flatten().cloned());
+    if !rules.is_empty() {
+        policy.insert("rules".into(), rules.into());
+    }
+    policy.into()
 }
 
 #[test]

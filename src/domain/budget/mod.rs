@@ -1,0 +1,49 @@
+//! Budgets, what rentals take from them, and what a deal would leave.
+
+mod impact;
+mod outlay;
+
+use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
+use time::Date;
+
+pub use self::{
+    impact::{BudgetImpact, BudgetLine, BudgetUse, OthersTake},
+    outlay::{Outlay, Taken, team_key},
+};
+use super::{
+    calendar::format_span,
+    money::{Currency, Money},
+};
+
+/// An amount in the home currency for a period.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    /// Empty for a budget that all teams share.
+    pub team: String,
+    pub from: Date,
+    /// Included.
+    pub to: Date,
+    pub amount: Decimal,
+}
+
+impl Budget {
+    pub fn is_for_all(&self) -> bool {
+        self.team.is_empty()
+    }
+
+    /// `Research` or `All teams`.
+    pub fn holder(&self) -> &str {
+        if self.is_for_all() { "All teams" } else { &self.team }
+    }
+
+    pub fn period(&self) -> String {
+        format_span(self.from, self.to)
+    }
+
+    /// `Research may spend EUR 4,000,000.00 from 1 Jan to 31 Dec 2027`.
+    pub fn sentence(&self, currency: Currency) -> String {
+        let who = if self.is_for_all() { "All teams together" } else { &self.team };
+        format!("{who} may spend {} from {}", Money { amount: self.amount, currency }, self.period())
+    }
+}

@@ -1,0 +1,70 @@
+//! The form of an exchange rate.
+
+use askama::Template;
+
+use super::entry::{Editing, Entry};
+use crate::{
+    domain::{
+        field::Kind,
+        home_currency::{ExchangeRate, HomeCurrency},
+        number::format_for_typing,
+        policy::Policy,
+        validation::ValidationErrors,
+    },
+    web::{
+        Form, Html, Result,
+        input::{Control, currencies},
+    },
+};
+
+#[derive(Template)]
+#[template(path = "policy/rate.html")]
+struct Inputs<'a> {
+    form: &'a Form,
+    home: &'static str,
+}
+
+impl Inputs<'_> {
+    fn rate(&self) -> Control {
+        Control::Number(self.home)
+    }
+}
+
+impl Entry for ExchangeRate {
+    const NOUN: &'static str = "rate";
+    const ROUTE: &'static str = "/admin/policy/rates/{id}";
+    const REMOVAL_ROUTE: &'static str = "/admin/policy/rates/{id}/remove";
+
+    fn id(&self) -> String {
+        format!("{}_{}", self.currency, self.from)
+    }
+
+    fn all_in(policy: &Policy) -> Vec<Self> {
+        policy.home.iter().flat_map(HomeCurrency::rates).copied().collect()
+    }
+
+    fn replace_all_in(policy: &mut Policy, rates: Vec<Self>) -> Result<(), ValidationErrors> {
+        if policy.home.is_none() && !rates.is_empty() {
+            return Err(ValidationErrors::at("rate", "Choose the home currency first, on the Policy page"));
+        }
+        policy.home = policy.currency().map(|currency| HomeCurrency::new(currency, rates));
+        Ok(())
+    }
+
+    fn fill(&self, form: &mut Form) {
+        form.add("currency", self.currency);
+        form.add("rate", format_for_typing(self.rate));
+        form.add("from", self.from);
+    }
+
+    fn read(form: &mut Form, _: &Editing) -> Option<Self> {
+        let currency = form.require("currency", Kind::Currency, "Choose the currency");
+        let rate = form.require("rate", Kind::Number, "Give the rate");
+        let from = form.require("from", Kind::Date, "Give the day from which it holds");
+        Some(Self { currency: currency?, rate: rate?, from: from? })
+    }
+
+    fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
+        Ok(Html::of(&Inputs { form, home: editing.home.map_or("", |home| home.code()) })?)
+    }
+}

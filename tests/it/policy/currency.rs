@@ -1,0 +1,62 @@
+//! Totals in the home currency.
+
+use serde_json::json;
+use time::macros::date;
+
+use super::{costing, in_euros, set_policy};
+use crate::{api::program::Team, spend::days};
+
+#[tokio::test]
+async fn approved_money_is_totalled_at_the_rate_that_each_approval_kept() {
+    let team = Team::start().await;
+    let in_research = |amount, currency| costing(amount, currency).with("team", "Research");
+    team.approved(in_research(1000, "USD")).await;
+    set_policy(&team.app, in_euros(json!({}))).await;
+    for (amount, currency) in [(2000, "USD"), (100, "EUR"), (700, "GBP")] {
+        team.approved(in_research(amount, currency)).await;
+    }
+    team.lead.create(in_research(4000, "USD")).await;
+    let dollar = |rate, from| json!({"currency": "USD", "rate": rate, "from": from});
+    let rates = json!([dollar("0.5", "2027-01-16"), dollar("0.25", "2027-01-20"), dollar("9", "2027-01-26")]);
+    set_policy(&team.app, in_euros(json!({"rates": rates}))).await;
+    team.app.set_date(date!(2027 - 01 - 25));
+
+    let portfolio = team.app.lead().get("/portfolio").await;
+
+    // 500 at the earliest rate, since there was none at its approval; 1,840 as approved; and 100.
+    portfolio.assert_shows("With USD 3,000.00").assert_shows("No exchange rate, so not in the EUR sums");
+    assert_eq!(portfolio.texts(".shares td a"), ["EUR 2,440.00", "GBP 700.00", "EUR 2,440.00", "GBP 700.00"]);
+    let month = portfolio.follow("2,440.00").await;
+    assert_eq!(month.texts("tbody td:last-child"), ["500.00", "1,840.00", "100.00"]);
+    month.assert_shows("USD 2,000.00 in all");
+    portfolio.follow("EUR 2,440.00").await.assert_shows("EUR 1,840.00");
+    let teams = team.app.lead().get("/evaluations/teams").await;
+    teams
+        .assert_shows("EUR 2,440.00, and GBP 700.00 with no exchange rate")
+        .assert_shows("EUR 1,000.00 (USD 4,000.00)");
+    team.app.assert_verified();
+}
+
+#[tokio::test]
+async fn billed_money_is_totalled_at_the_rate_of_each_day() {
+    let team = Team::start().await;
+    team.approved(costing(5000, "USD")).await;
+    team.app.set_date(date!(2027 - 02 - 20));
+    team.add(&(days(1..=4, "ours", "RG-1", "100") + &days(2..=3, "stray", "", "10"))).await;
+    assert_eq!(team.auditor.get("/spend").await.is(200).get("home"), None);
+
+    set_policy(&team.app, json!({"currency": "EUR"})).await;
+    let home = &team.auditor.get("/spend").await.is(200)["home"];
+    assert_eq!(home["without_rate"], json!([{"currency": "USD", "amount": "420"}]));
+    team.app.lead().get("/spend").await.assert_shows("There is no exchange rate for USD 420.00");
+
+    let dollar = |rate, from| json!({"currency": "USD", "rate": rate, "from": from});
+    set_policy(&team.app, in_euros(json!({"rates": [dollar("0.9", "2027-02-02"), dollar("0.5", "2027-02-03")]}))).await;
+
+    let spend = team.auditor.get("/spend").await.is(200);
+    assert_eq!(spend["home"], json!({"currency": "EUR", "covered": "280", "uncovered": "14", "without_rate": []}));
+    assert_eq!(spend["totals"], json!([{"currency": "USD", "covered": "400", "uncovered": "20"}]));
+    let page = team.app.lead().get("/spend").await;
+    assert_eq!(page.texts(".spend-totals span"), ["EUR 294.00", "EUR 280.00", "EUR 14.00"]);
+    page.assert_shows("The EUR figures include USD 420.00");
+}
