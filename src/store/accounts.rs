@@ -21,7 +21,8 @@ use crate::domain::{
 };
 
 /// Writers share this lock and an [`Administration`] takes it alone, so nobody acts on a role that was just taken away.
-pub(super) const BEGIN_UNDER_SETTINGS: &str = "BEGIN; SELECT pg_advisory_xact_lock_shared(0, 0)";
+/// They give up on a long erasure, or they would soon hold every connection that pages need.
+pub(super) const BEGIN_UNDER_SETTINGS: &str = "BEGIN; SET LOCAL lock_timeout = '6s'; SELECT pg_advisory_xact_lock_shared(0, 0); SET LOCAL lock_timeout TO DEFAULT";
 /// The time-out keeps everyone from queueing behind an admin who waits for a long import.
 const BEGIN_OVER_SETTINGS: &str = "BEGIN; SET LOCAL lock_timeout = '5s'; SELECT pg_advisory_xact_lock(0, 0)";
 

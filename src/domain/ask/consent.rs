@@ -44,8 +44,10 @@ impl Terms {
 
     /// The same for the same terms, however they are spelt.
     pub fn key(&self) -> String {
-        let texts = [&self.system, &self.data].into_iter().chain(&self.providers);
-        texts.map(|text| comparison_key(text)).collect::<Vec<_>>().join(" ")
+        // An erasure can rename a provider, and leave the list out of order.
+        let mut providers: Vec<_> = self.providers.iter().map(|name| comparison_key(name)).collect();
+        providers.sort();
+        [vec![comparison_key(&self.system), comparison_key(&self.data)], providers].concat().join(" ")
     }
 
     fn is_same_data(&self, other: &Self) -> bool {

@@ -27,7 +27,9 @@ pub enum Document<'a> {
     Untyped,
     /// The same, where the last word of each key is a name or a heading, without its case and punctuation.
     Keyed,
-    /// The same, in our own words.
+    /// How a register's columns are matched. Only its headings are words.
+    Mapping,
+    /// A message in our own words, which has no type either.
     Message,
 }
 
@@ -59,7 +61,7 @@ impl Document<'_> {
             Self::Version => reads_as::<Evaluation>(json),
             Self::BillLine => reads_as::<BillRow>(json),
             Self::Settings => reads_as::<Organisation>(json),
-            Self::Untyped | Self::Keyed | Self::Message => true,
+            Self::Untyped | Self::Keyed | Self::Mapping | Self::Message => true,
         }
     }
 
@@ -95,7 +97,11 @@ enum Step<'a> {
 
 impl Search<'_> {
     pub fn hits(&self, document: Document<'_>, json: &Value) -> Vec<Hit> {
-        let place = if document == Document::Message { Place::Sentence } else { Place::Prose };
+        let place = match document {
+            Document::Message => Place::Sentence,
+            Document::Mapping => Place::Fixed,
+            _ => Place::Prose,
+        };
         let mut hits = Vec::new();
         self.visit(json, place, &[], &mut Vec::new(), &mut hits);
         // People name these members, so one called "summary" or "key" holds their words too.

@@ -144,6 +144,7 @@ impl Eraser {
         };
         match document {
             Document::BillLine => rename_keys(json.pointer_mut("/source/tags"), |key| self.erase_in_name(key)),
+            Document::Mapping => rename_keys(json.pointer_mut("/matches"), |key| self.erase_in_prose(key)),
             Document::Keyed => rename_keys(Some(json), in_last_word),
             _ => false,
         }

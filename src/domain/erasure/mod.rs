@@ -24,7 +24,9 @@ pub use self::{
     eraser::Eraser,
     identity::Identity,
     sameness::{only_words_differ, outcomes},
-    stand_in::{address as erased_address, is_erased_address, person as erased_name, person_number},
+    stand_in::{
+        address as erased_address, count as count_stand_ins, is_erased_address, person as erased_name, person_number,
+    },
 };
 use super::{
     access::Account,

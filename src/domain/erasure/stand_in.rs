@@ -45,3 +45,8 @@ pub fn is_among_its_words(name: &str) -> bool {
 fn letters_of(text: &str) -> String {
     comparison_key(text).replace(|c: char| c.is_ascii_digit(), "")
 }
+
+/// How many there are in a text.
+pub fn count(text: &str) -> usize {
+    ["[erased", "Erased person ", ADDRESS_START].iter().map(|start| text.matches(start).count()).sum()
+}

@@ -10,6 +10,7 @@ use crate::{
         access::Permission,
         ask::{Ask, Purpose},
         calendar::format_date,
+        erasure::is_erased_address,
         record::{Number, Record},
         rental::Timing,
         text::shortened,
@@ -117,6 +118,9 @@ impl AskMail {
         let Some(ask) = record.state.asks.get(ask_id).filter(is_wanted) else {
             return Ok(Ok("Not sent, since the ask has ended".into()));
         };
+        if is_erased_address(&ask.to.email) {
+            return Ok(Ok("Not sent, since the person has been erased".into()));
+        }
         let account = match ask.to.account {
             Some(id) => Some(accounts::find(store, id).await?),
             None => None,

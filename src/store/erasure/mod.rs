@@ -147,7 +147,8 @@ pub async fn erase(store: &Store, admin_id: Option<Uuid>, target: &Target, reaso
     let mut reading = begin_reading(store).await?;
     let plan = plan(&mut reading, target).await?;
     let files_with_the_text = files::holding(&mut reading, target).await?;
-    reading.rollback().await?;
+    // Before any other lock, since the background work may need those to finish. It lasts until `reading` is dropped.
+    sqlx::query("SELECT pg_advisory_xact_lock(0, 28)").execute(&mut *reading).await?;
 
     let mut administration = match admin_id {
         Some(id) => Administration::begin_as(store, id).await?,
@@ -212,10 +213,10 @@ fn event(erasure: Erasure, actor: Option<Actor>) -> Event {
     Event::general(GeneralEvent::Erased(erasure), actor, summary)
 }
 
-/// An [`Administration`] already keeps out whoever changes a record. This adds the background work and the exports.
+/// An [`Administration`] already keeps out whoever changes a record. This adds the exports.
 async fn stop_all_writers(tx: &mut PgConnection) -> Result<()> {
     sqlx::raw_sql(NO_TIME_LIMITS).execute(&mut *tx).await?;
-    sqlx::raw_sql("SELECT pg_advisory_xact_lock(0, 28); SELECT FROM log_head FOR UPDATE").execute(tx).await?;
+    sqlx::raw_sql("SELECT FROM log_head FOR UPDATE").execute(tx).await?;
     Ok(())
 }
 

@@ -4,6 +4,7 @@
 
 use serde_json::Value;
 use sqlx::{AssertSqlSafe, FromRow, Row};
+use uuid::Uuid;
 
 use super::{Rewrite, cursor::Cursor, refusal};
 use crate::{
@@ -23,7 +24,6 @@ const FIXED_COLUMNS: &[&str] = &[
     "outbox.status",
     "register_rows.fingerprint",
     "register_rows.signature",
-    "registers.habits",
     "registers.signature",
     "spend_flags.kind",
     "webhooks.format",
@@ -43,6 +43,7 @@ impl Column {
         match (self.table.as_str(), self.name.as_str()) {
             ("organisation", _) => Document::Settings,
             ("outbox" | "spend_flags", _) => Document::Message,
+            ("registers", "habits") => Document::Mapping,
             ("register_rows", "cells") | ("reminders", "sent") => Document::Keyed,
             _ => Document::Untyped,
         }
@@ -105,6 +106,10 @@ impl Rewrite<'_> {
     }
 
     fn new_value(&mut self, column: &Column, old: &str) -> Result<Option<String>, Unerasable> {
+        // A row's key is made of names without their punctuation, unless it is a record's id.
+        if column.table == "register_rows" && column.name == "key" {
+            return Ok(self.eraser.erase_in_name(old).filter(|_| old.parse::<Uuid>().is_err()));
+        }
         let is_json =
             column.sql_type.starts_with("json") || serde_json::from_str::<Value>(old).is_ok_and(|it| it.is_object());
         if is_json {

@@ -78,7 +78,10 @@ async fn send(viewer: Viewer, mut form: Form) -> Result<Response> {
         let found = form.take_errors(erasure::preview(viewer.store(), &target).await)?;
         return Ok(page(&viewer, &form, found).into_response());
     }
-    let erased = erasure::erase(viewer.store(), Some(viewer.account.id), &target, form.text("reason")).await;
+    let (store, admin_id, reason) = (viewer.store().clone(), viewer.account.id, form.text("reason").to_owned());
+    // In a task of its own, so that a long one outlasts the patience of a browser or a proxy.
+    let erasing = tokio::spawn(async move { erasure::erase(&store, Some(admin_id), &target, &reason).await });
+    let erased = erasing.await.map_err(anyhow::Error::from)?;
     Ok(match form.take_errors(erased)? {
         None => page(&viewer, &form, None).into_response(),
         // As after a double click.

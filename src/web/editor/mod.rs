@@ -3,6 +3,7 @@
 //! A form names the version that it was made from, and saving writes only the fields that differ from that version.
 //! So Back, a double click and a colleague's save need no case of their own on any page.
 
+mod erased;
 mod field_edits;
 mod field_notes;
 mod hours_question;
@@ -97,6 +98,7 @@ impl Editor {
 
     pub async fn show(mut self, page: &impl EditPage) -> Result<Page> {
         self.form.set("version", self.record.as_ref().map_or(0, |record| record.state.version));
+        self.note_stand_ins();
         self.render(page).await
     }
 
@@ -106,12 +108,14 @@ impl Editor {
         }
         if self.form.text("then") != PREVIEW {
             let layout = self.layout(page)?;
+            self.follow_erasure(&layout);
             let typed = self.read(page, &layout)?;
             if self.form.is_valid()
                 && let Some(response) = self.save(page, &layout, typed).await?
             {
                 return Ok(response);
             }
+            self.note_stand_ins();
         }
         self.form.set(RESENT, true);
         Ok(self.render(page).await?.into_response())

@@ -202,6 +202,8 @@ async fn after_random_work_erased_words_are_nowhere_and_nothing_else_has_changed
     app.assert_verified();
     let last = numbers[1];
     numbers.push(Number(1));
+    // Hints and the API's reference have these as examples.
+    let words = Vec::from_iter(words.into_iter().filter(|text| ![TEXTS[1], TEXTS[4]].contains(text)));
     for address in addresses(&numbers) {
         let reply = lead.get(&address).await;
         assert!(reply.status < 500, "{address}");

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{KEY, comment};
 use crate::{
-    api::program::Team,
+    api::program::{Program, Team},
     derived_data::everything,
+    notify::peers::free_port,
     spend::{bill, row},
     support::{TestApp, eventually, inference, training},
 };
@@ -178,5 +179,57 @@ async fn what_is_saved_while_the_history_is_searched_is_erased_too() {
     let (places, ()) = tokio::join!(app.erase_text(KEY), save);
 
     assert_eq!(places.records, 1);
+    app.assert_in_no_table(&[KEY]).await;
+}
+
+#[tokio::test]
+async fn a_register_loses_it_in_its_cells_keys_and_headings() {
+    let app = TestApp::start().await;
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    let rows = format!("Reference,Provider,Start,Seen by Noor Aziz\nPO-77120,Provider A,2027-02-01,With {KEY}\n");
+    std::fs::write(&file, rows).unwrap();
+    let mut import = app.command();
+    import.arg("import").arg(file.path()).args(["--as", "rita@example.com", "--match", "Seen by Noor Aziz="]);
+    assert!(import.output().unwrap().status.success());
+
+    for text in [KEY, "PO-77120", "Noor Aziz"] {
+        assert!(app.erase_text(text).await.other_rows > 0, "{text}");
+    }
+
+    app.assert_in_no_table(&[KEY, "77120", "aziz"]).await;
+    let link = &app.lead().get("/register").await.attributes("a[href$=csv]", "href")[0];
+    let download = app.lead().get(link).await;
+    assert!(download.body().contains("2027-02-01,With [erased]"), "{}", download.body());
+}
+
+#[tokio::test]
+async fn an_erased_person_gets_no_mail_and_their_link_ends() {
+    let mut settings = rentgate::web::Settings::default();
+    settings.notify.smtp_url = Some(format!("smtp://127.0.0.1:{}", free_port()).as_str().into());
+    settings.notify.mail_from = Some("rentgate@example.com".into());
+    let app = TestApp::start_with(settings).await;
+    let lead = Program::of(&app, app.lead()).await;
+    let ask = json!({"name": "Noor Aziz", "email": "noor@example.com", "paths": ["rows[0].exit"]});
+    let asked = lead.step(&lead.create(training()).await, "asks", ask).await.is(201);
+
+    app.erase_person("noor@example.com", &[]).await;
+    app.catch_up().await;
+
+    app.admin().get("/admin/mail").await.assert_shows("Not sent, since the person has been erased");
+    assert_eq!(app.stranger().get(asked["link"].as_str().unwrap()).await.status, 404);
+}
+
+#[tokio::test]
+async fn a_form_that_was_open_meanwhile_does_not_write_it_back() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(training().with("rows[0].exit.stored_at", format!("Vault {KEY}"))).await;
+    let open = app.lead().open(number, "/edit/row.r1-1.exit").await.form("Save");
+    app.erase_text(KEY).await;
+
+    let asked = open.fill("What do you keep", "adapter-2.safetensors").send().await;
+    asked.assert_shows("An admin erased part of this").form("Save").send().await;
+
+    let exit = &app.record(number).await.content.rows[0].exit;
+    assert_eq!([&exit.artifact, &exit.stored_at], ["adapter-2.safetensors", "Vault [erased]"]);
     app.assert_in_no_table(&[KEY]).await;
 }
