@@ -100,6 +100,8 @@ impl Search<'_> {
         let place = match document {
             Document::Message => Place::Sentence,
             Document::Mapping => Place::Fixed,
+            // A list of headings, which must still give the keys of their cells.
+            Document::Keyed => Place::Name,
             _ => Place::Prose,
         };
         let mut hits = Vec::new();

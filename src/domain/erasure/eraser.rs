@@ -103,6 +103,10 @@ impl Eraser {
         self.erase_in(Place::Name, name)
     }
 
+    pub fn erase_in_key(&self, key: &str) -> Option<String> {
+        self.erase_in(Place::Key, key)
+    }
+
     pub fn erase_in_prose(&self, text: &str) -> Option<String> {
         self.erase_in(Place::Prose, text)
     }
@@ -140,11 +144,11 @@ impl Eraser {
     fn erase_in_keys(&self, document: Document<'_>, json: &mut Value) -> bool {
         let in_last_word = |key: &str| {
             let (start, last) = key.split_at(key.rfind(' ').map_or(0, |space| space + 1));
-            Some(format!("{start}{}", comparison_key(&self.erase_in_name(last)?)))
+            Some(format!("{start}{}", comparison_key(&self.erase_in_key(last)?)))
         };
         match document {
             Document::BillLine => rename_keys(json.pointer_mut("/source/tags"), |key| self.erase_in_name(key)),
-            Document::Mapping => rename_keys(json.pointer_mut("/matches"), |key| self.erase_in_prose(key)),
+            Document::Mapping => rename_keys(json.pointer_mut("/matches"), |key| self.erase_in_name(key)),
             Document::Keyed => rename_keys(Some(json), in_last_word),
             _ => false,
         }

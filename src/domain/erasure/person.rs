@@ -50,6 +50,9 @@ impl Person {
     pub fn replacements(&self, place: Place, folded: &str, number: u32) -> Vec<(Range<usize>, String)> {
         let (names, addresses) = self.phrases.split_at(self.names);
         let mut found: Vec<_> = names.iter().flat_map(|name| name.find_as_name(folded)).collect();
+        if place == Place::Key {
+            found.extend(names.iter().flat_map(|name| name.find_by_letters(folded)));
+        }
         if place == Place::Sentence {
             let starts_a_word = |cut: &Range<usize>| !folded[..cut.start].ends_with(char::is_alphanumeric);
             found.extend(self.phrases.iter().flat_map(|phrase| phrase.find_cut(folded)).filter(starts_a_word));

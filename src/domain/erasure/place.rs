@@ -17,6 +17,8 @@ pub enum Place {
     Name,
     /// The same, where different names can be one large cloud.
     Provider,
+    /// Names run together, without their spaces and punctuation.
+    Key,
     /// Our own words, which may quote theirs.
     Sentence,
     /// A string that is not words, although no type says so.
@@ -51,7 +53,7 @@ const NAMES: &[&str] = &[
 
 impl Place {
     pub fn is_name(self) -> bool {
-        matches!(self, Self::Name | Self::Provider)
+        matches!(self, Self::Name | Self::Provider | Self::Key)
     }
 
     /// That of a member of an object in this place.

@@ -77,7 +77,7 @@ impl Text {
         let mut found: Vec<_> = phrase.find_anywhere(folded).collect();
         match place {
             Place::Provider if self.cloud.is_some() && large_cloud(folded) == self.cloud => found.push(0..folded.len()),
-            Place::Name | Place::Provider => found.extend(phrase.find_by_letters(folded)),
+            Place::Name | Place::Provider | Place::Key => found.extend(phrase.find_by_letters(folded)),
             Place::Sentence => found.extend(phrase.find_as_name(folded).into_iter().chain(phrase.find_cut(folded))),
             Place::Prose | Place::Remark | Place::Fixed => {}
         }

@@ -223,7 +223,7 @@ async fn stop_all_writers(tx: &mut PgConnection) -> Result<()> {
 /// Holds erasures off until it is dropped, for work that reads words and then stores them again in a message.
 /// None while an erasure is under way.
 pub async fn hold_off(store: &Store) -> Result<Option<Transaction>> {
-    let mut tx = store.begin().await?;
+    let mut tx = store.pool.begin_with("BEGIN READ ONLY").await?;
     let is_held = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock_shared(0, 28)").fetch_one(&mut *tx).await?;
     Ok(bool::then_some(is_held, tx))
 }

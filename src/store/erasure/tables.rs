@@ -44,7 +44,7 @@ impl Column {
             ("organisation", _) => Document::Settings,
             ("outbox" | "spend_flags", _) => Document::Message,
             ("registers", "habits") => Document::Mapping,
-            ("register_rows", "cells") | ("reminders", "sent") => Document::Keyed,
+            ("registers", "headings") | ("register_rows", "cells") | ("reminders", "sent") => Document::Keyed,
             _ => Document::Untyped,
         }
     }
@@ -108,7 +108,7 @@ impl Rewrite<'_> {
     fn new_value(&mut self, column: &Column, old: &str) -> Result<Option<String>, Unerasable> {
         // A row's key is made of names without their punctuation, unless it is a record's id.
         if column.table == "register_rows" && column.name == "key" {
-            return Ok(self.eraser.erase_in_name(old).filter(|_| old.parse::<Uuid>().is_err()));
+            return Ok(self.eraser.erase_in_key(old).filter(|_| old.parse::<Uuid>().is_err()));
         }
         let is_json =
             column.sql_type.starts_with("json") || serde_json::from_str::<Value>(old).is_ok_and(|it| it.is_object());

@@ -192,7 +192,8 @@ async fn a_register_loses_it_in_its_cells_keys_and_headings() {
     import.arg("import").arg(file.path()).args(["--as", "rita@example.com", "--match", "Seen by Noor Aziz="]);
     assert!(import.output().unwrap().status.success());
 
-    for text in [KEY, "PO-77120", "Noor Aziz"] {
+    app.erase_person("noor@example.com", &["Noor Aziz"]).await;
+    for text in [KEY, "PO-77120"] {
         assert!(app.erase_text(text).await.other_rows > 0, "{text}");
     }
 
