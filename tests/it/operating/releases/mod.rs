@@ -142,3 +142,18 @@ async fn an_approval_that_stored_no_amount_has_it_worked_out_and_marked() {
     assert_eq!(decisions[0]["Amount worked out later"], "true");
     assert!(decisions[0]["Amount"].parse::<f64>().unwrap() > 0.0);
 }
+
+#[tokio::test]
+async fn what_every_release_wrote_can_be_erased_in_and_its_checkpoint_stays_good() {
+    for release in releases() {
+        let app = restored(&release).await;
+        let checkpoint = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&checkpoint, member_of(&release.join("bundle.zip"), "checkpoint.txt")).unwrap();
+
+        assert!(app.erase_person("rita@example.com", &["R. Mensah"]).await.events > 0);
+        assert!(app.erase_text("Provider A").await.versions > 0);
+
+        app.assert_in_no_table(&["rita@", "mensah", "Provider A"]).await;
+        app.command().args(["verify", "--database", "--checkpoint"]).arg(checkpoint.path()).ends_with(0);
+    }
+}
