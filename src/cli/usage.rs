@@ -3,7 +3,7 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use time::{Date, PrimitiveDateTime};
@@ -21,7 +21,9 @@ use crate::{
     },
     import::{
         TimeUnit,
-        usage::{self, Filter, Options, SeriesValues, Usage, read_gpu_count, read_step},
+        usage::{
+            self, Filter, Gaps, HiddenRows, LastDay, Options, Repeated, SeriesValues, Usage, read_gpu_count, read_step,
+        },
     },
 };
 
@@ -75,16 +77,43 @@ pub struct Args {
     /// The column with the number of GPUs. Repeat it to add columns up, or say all
     #[arg(long, value_name = "HEADING")]
     gpus_column: Vec<String>,
+    /// The GPUs of every job, in a table that does not count them
+    #[arg(long, value_name = "GPUS", value_parser = read_gpu_count, conflicts_with = "gpus_column")]
+    gpus_each: Option<Decimal>,
+    /// A column to multiply the GPUs by: nodes, tasks, workers or a share. May be repeated
+    #[arg(long, value_name = "HEADING")]
+    times_column: Vec<String>,
+    /// Read the file as if it lacked this column. May be repeated
+    #[arg(long, value_name = "HEADING")]
+    ignore_column: Vec<String>,
+    /// How many shards, MPS shares or MIG slices of no size make one GPU, or 0 to leave their jobs out
+    #[arg(long, value_name = "SHARES", value_parser = read_gpu_count)]
+    shares_per_gpu: Option<Decimal>,
+    /// Whether the last day of a job in whole days is included or excluded
+    #[arg(long, value_name = "CHOICE")]
+    last_day: Option<LastDay>,
+    /// How to count rows that may repeat others: add or once
+    #[arg(long, value_name = "CHOICE")]
+    repeats: Option<Repeated>,
+    /// What a gap in a series is: idle, or held at the last value
+    #[arg(long, value_name = "CHOICE")]
+    gaps: Option<Gaps>,
+    /// Which of several metrics or states counts, or all
+    #[arg(long, value_name = "NAME")]
+    series: Option<String>,
+    /// Whether the hidden rows of a workbook are included or excluded
+    #[arg(long, value_name = "CHOICE")]
+    hidden_rows: Option<HiddenRows>,
     /// What bare durations are in: seconds, minutes, hours, days or milliseconds
     #[arg(long, value_name = "UNIT")]
     duration_unit: Option<TimeUnit>,
     /// How long each row of a series covers, such as 5m
     #[arg(long, value_name = "LENGTH", value_parser = read_step)]
     step: Option<i64>,
-    /// What the values of a series are: gpus, gpu-hours or running-total
+    /// What the values of a series are: gpus, gpu-hours, running-total or percent
     #[arg(long, value_name = "KIND")]
     values: Option<SeriesValues>,
-    /// The GPUs of an instance type on a bill, such as p9.48xlarge=8. May be repeated
+    /// The GPUs of an instance type, such as p9.48xlarge=8. May be repeated
     #[arg(long, value_name = "TYPE=GPUS", value_parser = read_instance)]
     instance_gpus: Vec<(String, Decimal)>,
 }
@@ -102,6 +131,15 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         end_column: args.end_column,
         duration_column: args.duration_column,
         gpus_columns: args.gpus_column,
+        gpus_each: args.gpus_each,
+        times_columns: args.times_column,
+        ignored_columns: args.ignore_column,
+        shares_per_gpu: args.shares_per_gpu,
+        last_day: args.last_day,
+        repeats: args.repeats,
+        gaps: args.gaps,
+        series: args.series,
+        hidden_rows: args.hidden_rows,
         duration_unit: args.duration_unit,
         step: args.step,
         series_values: args.values,
@@ -110,6 +148,9 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
     let usage = table_file::read_all(&args.files, |files| usage::read_all(files, &options))?;
     let rates = args.reserved_rate.zip(args.burst_rate).map(|(reserved, burst)| Rates { reserved, burst });
     let rates = if is_undated(&usage) { None } else { rates };
+    if let (Some(question), Some(_)) = (&usage.open_period, rates) {
+        bail!("{question}");
+    }
     let sizing =
         rates.map(|rates| sizing::best(&usage.load.curve, rates)).transpose().context("cannot size the reservation")?;
     let mut out = io::BufWriter::new(io::stdout().lock());
@@ -133,7 +174,7 @@ fn notes(usage: &Usage) -> Vec<String> {
         let hours = format_rounded(*hours, 2);
         format!("Not counted: {hours} hours of {name}. Give its GPUs with --instance-gpus \"{name}=N\"")
     });
-    usage.notes.iter().cloned().chain(usage.doubts.iter().map(ToString::to_string)).chain(unknown).collect()
+    usage.notes.iter().cloned().chain(usage.open_period.iter().map(ToString::to_string)).chain(unknown).collect()
 }
 
 fn moment(time: PrimitiveDateTime) -> Moment {

@@ -14,6 +14,6 @@ pub(crate) use self::{heading::name_of, value::is_number};
 pub use self::{
     report::{ImportReport, Problem, Skip},
     table::{Layout, MAX_PARTS, MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES, ReadSeek, read_encoding},
-    unusable::{Question, Unusable},
+    unusable::{Answer, NumberAnswer, Question, Unusable},
     value::{DateOrder, DecimalMark, TimeUnit},
 };

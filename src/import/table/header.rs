@@ -14,6 +14,8 @@ use crate::{
     import::{Question, Unusable, heading::name_of, value},
 };
 
+pub const NVIDIA_SMI_COMMAND: &str =
+    "nvidia-smi --query-gpu=timestamp,index,utilization.gpu,memory.used --format=csv -l 60";
 /// How far down the headings may stand.
 const LOOKED_AT: usize = 60;
 
@@ -39,6 +41,7 @@ pub fn find_in_text(
         start.extend(Some(line.text.trim_matches([' ', '\t']).to_owned()).filter(|text| !text.is_empty()));
     }
     refuse_other_text(start.first())?;
+    refuse_nvidia_screens(&start)?;
 
     let mut found = Vec::new();
     for dialect in dialects(&start).into_iter().chain(fixed_width) {
@@ -66,10 +69,24 @@ fn refuse_other_text(first_line: Option<&String>) -> Result<(), Unusable> {
             "This is a web page or XML, whatever its name. Open it in a spreadsheet, and save it as xlsx or CSV"
         }
         Some(line) if line.starts_with("{\"") || line.starts_with("[{") || line == "{" || line == "[" => {
-            "This is JSON, and no answer to a Prometheus range query. Export the table as CSV"
+            "This is JSON, but neither from sacct nor the answer to a Prometheus range query. Export the table as CSV"
         }
         Some(_) => return Ok(()),
     }))
+}
+
+fn refuse_nvidia_screens(start: &[String]) -> Result<(), Unusable> {
+    let is_monitor = |line: &String| {
+        line.starts_with('#') && ["gpu", "sm", "enc"].iter().all(|it| line.split(' ').any(|word| word == *it))
+    };
+    if start
+        .iter()
+        .any(|line| line.starts_with("| NVIDIA-SMI") || line.starts_with("==============NVSMI") || is_monitor(line))
+    {
+        let problem = "This is what nvidia-smi shows on a screen, and no log of it";
+        return Err(Unusable::because(format!("{problem}. Record one with: {NVIDIA_SMI_COMMAND}")));
+    }
+    Ok(())
 }
 
 fn dialects(start: &[String]) -> Vec<Dialect> {

@@ -8,6 +8,7 @@ mod parts;
 mod prometheus;
 mod records;
 mod row;
+mod sacct_json;
 mod workbook;
 
 use std::io::{Read, Seek};
@@ -16,6 +17,7 @@ use encoding_rs::{Encoding, UTF_8};
 
 pub use self::{
     encoding::read_encoding,
+    header::NVIDIA_SMI_COMMAND,
     parts::{MAX_PARTS, Part},
     row::Row,
 };
@@ -53,6 +55,7 @@ pub type HeaderMatcher = fn(&str) -> bool;
 pub struct Table<'a> {
     header: Row,
     body: Body<'a>,
+    pub reads_hidden_rows: bool,
 }
 
 enum Body<'a> {
@@ -82,6 +85,10 @@ impl<'a> Table<'a> {
         } else if prometheus::is_one(&sample) {
             within(part.size, MAX_WORKBOOK_BYTES, "An answer from Prometheus")?;
             (prometheus::Answer::header(), Body::Samples(part.read(source, prometheus::Answer::read)?))
+        } else if sacct_json::is_one(&sample) {
+            within(part.size, MAX_TEXT_BYTES, "A text file")?;
+            let rows = part.read(source, sacct_json::read)?;
+            (rows[0].clone(), Body::Grid(rows))
         } else {
             within(part.size, MAX_TEXT_BYTES, "A text file")?;
             let encoding = encoding::of(&sample, part.size <= SAMPLE_BYTES, layout.encoding)?;
@@ -94,7 +101,7 @@ impl<'a> Table<'a> {
                 header.len()
             )));
         }
-        Ok(Self { header, body })
+        Ok(Self { header, body, reads_hidden_rows: false })
     }
 
     pub fn header(&self) -> &Row {
@@ -120,7 +127,8 @@ impl<'a> Table<'a> {
         let header = &self.header;
         let mut report = ImportReport::default();
         let mut enter = |row: &Row, dialect: Option<&Dialect>| {
-            let fate = match filler::kind(row, header).or(row.is_hidden.then_some(Skip::Hidden)) {
+            let is_left_hidden = row.is_hidden && !self.reads_hidden_rows;
+            let fate = match filler::kind(row, header).or(is_left_hidden.then_some(Skip::Hidden)) {
                 Some(skip) => {
                     set_aside(row, skip);
                     Err(skip.into())

@@ -28,12 +28,13 @@ struct Series {
 }
 
 impl Series {
-    /// As Prometheus writes it, and then the position, which keeps apart two names that were cut short.
-    fn name(&self, position: usize) -> String {
+    /// As Prometheus writes it, but with the shortest labels first, so that a name that is cut short loses few.
+    fn name(&self) -> String {
         let labels = self.metric.iter().filter(|(label, _)| *label != "__name__");
-        let labels: Vec<_> = labels.map(|(label, value)| format!("{label}=\"{value}\"")).collect();
+        let mut labels: Vec<_> = labels.map(|(label, value)| format!("{label}=\"{value}\"")).collect();
+        labels.sort_by_key(String::len);
         let metric = self.metric.get("__name__").map_or("", String::as_str);
-        format!("{} #{position}", shortened(&format!("{metric}{{{}}}", labels.join(",")), 400))
+        shortened(&format!("{metric}{{{}}}", labels.join(",")), 1_000)
     }
 }
 
@@ -49,22 +50,14 @@ impl Answer {
     }
 
     pub fn header() -> Row {
-        row(1, ["Time", "Series", "Value"])
+        Row::of(1, &["Time", "Series", "Value"])
     }
 
     /// The header, and then the samples.
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        let series = self.data.result.iter().enumerate();
-        let samples =
-            series.flat_map(|(position, series)| std::iter::repeat(series.name(position)).zip(&series.values));
+        let samples = self.data.result.iter().flat_map(|series| std::iter::repeat(series.name()).zip(&series.values));
         let rows =
-            samples.zip(2..).map(|((series, (time, value)), line)| row(line, [&time.to_string(), &series, value]));
+            samples.zip(2..).map(|((series, (time, value)), line)| Row::of(line, &[&time.to_string(), &series, value]));
         [Self::header()].into_iter().chain(rows)
     }
-}
-
-fn row(line: u32, cells: [&str; 3]) -> Row {
-    let mut row = Row::at(line);
-    cells.iter().enumerate().for_each(|(column, cell)| row.put(column, cell, true));
-    row
 }

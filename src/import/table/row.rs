@@ -26,6 +26,13 @@ impl Row {
         Self { line, ..Self::default() }
     }
 
+    /// Of cells that a program wrote, whose numbers therefore have a decimal point.
+    pub(super) fn of(line: u32, cells: &[&str]) -> Self {
+        let mut row = Self::at(line);
+        cells.iter().enumerate().for_each(|(column, cell)| row.put(column, cell, true));
+        row
+    }
+
     pub fn len(&self) -> usize {
         self.cells.len()
     }

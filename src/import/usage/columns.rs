@@ -1,5 +1,8 @@
 //! The columns of a usage table, found by their headings.
 
+use rust_decimal::Decimal;
+
+use super::holders::holder_of;
 use crate::{
     domain::text::quoted,
     import::{
@@ -20,29 +23,29 @@ pub const END: Names = "end endtime endedat ended enddatetime endtimestamp endts
     deletiontime enddate dateend until to ende endzeit fin";
 pub const DURATION: Names = "elapsed elapsedtime duration runtime walltime wallclock runduration jobduration dauer \
     laufzeit duree duracion";
-pub const TIME: Names = "time timestamp datetime date ts hour day month period periodstart intervalstart windowstart \
-    bucket t epoch unixtime ds zeit zeitpunkt zeitstempel datum fecha horodatage";
+pub const TIME: Names = "time timestamp datetime date ts hour day week month quarter period periodstart intervalstart windowstart \
+    bucket t epoch unixtime ds zeit zeitpunkt zeitstempel datum monat fecha horodatage";
 pub const ID: Names = "jobid job id runid taskid jobnumber jobno pod podname uid";
 pub const NAME: Names = "jobname name runname experiment workload title";
 pub const ACCOUNT: Names = "account project team group namespace vc queue user username owner";
 pub const STATE: Names = "state status jobstate jobstatus result outcome phase podphase";
-pub const NODES: Names = "nodes nnodes numnodes nodecount nodenum allocnodes";
-pub const GPUS_PER_NODE: Names = "gpuspernode gpupernode";
-pub const GPU_HOURS: Names = "gpuhours gpuhrs gpuh gpuhour gpuhoursused totalgpuhours gpushours";
 const GPUS: Names = "gpus gpu gpucount numgpus numgpu gpunum ngpus ngpu numberofgpus noofgpus gpuqty anzahlgpus \
     accelerators acceleratorcount";
-const OTHERS: Names = "value alloctres allocgres chargeperiodstart chargeperiodend consumedquantity billedcost \
+const OTHERS: Names = "value year utilizationgpu memoryused alloctres allocgres chargeperiodstart chargeperiodend consumedquantity billedcost \
     lineitemusagestartdate lineitemusageamount metercategory metername skudescription servicedescription";
 
 /// Beside `gpu`, these say that a column counts GPUs, and those below that it does not.
 const COUNTING: Names = "gpus num count alloc used inuse running active busy request sum";
-const MEASURING: Names = "util mem temp power percent pct milli type model name hour hrs sec min cost price rate id \
-    index spec energy clock pernode free avail capacity allocatable";
+const MEASURING: Names = "util mem temp power percent pct milli type model name hour hrs sec min day time cost price rate id \
+    index spec energy clock free avail capacity allocatable idle unused pending queued quota frac share";
+const GPU_WORDS: Names = "gpu accelerator cards";
 
 pub fn knows(heading: &str) -> bool {
     let name = stem(heading);
-    let lists = [START, END, DURATION, TIME, ID, NAME, ACCOUNT, STATE, GPU_HOURS, GPUS, OTHERS];
-    lists.into_iter().any(|list| has(list, &name)) || has(OTHERS, &name_in_brackets(heading))
+    let lists = [START, END, DURATION, TIME, ID, NAME, ACCOUNT, STATE, GPUS, OTHERS];
+    lists.into_iter().any(|list| has(list, &name))
+        || unit_of_gpu_time(heading).is_some()
+        || has(OTHERS, &name_in_brackets(heading))
 }
 
 /// Azure translates a heading and keeps the English after it: `Maßeinheit (UnitOfMeasure)`.
@@ -50,7 +53,7 @@ fn name_in_brackets(heading: &str) -> String {
     heading.rsplit_once(['(', '（']).map(|(_, name)| name_of(name)).unwrap_or_default()
 }
 
-fn has(names: Names, name: &str) -> bool {
+pub fn has(names: Names, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
 }
 
@@ -71,6 +74,22 @@ fn stem(heading: &str) -> String {
     measured.or_else(unzoned).unwrap_or(&name).to_owned()
 }
 
+/// The unit in `GPU-hours`, `total_gpu_seconds` or `GPU time (min)`.
+fn unit_of_gpu_time(heading: &str) -> Option<TimeUnit> {
+    let name = name_of(heading);
+    let (before, after) = name.rsplit_once("gpu")?;
+    if before.ends_with("per") || ["cost", "price", "rate", "idle", "unused"].iter().any(|word| name.contains(word)) {
+        return None;
+    }
+    let after = after.trim_start_matches("time").trim_start_matches("usage").trim_start_matches("used");
+    let units = ["hour", "hrs", "second", "secs", "minute", "mins", "days"];
+    let after_plural = after.strip_prefix('s').unwrap_or(after);
+    let spelt_out = units.into_iter().find(|unit| after.starts_with(unit) || after_plural.starts_with(unit));
+    let is_plural = after == "s" && !name.contains("time");
+    let short = unit_called(after).filter(|_| !is_plural && after != "m");
+    spelt_out.and_then(TimeUnit::from_word).or(short)
+}
+
 fn unit_called(words: &str) -> Option<TimeUnit> {
     TimeUnit::from_word(words.strip_prefix("in").unwrap_or(words))
 }
@@ -83,6 +102,26 @@ pub struct Columns<'a> {
 impl<'a> Columns<'a> {
     pub fn of(header: &'a Row) -> Self {
         Self { header, stems: header.iter().map(stem).collect() }
+    }
+
+    /// As if the table lacked the columns with these headings.
+    pub fn without(mut self, headings: &[String]) -> Self {
+        for (column, heading) in self.header.iter().enumerate() {
+            if headings.iter().any(|ignored| name_of(ignored) == name_of(heading)) {
+                self.stems[column].clear();
+            }
+        }
+        self
+    }
+
+    /// Each column that has a heading and is not ignored.
+    pub fn headings(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        self.header.iter().enumerate().filter(|&(column, _)| !self.stems[column].is_empty())
+    }
+
+    /// The columns whose headings mean nothing to any reader.
+    pub fn unknown(&self) -> impl Iterator<Item = usize> {
+        self.headings().filter(|(_, heading)| !knows(heading)).map(|(column, _)| column)
     }
 
     /// The column with the likeliest of these names. Of a repeated heading, the first.
@@ -123,7 +162,7 @@ impl<'a> Columns<'a> {
 
     /// The columns that may hold a number of GPUs: those that plainly do, else those that sound like it.
     pub fn gpu_counts(&self) -> Vec<usize> {
-        let columns = || self.header.iter().enumerate().filter(|(_, heading)| !heading.contains('%'));
+        let columns = || self.headings().filter(|(_, heading)| !heading.contains('%'));
         let plain: Vec<_> = columns().filter(|&(at, _)| has(GPUS, &self.stems[at])).map(|(at, _)| at).collect();
         if !plain.is_empty() {
             return plain;
@@ -137,13 +176,29 @@ impl<'a> Columns<'a> {
         columns().filter(|(_, heading)| counts(heading)).map(|(at, _)| at).collect()
     }
 
-    pub fn is_gpu_hours(&self, column: usize) -> bool {
-        let name = name_of(self.header.get(column));
-        has(GPU_HOURS, &self.stems[column]) || name.contains("gpuhours") || name.contains("gpuhrs")
+    /// The columns such as `GPUs/node` and `worker_gpus`.
+    pub fn gpus_for_each(&self) -> Vec<usize> {
+        let counts_for_each = |heading: &str| {
+            let name = name_of(heading).replace("nvidia", "");
+            let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
+            let counts_gpus = holds(GPU_WORDS) || has("gres trespernode", &name);
+            counts_gpus && !holds(MEASURING) && !heading.contains(['{', '%']) && holder_of(heading).is_some()
+        };
+        self.headings().filter(|(_, heading)| counts_for_each(heading)).map(|(column, _)| column).collect()
     }
 
-    pub fn told_gpus(&self, headings: &[String]) -> Result<Vec<usize>, Question> {
-        let told = headings.iter().filter_map(|heading| self.told(Some(heading), "gpus-column").transpose());
+    /// The first column of GPU-hours, or of GPU time in another unit.
+    pub fn gpu_time(&self) -> Option<usize> {
+        self.headings().find(|(_, heading)| unit_of_gpu_time(heading).is_some()).map(|(column, _)| column)
+    }
+
+    /// How many hours one is, in a column of GPU time.
+    pub fn hours_in_gpu_time(&self, column: usize) -> Option<Decimal> {
+        Some(unit_of_gpu_time(self.header.get(column))?.in_seconds() / TimeUnit::Hours.in_seconds())
+    }
+
+    pub fn all_told(&self, headings: &[String], flag: &'static str) -> Result<Vec<usize>, Question> {
+        let told = headings.iter().filter_map(|heading| self.told(Some(heading), flag).transpose());
         let mut columns: Vec<_> = told.collect::<Result<_, _>>()?;
         columns.sort_unstable();
         columns.dedup();

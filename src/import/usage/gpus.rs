@@ -1,8 +1,6 @@
-//! What counts as a number of GPUs: lists of resources, counts with a model, slices, and figures that are none.
+//! What counts as a number of GPUs: lists of resources, slices, and figures that are none.
 
 use rust_decimal::Decimal;
-
-use crate::domain::{number::normalised, text::count};
 
 /// A GPU has seven MIG slices or four, so shares are counted in 28ths.
 const PARTS: u32 = 28;
@@ -13,11 +11,13 @@ const QUARTERED: [&str; 6] = ["1g.6gb", "2g.12gb", "4g.24gb", "1g.24gb", "2g.48g
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Allocation {
     /// Whole GPUs and slices, which Slurm counts alike.
-    devices: u32,
+    pub devices: u32,
     pub slices: u32,
     slice_parts: u32,
-    /// It has shards or MPS, whose part of a GPU only the cluster's configuration says.
-    pub is_shared: bool,
+    /// Shards, MPS and slices of no size, whose part of a GPU only the cluster's configuration says.
+    pub shares: u32,
+    /// The slices of no size, which are among the devices too.
+    unsized_slices: u32,
     /// It has the entry that covers all types, so no other can add to it.
     pub is_total: bool,
 }
@@ -28,6 +28,7 @@ impl Allocation {
     pub fn of_resources(resources: &str) -> Option<Self> {
         let mut found = Self::default();
         let mut untyped = None;
+        let mut shards = 0;
         // As bytes, since entries are so short that searching a `str` costs more than reading them.
         for entry in resources.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii_start) {
             match entry.strip_prefix(b"gres/").unwrap_or(entry) {
@@ -37,99 +38,56 @@ impl Allocation {
                     if mark == 0 { untyped = Some(number) } else { found.add(number, &rest[1..mark])? }
                 }
                 [b's', b'h', b'a', b'r', b'd', b'=' | b':', ..] | [b'm', b'p', b's', b'=' | b':', ..] => {
-                    found.is_shared = true;
+                    let number = entry.rsplit(|byte| matches!(byte, b'=' | b':')).next()?;
+                    shards = shards.max(str::from_utf8(number).ok()?.parse().unwrap_or(1));
                 }
                 _ => {}
             }
         }
-        Some(Self { devices: untyped.unwrap_or(found.devices), is_total: untyped.is_some(), ..found })
+        let devices = untyped.unwrap_or(found.devices);
+        // Beside a count of GPUs, shards are parts of those.
+        let shares = if devices == 0 { shards } else { found.shares };
+        Some(Self { devices, shares, is_total: untyped.is_some(), ..found })
     }
 
-    /// `8x H100`, `A100 x 4`, `2 V100`, `a100:4`, `4x A100 + 2x V100`, or a list of resources.
-    pub fn of_words(text: &str) -> Option<Self> {
-        let text = normalised(text).to_lowercase().replace(['×', '*'], "x");
-        if text.contains("gpu:") || text.contains("gpu=") {
-            return Self::of_resources(&text);
-        }
-        let mut found = Self::default();
-        for term in text.split('+') {
-            let (number, model) = count_and_model(term.trim())?;
-            found.add(number, model.as_bytes())?;
-        }
-        Some(found)
-    }
-
-    fn add(&mut self, number: u32, model: &[u8]) -> Option<()> {
+    pub fn add(&mut self, number: u32, model: &[u8]) -> Option<()> {
         self.devices = self.devices.checked_add(number)?;
         if let Some(parts) = slice_parts(model) {
             self.slices += number;
             self.slice_parts = self.slice_parts.checked_add(number.checked_mul(parts)?)?;
+        } else if is_unsized_slice(model) {
+            self.unsized_slices += number;
+            self.shares += number;
         }
         Some(())
     }
 
     pub fn gpus(&self) -> Decimal {
-        let whole = Decimal::from(self.devices.saturating_sub(self.slices));
+        let whole = Decimal::from(self.devices.saturating_sub(self.slices + self.unsized_slices));
         if self.slices == 0 { whole } else { whole + Decimal::from(self.slice_parts) / Decimal::from(PARTS) }
     }
 }
 
-/// The size of a MIG slice such as `a100_3g.20gb`. One whose name has no size counts as a whole GPU.
+/// The size of a MIG slice such as `a100_3g.20gb`.
 fn slice_parts(model: &[u8]) -> Option<u32> {
     let profile = model.windows(2).enumerate().find_map(|(at, pair)| {
         let stands_alone = !model[..at].last().is_some_and(u8::is_ascii_alphanumeric)
             && !model.get(at + 2).is_some_and(u8::is_ascii_alphabetic);
         (matches!(pair, [b'1'..=b'7', b'g']) && stands_alone).then_some(&model[at..])
-    });
-    let Some(profile) = profile else { return model.windows(3).any(|word| word == b"mig").then_some(PARTS) };
+    })?;
     let is_hopper = model.windows(4).any(|word| word == b"h100" || word == b"h200");
     let is_quartered = !is_hopper && QUARTERED.iter().any(|name| profile.starts_with(name.as_bytes()));
     let slices_in_a_gpu = if is_quartered { 4 } else { 7 };
     Some(u32::from(profile[0] - b'0') * PARTS / slices_in_a_gpu)
 }
 
+fn is_unsized_slice(model: &[u8]) -> bool {
+    model.windows(3).any(|word| word == b"mig")
+}
+
 pub fn names_a_slice(model: &str) -> bool {
-    slice_parts(model.to_lowercase().as_bytes()).is_some()
-}
-
-pub fn slices_note(jobs: usize) -> Option<String> {
-    (jobs > 0).then(|| {
-        format!(
-            "MIG slices count as their share of a GPU (3g.20gb is 3/7), or as a whole GPU if their name gives \
-             no size: {}.",
-            count(jobs, "job")
-        )
-    })
-}
-
-fn count_and_model(term: &str) -> Option<(u32, &str)> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let after_count = term.trim_start_matches(is_digit);
-    let leading = after_count.starts_with([' ', 'x']).then(|| {
-        (&term[..term.len() - after_count.len()], after_count.trim_start().trim_start_matches('x').trim_start())
-    });
-    let term = term.trim_end_matches(')');
-    let before_count = term.trim_end_matches(is_digit);
-    let trailing =
-        before_count.trim_end().strip_suffix(['x', ':', '(']).map(|model| (&term[before_count.len()..], model));
-    [leading, trailing].into_iter().flatten().find_map(|(number, model)| {
-        // In `RTX 4090` and `4090 24GB`, the number is the model.
-        let is_count = !is_model_number(number) && !model.ends_with("rt") && !model.ends_with("gt");
-        if is_count && is_model(model.trim()) { Some((number.parse().ok()?, model)) } else { None }
-    })
-}
-
-/// `H100`, `RTX 4090`, or `4090` alone.
-pub fn is_model(text: &str) -> bool {
-    let names_one = |word: &str| {
-        is_model_number(word)
-            || (word.starts_with(|c: char| c.is_ascii_alphabetic()) && word.contains(|c: char| c.is_ascii_digit()))
-    };
-    text.split([' ', '-', '_']).any(names_one)
-}
-
-fn is_model_number(word: &str) -> bool {
-    matches!(word.as_bytes(), [b'1'..=b'5', b'0', b'5'..=b'9', b'0'] | b"6000")
+    let model = model.to_lowercase();
+    slice_parts(model.as_bytes()).is_some() || is_unsized_slice(model.as_bytes())
 }
 
 /// What a heading or the name of a metric measures, if that is plainly no number of GPUs.

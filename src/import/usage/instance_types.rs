@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 
 use super::models::{count_beside_model, listed, names_an_accelerator};
-use crate::domain::text::shortened;
+use crate::{
+    domain::text::{quoted, shortened},
+    import::{Answer, NumberAnswer, Question},
+};
 
 /// Families that share their sizes, and the GPUs of each size.
 const AWS: &[(&str, &[(&str, &str)])] = &[
@@ -65,6 +68,24 @@ pub fn find(texts: &[&str], given: &BTreeMap<String, Decimal>) -> Option<Instanc
 /// By the name that one of the large clouds gives it.
 pub fn by_name(text: &str) -> Option<Instance> {
     aws(text).or_else(|| azure(text)).or_else(|| google(text))
+}
+
+/// Whether it is named as AWS, Azure or Google name their machines. Those with GPUs are all found by [`by_name`].
+pub fn is_known_to_lack_gpus(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let marks = ["large", ".medium", ".small", ".micro", ".metal", "standard_", "e2-", "n2-", "n2d-", "c2-", "c3-"];
+    marks.iter().any(|mark| name.contains(mark))
+}
+
+pub fn ask_about(name: &str) -> Question {
+    let answer = |gpus: u8| {
+        let label = if gpus == 0 { "None. Leave it out".into() } else { gpus.to_string() };
+        Answer::new("instance-gpus", format!("{name}={gpus}"), label)
+    };
+    let text = format!("The file counts machines of the type {}. How many GPUs has one of them?", quoted(name));
+    let mut question = Question::new(text, [1, 2, 4, 8, 0].map(answer).into());
+    question.number = Some(NumberAnswer { flag: "instance-gpus", prefix: format!("{name}="), label: "Another number" });
+    question
 }
 
 pub fn has_words(text: &str, words: &str) -> bool {

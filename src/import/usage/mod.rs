@@ -1,8 +1,13 @@
 //! How many GPUs were in use and when, from sacct exports, job tables, time series and FOCUS bills.
 
 mod bill;
+mod clocks;
 mod columns;
+mod described;
+mod doubt;
+mod factors;
 mod gpus;
+mod holders;
 mod instance_types;
 mod jobs;
 mod models;
@@ -14,18 +19,16 @@ mod period;
 mod reader;
 mod runs;
 mod sacct;
-mod samples;
 mod series;
+mod shares;
 mod tally;
-
-use std::fmt;
 
 use rust_decimal::Decimal;
 
 pub use self::{
     bill::{Bill, Commitment, Export, Sender, read_export},
     offer::{Offer, Outlook},
-    options::{Filter, Options, SeriesValues, read_gpu_count, read_step},
+    options::{Filter, Gaps, HiddenRows, LastDay, Options, Repeated, SeriesValues, read_gpu_count, read_step},
     period::days_of,
     runs::{Job, Load, Undated},
     sacct::COMMAND as SACCT_COMMAND,
@@ -38,10 +41,9 @@ use self::{
     tally::Tally,
 };
 use super::{
-    ImportReport, ReadSeek, Skip, Unusable,
+    ImportReport, Question, ReadSeek, Skip, Unusable,
     report::MAX_PROBLEMS,
     table::{Part, Table},
-    unusable::format_flag,
 };
 use crate::domain::{choice::choices, text::count};
 
@@ -65,7 +67,8 @@ pub struct Usage {
     pub bill: Bill,
     /// What a reader of the figures should know.
     pub notes: Vec<String>,
-    pub doubts: Vec<Doubt>,
+    /// Which days the file stands for, if that is open. The hours hold either way, but no mean or size does.
+    pub open_period: Option<Question>,
     pub report: ImportReport,
 }
 
@@ -82,23 +85,6 @@ impl Usage {
     /// The hours that were paid for, used or idle. Only a bill says.
     pub fn booked_gpu_hours(&self) -> Option<Decimal> {
         (self.format == Format::Focus).then(|| self.gpu_hours().saturating_add(self.bill.idle_gpu_hours))
-    }
-}
-
-/// A reason to think that the file means something else, and how to have it read that way.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Doubt {
-    pub text: String,
-    /// What the settings do, as a command: `Count those days`.
-    pub remedy: String,
-    /// Each a flag on the command line, which is also the name of an input on a page, and its value.
-    pub settings: Vec<(&'static str, String)>,
-}
-
-impl fmt::Display for Doubt {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let flags: Vec<_> = self.settings.iter().map(|(flag, value)| format_flag(flag, value)).collect();
-        write!(out, "{} {} with {}", self.text, self.remedy, flags.join(" "))
     }
 }
 
@@ -143,13 +129,16 @@ fn read_table(
     tally: &mut Tally<'_>,
 ) -> Result<Option<ReadTable>, Unusable> {
     let mut table = Table::open_part(source, part.clone(), &tally.options.layout, columns::knows)?;
+    table.reads_hidden_rows = tally.options.hidden_rows == Some(HiddenRows::Included);
     tally.begin(&table);
-    let (format, mut reader) = recognise(&Columns::of(table.header()), tally.options, sums)?;
+    let columns = Columns::of(table.header()).without(&tally.options.ignored_columns);
+    let (format, mut reader) = recognise(&columns, tally, sums)?;
     let mut report = table.scan(|row| reader.take(row, tally))?;
     let finished = reader.finish(tally);
     if sums.must_start_again(tally)? {
         return Ok(None);
     }
+    require_word_on_hidden_rows(&report, tally.options)?;
     finished?;
     report.retract(std::mem::take(&mut tally.retracted))?;
     if report.not_understood * 2 > report.rows() {
@@ -164,18 +153,29 @@ fn read_table(
 
 fn recognise<'a>(
     columns: &Columns<'_>,
-    options: &Options,
+    tally: &Tally<'_>,
     sums: &'a mut Sums,
 ) -> Result<(Format, Box<dyn Reader + 'a>), Unusable> {
+    let options = tally.options;
     Ok(if let Some(focus) = Focus::recognise(columns, options)? {
         (Format::Focus, Box::new(BillReader { focus, sums }))
     } else if let Some(export) = sacct::Sacct::recognise(columns, options)? {
         (Format::Sacct, Box::new(export))
-    } else if let Some(table) = jobs::Jobs::recognise(columns, options)? {
+    } else if let Some(table) = jobs::Jobs::recognise(columns, tally)? {
         (Format::Jobs, Box::new(table))
     } else {
         (Format::Series, Box::new(series::Series::recognise(columns, options)?))
     })
+}
+
+/// A filter may be meant, or forgotten.
+fn require_word_on_hidden_rows(report: &ImportReport, options: &Options) -> Result<(), Question> {
+    let hidden = report.skipped.get(&Skip::Hidden).map_or(0, |skipped| skipped.rows);
+    if options.hidden_rows.is_some() || !doubt::differ(report.rows() as f64, (report.rows() - hidden) as f64) {
+        return Ok(());
+    }
+    let text = format!("The workbook has {}, as behind a filter. Do they count?", count(hidden, "hidden row"));
+    Err(Question::among("hidden-rows", text, HiddenRows::OPTIONS))
 }
 
 fn check_together(tables: &[ReadTable]) -> Result<(), Unusable> {
@@ -207,6 +207,7 @@ fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Resul
 
     notes.append(&mut tally.notes);
     let bill = sums.finish()?;
+    bill.require_known_types(load.gpu_hours)?;
     notes.extend(bill.notes.iter().map(ToString::to_string));
     if let (true, Some(repeats)) = (are_several, report.skipped.get(&Skip::Repeat)) {
         notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats.rows, "row")));
@@ -218,10 +219,19 @@ fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Resul
         notes.push("No GPU use was found. The count of rows says why each was left out.".into());
     }
     notes.extend(period::idle_edges(&load));
-    let mut doubts = tally.doubts;
-    doubts.extend(tally.extent.doubt(&load, &tally.options.filter));
+    let open_period = tally.extent.question(&load, &tally.options.filter);
     let knows_failures = tally.knows_failures;
-    Ok(Usage { format, load, undated, knows_failures, largest_jobs: tally.runs.largest, bill, notes, doubts, report })
+    Ok(Usage {
+        format,
+        load,
+        undated,
+        knows_failures,
+        largest_jobs: tally.runs.largest,
+        bill,
+        notes,
+        open_period,
+        report,
+    })
 }
 
 /// One report and one list of notes. A note that does not hold for every file names its own.

@@ -28,7 +28,23 @@ pub fn names_an_accelerator(text: &str) -> bool {
         || (short_words().any(|word| listed(SHORT_MODELS, word)) && !words(text).any(|word| listed(NO_MACHINES, word)))
 }
 
-fn is_model(word: &str) -> bool {
+/// `h100`, `rtx 4090`, `4090` alone, or a MIG slice, in a cell that is about GPUs anyway.
+pub fn is_model(text: &str) -> bool {
+    let is_short_name = |word: &str| {
+        let digits = word.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        (1..=3).contains(&(word.len() - digits.len())) && digits.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let is_instance_type = text.contains("large") || text.contains("standard");
+    let names_one = |word| is_model_word(word) || is_model_number(word) || listed("card cards mig", word);
+    !is_instance_type && words(text).any(|word| names_one(word) || is_short_name(word) || word.ends_with("gb"))
+}
+
+/// `4090` and its like.
+pub fn is_model_number(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'1'..=b'5', b'0', b'5'..=b'9', b'0'] | b"6000")
+}
+
+fn is_model_word(word: &str) -> bool {
     listed(ACCELERATORS, word) || listed(SHORT_MODELS, word) || word.starts_with("rtx")
 }
 
@@ -39,21 +55,21 @@ pub fn count_beside_model(text: &str) -> Option<Decimal> {
     let words: Vec<_> = spaced.split(|c| !is_in_word(c)).filter(|it| !it.is_empty() && !listed(MAKERS, it)).collect();
     let number = |word: &str| word.parse().ok().filter(|count| *count <= Decimal::from(MAX_IN_A_MACHINE));
     (0..words.len()).find_map(|at| match words[at..] {
-        [machines, "x", each, model, ..] if is_model(model) => Some(number(machines)? * number(each)?),
-        [count, "x", model, ..] if is_model(model) => number(count),
-        ["x", count, ..] if words[..at].iter().any(|word| is_model(word)) => number(count),
+        [machines, "x", each, model, ..] if is_model_word(model) => Some(number(machines)? * number(each)?),
+        [count, "x", model, ..] if is_model_word(model) => number(count),
+        ["x", count, ..] if words[..at].iter().any(|word| is_model_word(word)) => number(count),
         [count, "gpu" | "gpus", ..] if !count.contains('.') => number(count),
         _ => None,
     })
 }
 
 /// `8xh100` and `h100×8` become `8 x h100` and `h100 x 8`. The x of `rtx4090` and of `mi300x` stays where it is.
-fn with_spaces_around_times(text: &str) -> String {
+pub fn with_spaces_around_times(text: &str) -> String {
     let mut spaced = String::new();
     for word in text.replace('×', " x ").split_inclusive(|c: char| !c.is_alphanumeric() && c != '.') {
         let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
         let parts = word.split_once('x').filter(|(before, after)| {
-            before.parse::<Decimal>().is_ok() || (is_number(after) && (before.is_empty() || is_model(before)))
+            before.parse::<Decimal>().is_ok() || (is_number(after) && (before.is_empty() || is_model_word(before)))
         });
         match parts {
             Some((before, after)) => spaced.extend([before, " x ", after]),

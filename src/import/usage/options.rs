@@ -8,7 +8,7 @@ use time::Date;
 use crate::{
     domain::{choice::choices, number::read_typed, text::quoted},
     import::{
-        Layout, Skip, TimeUnit, Unusable,
+        Layout, Question, Skip, TimeUnit, Unusable,
         value::{Length, read_duration},
     },
 };
@@ -18,6 +18,55 @@ choices! {
         Gpus = "gpus", "GPUs in use";
         GpuHours = "gpu_hours", "GPU-hours in each step";
         RunningTotal = "running_total", "A running total of GPU-hours";
+        Percent = "percent", "Percentages of a GPU, so that 100 is one";
+    }
+}
+
+choices! {
+    LastDay {
+        Included = "included", "Yes, it runs to the end of that day";
+        Excluded = "excluded", "No, it ends as that day begins";
+    }
+}
+
+choices! {
+    Repeated {
+        Add = "add", "They are different GPUs, so add them up";
+        Once = "once", "They are the same GPUs, so count them once";
+    }
+}
+
+choices! {
+    Gaps {
+        Idle = "idle", "No GPUs were in use";
+        Held = "held", "The last value held until the next row";
+    }
+}
+
+choices! {
+    HiddenRows {
+        Excluded = "excluded", "No, only the rows that are shown";
+        Included = "included", "Yes, all rows count";
+    }
+}
+
+/// In place of a heading.
+pub const NONE: &str = "none";
+pub const ALL: &str = "all";
+
+impl SeriesValues {
+    pub(super) fn ask_if_percent(sign: String) -> Question {
+        Question::among(
+            "values",
+            format!("{sign} What are its values?"),
+            &[Self::Gpus, Self::Percent].map(Self::choice),
+        )
+    }
+}
+
+impl Repeated {
+    pub(super) fn ask(sign: String) -> Question {
+        Question::among("repeats", format!("{sign} Do they repeat the same GPUs?"), Self::OPTIONS)
     }
 }
 
@@ -30,6 +79,19 @@ pub struct Options {
     pub duration_column: Option<String>,
     /// Several are added up. `all` is every column of a series but its time.
     pub gpus_columns: Vec<String>,
+    /// The GPUs of every job, in a table that does not count them.
+    pub gpus_each: Option<Decimal>,
+    /// The count of GPUs is multiplied by these.
+    pub times_columns: Vec<String>,
+    /// The table is read as if it lacked these.
+    pub ignored_columns: Vec<String>,
+    pub shares_per_gpu: Option<Decimal>,
+    pub last_day: Option<LastDay>,
+    pub repeats: Option<Repeated>,
+    pub gaps: Option<Gaps>,
+    /// The one of several metrics or states that counts, or `all`.
+    pub series: Option<String>,
+    pub hidden_rows: Option<HiddenRows>,
     pub duration_unit: Option<TimeUnit>,
     /// The seconds that each row of a series covers.
     pub step: Option<i64>,
@@ -96,6 +158,6 @@ pub fn read_step(text: &str) -> Result<i64, String> {
 
 pub fn read_gpu_count(text: &str) -> Result<Decimal, String> {
     let count = read_typed(text)?;
-    let possible = (Decimal::ZERO..=Decimal::ONE_THOUSAND).contains(&count);
-    if possible { Ok(count) } else { Err(format!("{} is not a number of GPUs from 0 to 1,000", quoted(text))) }
+    let possible = (Decimal::ZERO..=Decimal::from(100_000)).contains(&count);
+    if possible { Ok(count) } else { Err(format!("{} is not a number of GPUs from 0 to 100,000", quoted(text))) }
 }

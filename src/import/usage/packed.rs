@@ -2,6 +2,8 @@
 //!
 //! GPUs are counted in billionths, as whole numbers, so that a million runs add up quickly and exactly.
 
+use std::{collections::HashMap, ops::Range};
+
 use rust_decimal::Decimal;
 
 const HOUR: i64 = 3_600;
@@ -35,6 +37,59 @@ pub fn gpu_hours(work: i128) -> Decimal {
     Decimal::try_from_i128_with_scale((work + millionth / 2).div_euclid(millionth), 6)
         .unwrap_or(Decimal::MAX)
         .normalize()
+}
+
+/// `sacct -T` cuts a job at the edges of each export, so exports that overlap list it with different starts. What a
+/// job repeats of itself is cut off, and `repeated` gets the file and the line of each run that has nothing left.
+/// The runs are in the order of their starts, before and after.
+pub fn trim_overlaps(runs: &mut Vec<PackedRun>, also_within_a_file: bool, mut repeated: impl FnMut(u16, u32)) {
+    let mut identities: Vec<_> = runs.iter().map(|run| run.identity).collect();
+    identities.sort_unstable();
+    let recurring = identities.windows(2).filter(|pair| pair[0] == pair[1]);
+    let mut latest: HashMap<u64, Option<Latest>> = recurring.map(|pair| (pair[0], None)).collect();
+    if latest.is_empty() {
+        return;
+    }
+    runs.retain_mut(|run| {
+        let Some(latest) = latest.get_mut(&run.identity) else { return true };
+        let end = run.start + i64::from(run.held);
+        let is_same_job = |it: &Latest| it.billionths == run.billionths && (also_within_a_file || it.part != run.part);
+        if let Some(earlier) = latest.filter(is_same_job).filter(|earlier| earlier.end > run.start) {
+            if end <= earlier.end {
+                repeated(run.part, run.line);
+                return false;
+            }
+            let overlap = (earlier.end - run.start) as u32;
+            run.start = earlier.end;
+            run.held -= overlap;
+            run.seconds = run.seconds.saturating_sub(overlap);
+        }
+        *latest = Some(Latest { end, billionths: run.billionths, part: run.part });
+        true
+    });
+    runs.sort_by_key(|run| run.start);
+}
+
+#[derive(Clone, Copy)]
+struct Latest {
+    end: i64,
+    billionths: i64,
+    part: u16,
+}
+
+/// Has the runs that start within these hours take their GPUs only after them, and returns the largest of those.
+/// The runs stay in the order of their starts.
+pub fn set_aside_for_peak(runs: &mut [PackedRun], stretches: &[Range<i64>]) -> i128 {
+    let mut largest = 0;
+    for hours in stretches {
+        let first = runs.partition_point(|run| run.start < hours.start);
+        for run in runs[first..].iter_mut().take_while(|run| run.start < hours.end) {
+            largest = largest.max(run.billionths);
+            run.held = run.held.saturating_sub((hours.end - run.start) as u32);
+            run.start = hours.end;
+        }
+    }
+    largest.into()
 }
 
 /// At equal times, ends come first. The runs are in the order of their starts.

@@ -3,17 +3,20 @@
 use rust_decimal::Decimal;
 use time::{Date, Duration, PrimitiveDateTime};
 
-use super::{Doubt, Filter, Load};
+use super::{
+    doubt::{differ, format_roughly, roughly},
+    options::Filter,
+    runs::Load,
+};
 use crate::{
-    domain::{
-        calendar::{format_date, format_span},
-        number::format_number,
-    },
-    import::value::Timestamp,
+    domain::calendar::{format_date, format_span},
+    import::{Answer, Question, value::Timestamp},
 };
 
 const HOUR: i64 = 3_600;
 const DAY: i64 = 24 * HOUR;
+/// A stretch in which this many jobs should have ended, and none did, is no chance.
+const SURPRISING_JOBS: i64 = 5;
 
 /// The first and the last day of a span. One that runs up to midnight ends on the day before it.
 pub fn days_of((start, end): (PrimitiveDateTime, PrimitiveDateTime)) -> (Date, Date) {
@@ -25,11 +28,13 @@ pub fn days_of((start, end): (PrimitiveDateTime, PrimitiveDateTime)) -> (Date, D
 pub struct Extent {
     began_before: Option<i64>,
     lasted_until: Option<i64>,
+    rows: i64,
 }
 
 impl Extent {
     /// An export lists a job that only touches its period, so the period began before the job ended.
     pub fn add_job(&mut self, start: i64, end: Option<i64>) {
+        self.rows += 1;
         self.lasted_until = self.lasted_until.max(Some(start));
         if let Some(end) = end {
             self.began_before = Some(self.began_before.map_or(end, |earliest| earliest.min(end)));
@@ -42,37 +47,43 @@ impl Extent {
     }
 
     /// Long jobs overhang an export, and a team's jobs may fill only part of it. Either moves the mean.
-    pub fn doubt(&self, load: &Load, filter: &Filter) -> Option<Doubt> {
-        let seconds = |time: PrimitiveDateTime| time.assume_utc().unix_timestamp();
-        let (start, end) = load.span.map(|(start, end)| (seconds(start), seconds(end)))?;
+    pub fn question(&self, load: &Load, filter: &Filter) -> Option<Question> {
+        let span = load.span.filter(|_| filter.job.is_none())?;
+        let [start, end] = [span.0, span.1].map(|time| time.assume_utc().unix_timestamp());
         let first_day = (self.began_before? - 1).div_euclid(DAY) * DAY;
         let after_last_day = (self.lasted_until?.div_euclid(DAY) + 1) * DAY;
-        let from = if filter.from.is_none() && (first_day - start).abs() > DAY { first_day } else { start };
-        let until = if filter.to.is_none() && (after_last_day - end).abs() > DAY { after_last_day } else { end };
-        if filter.job.is_some() || (from, until) == (start, end) || until - from < 3 * DAY {
+        let exported = Some(after_last_day - first_day).filter(|&seconds| seconds > 0)?;
+        // A table of a few long jobs has long stretches without a start or an end, and overhangs nothing.
+        let is_another_edge =
+            |overhang: i64| overhang < -DAY || (overhang > DAY && overhang * self.rows >= SURPRISING_JOBS * exported);
+        let from = if filter.from.is_none() && is_another_edge(first_day - start) { first_day } else { start };
+        let until = if filter.to.is_none() && is_another_edge(end - after_last_day) { after_last_day } else { end };
+        if (from, until) == (start, end) || until - from < HOUR {
             return None;
         }
 
         let hour = |time: i64| (time / HOUR - start / HOUR).clamp(0, load.curve.len() as i64) as usize;
         let within: Decimal = load.curve[hour(from)..hour(until + HOUR - 1)].iter().sum();
-        let their_mean = within / Decimal::from((until - from) / HOUR);
-        let mean = load.gpu_hours.checked_div(load.curve.len().into())?;
-        if (their_mean - mean).abs() * Decimal::TEN <= mean {
+        let their_mean = roughly(within) / ((until - from) / HOUR) as f64;
+        let mean = roughly(load.gpu_hours.checked_div(load.curve.len().into())?);
+        if !differ(mean, their_mean) {
             return None;
         }
         let (first, last) = days_of((Timestamp::at(from).written(), Timestamp::at(until).written()));
-        let cause = if their_mean > mean { "long jobs reach beyond those days" } else { "its idle days are left out" };
-        let [mean, their_mean] = [mean, their_mean]
-            .map(|gpus| format_number(gpus.round_dp(if gpus < Decimal::ONE { 3 } else { 1 }).normalize()));
-        Some(Doubt {
-            text: format!(
-                "The file seems to cover {}, but {cause}. The mean is {mean} GPUs as read, and {their_mean} \
-                 over those days.",
-                format_span(first, last)
-            ),
-            remedy: "Count those days".into(),
-            settings: vec![("from", first.to_string()), ("to", last.to_string())],
-        })
+        let cause =
+            if their_mean > mean { "long jobs reach beyond those days" } else { "the use fills only part of them" };
+        let text = format!(
+            "The file seems to cover {}, but {cause}. Which days should size the reservation?",
+            format_span(first, last)
+        );
+        Some(Question::new(text, vec![answer((first, last), their_mean), answer(days_of(span), mean)]))
+    }
+}
+
+fn answer((first, last): (Date, Date), mean: f64) -> Answer {
+    Answer {
+        settings: vec![("from", first.to_string()), ("to", last.to_string())],
+        label: format!("{}, with a mean of {} GPUs", format_span(first, last), format_roughly(mean)),
     }
 }
 

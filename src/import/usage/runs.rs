@@ -12,8 +12,8 @@ use serde::Serialize;
 use time::PrimitiveDateTime;
 
 use super::{
-    Filter,
-    packed::{PackedRun, curve, gpu_hours, hours_and_failed, peak},
+    options::Filter,
+    packed::{PackedRun, curve, gpu_hours, hours_and_failed, peak, set_aside_for_peak, trim_overlaps},
 };
 use crate::{
     domain::text::shortened,
@@ -24,7 +24,7 @@ pub const MAX_GPUS: i64 = 10_000_000;
 /// From 1990 to 2099. Other years are placeholders, such as 1970 for "never" and 9999 for "not yet".
 pub const PLAUSIBLE: Range<i64> = 631_152_000..4_102_444_800;
 /// The start of a run whose time is not known.
-const UNDATED: i64 = 0;
+pub const UNDATED: i64 = 0;
 pub const MAX_RUNS: usize = 10_000_000;
 const LONGEST_YEARS: i64 = 5;
 const LARGEST_JOBS: usize = 10;
@@ -72,6 +72,10 @@ pub struct Runs {
     period: Range<i64>,
     /// The hours that the clocks went back by, and that all later times were moved on.
     inserted_seconds: i64,
+    /// The hours of each night among which the clocks repeated one. Jobs within them may not have run together.
+    repeated_hours: Vec<Range<i64>>,
+    /// An identity is a job, which cannot overlap itself even within one file.
+    pub has_one_run_at_a_time: bool,
     kept: Vec<PackedRun>,
     pub largest: Vec<Job>,
 }
@@ -112,7 +116,15 @@ impl Runs {
     pub fn within(filter: &Filter) -> Self {
         let from = filter.from.map_or(i64::MIN, |day| Timestamp::start_of(day).seconds());
         let to = filter.to.map_or(i64::MAX, |day| Timestamp::start_of(day).seconds() + 24 * HOUR);
-        Self { part: 0, period: from..to, inserted_seconds: 0, kept: Vec::new(), largest: Vec::new() }
+        Self {
+            part: 0,
+            period: from..to,
+            inserted_seconds: 0,
+            repeated_hours: Vec::new(),
+            has_one_run_at_a_time: false,
+            kept: Vec::new(),
+            largest: Vec::new(),
+        }
     }
 
     pub fn covers(&self, time: i64) -> bool {
@@ -136,6 +148,14 @@ impl Runs {
             self.period.end = self.period.end.saturating_add(HOUR);
         }
         is_covered
+    }
+
+    /// Each job that crossed the change narrows down which hour it was.
+    pub fn clocks_went_back(&mut self, hours: Range<i64>) {
+        match self.repeated_hours.iter_mut().find(|known| known.start < hours.end && hours.start < known.end) {
+            Some(known) => *known = known.start.max(hours.start)..known.end.min(hours.end),
+            None => self.repeated_hours.push(hours),
+        }
     }
 
     /// Keeps the part of a run that lies within the dates that were asked for.
@@ -203,12 +223,16 @@ impl Runs {
             }
             repeats
         });
-        let (undated, runs) = runs.split_at(runs.partition_point(|run| run.start <= UNDATED));
+        if self.has_one_run_at_a_time || self.part > 0 {
+            trim_overlaps(&mut runs, self.has_one_run_at_a_time, &mut repeated);
+        }
+        let first_dated = runs.partition_point(|run| run.start <= UNDATED);
+        let (undated, runs) = runs.split_at_mut(first_dated);
         let (gpu_hours, failed_gpu_hours) = hours_and_failed(undated);
         (self.dated_load(runs).unwrap_or_default(), Undated { gpu_hours, failed_gpu_hours })
     }
 
-    fn dated_load(&self, runs: &[PackedRun]) -> Option<Load> {
+    fn dated_load(&self, runs: &mut [PackedRun]) -> Option<Load> {
         let first = runs.first()?.start;
         let last = runs.iter().map(|run| run.start + i64::from(run.held)).max()?;
         // Days that were asked for count even if they were idle.
@@ -222,10 +246,11 @@ impl Runs {
         let written =
             |from, until: i64| (Timestamp::at(from).written(), Timestamp::at(until - self.inserted_seconds).written());
         let (gpu_hours, failed_gpu_hours) = hours_and_failed(runs);
+        let largest_set_aside = set_aside_for_peak(runs, &self.repeated_hours);
         Some(Load {
             gpu_hours,
             failed_gpu_hours,
-            peak_gpus: self::gpu_hours(peak(runs) * i128::from(HOUR)),
+            peak_gpus: self::gpu_hours(peak(runs).max(largest_set_aside) * i128::from(HOUR)),
             span: Some(written(from, until)),
             recorded: Some(written(first, last)),
             curve,

@@ -2,11 +2,13 @@
 
 use super::{
     Options,
+    clocks::{self, HOUR},
     columns::Columns,
-    gpus::{self, Allocation},
+    gpus::Allocation,
     jobs::has_failed,
     reader::Reader,
     runs::Run,
+    shares::{self, Shares},
     tally::Tally,
 };
 use crate::{
@@ -36,6 +38,7 @@ pub struct Sacct {
     account: Option<usize>,
     cluster: Option<usize>,
     seen: Seen,
+    shares: Shares,
 }
 
 /// How many jobs there were of each kind.
@@ -45,8 +48,6 @@ struct Seen {
     without_gpus: usize,
     with_gpus: usize,
     running: usize,
-    sliced: usize,
-    shared: usize,
 }
 
 impl Sacct {
@@ -87,6 +88,7 @@ impl Sacct {
             account: column("account"),
             cluster: column("cluster"),
             seen: Seen::default(),
+            shares: Shares::default(),
         };
         if export.elapsed.or(export.elapsed_raw).or(export.start.and(export.end)).is_none() {
             return Err(refuse("has neither Elapsed nor both Start and End"));
@@ -132,14 +134,13 @@ impl Sacct {
     fn gpus(&mut self, row: &Row, tally: &Tally<'_>) -> Result<Allocation, Unused> {
         let mut found = self.allocation(row, self.resources, tally);
         if let Some(column) = self.generic_resources
-            && !found.as_ref().is_ok_and(|found| found.is_shared || !found.gpus().is_zero())
+            && !found.as_ref().is_ok_and(|found| found.shares > 0 || found.devices > 0)
             && !row.get(column).is_empty()
         {
             found = self.allocation(row, column, tally);
         }
         match found? {
-            found if !found.gpus().is_zero() => Ok(found),
-            found if found.is_shared => Err(Skip::SharedGpu.into()),
+            found if found.devices > 0 || found.shares > 0 => Ok(found),
             _ => {
                 self.seen.without_gpus += 1;
                 Err(Skip::NoGpus.into())
@@ -159,6 +160,17 @@ fn time(row: &Row, column: Option<usize>, tally: &mut Tally<'_>) -> Result<Optio
     column.filter(|&column| !is_null(row.get(column))).map(|column| tally.time(row, column)).transpose()
 }
 
+/// When a job let go of its GPUs, by the clock that the other jobs are written in.
+fn released_at(start: i64, end: Option<i64>, seconds: i64, tally: &mut Tally<'_>) -> i64 {
+    if let Some(end) = end.filter(|end| seconds == end - start + HOUR)
+        && let Some(hours) = clocks::hours_that_may_repeat(start, end)
+    {
+        tally.runs.clocks_went_back(hours);
+        return end.max(start);
+    }
+    end.filter(|&end| end > start).unwrap_or(start.saturating_add(seconds))
+}
+
 impl Reader for Sacct {
     fn take(&mut self, row: &Row, tally: &mut Tally<'_>) -> Result<(), Unused> {
         let id = row.get(self.id);
@@ -176,9 +188,7 @@ impl Reader for Sacct {
         if let (Some(start), Ok(end)) = (start, &end) {
             tally.extent.add_job(start, *end);
         }
-        let allocation = self.gpus(row, tally);
-        self.seen.shared += usize::from(matches!(allocation, Err(Unused::Skipped(Skip::SharedGpu))));
-        let allocation = allocation?;
+        let allocation = self.gpus(row, tally)?;
         self.seen.with_gpus += 1;
         if is_cut {
             return Err(cut_off(row, self.id, tally));
@@ -188,22 +198,27 @@ impl Reader for Sacct {
         let end = end?;
         let seconds = self.elapsed(row, tally)?.or(start.zip(end).map(|(start, end)| end - start));
         let seconds = seconds.ok_or_else(|| Unused::unreadable("It is still running, and there is no Elapsed"))?;
+        self.shares.add(&allocation, seconds);
+        let gpus = shares::gpus_of(&allocation, tally.options);
+        if gpus.is_zero() {
+            return Err(Skip::SharedGpu.into());
+        }
         let run = match start.or(end.map(|end| end.saturating_sub(seconds))) {
             Some(start) => {
-                let end = end.filter(|&end| end > start).unwrap_or(start.saturating_add(seconds));
-                Run::new(row.line, start, end, allocation.gpus()).identified_by((id, row.get_any(self.cluster)))
+                let end = released_at(start, end, seconds, tally);
+                Run::new(row.line, start, end, gpus).identified_by((id, row.get_any(self.cluster)))
             }
-            None => Run::undated(row.line, seconds, allocation.gpus()).identified_by(row.iter().collect::<Vec<_>>()),
+            None => Run::undated(row.line, seconds, gpus).identified_by(row.iter().collect::<Vec<_>>()),
         };
         tally.runs.add_job(Run { seconds, failed: has_failed(row.get_any(self.state)), ..run }, id, name)?;
         self.seen.running += usize::from(self.end.is_some() && end.is_none());
-        self.seen.sliced += usize::from(allocation.slices > 0);
         Ok(())
     }
 
     fn finish(self: Box<Self>, tally: &mut Tally<'_>) -> Result<(), Unusable> {
         tally.knows_failures |= self.state.is_some();
-        let Tally { notes, .. } = tally;
+        tally.runs.has_one_run_at_a_time = true;
+        let Tally { notes, options, .. } = tally;
         let seen = &self.seen;
         if self.is_undated() {
             notes.push(format!(
@@ -214,15 +229,8 @@ impl Reader for Sacct {
             let place = if self.start.is_some() { "" } else { " (without a Start, in the hours but not in the curve)" };
             notes.push(format!("Still running, and counted up to the export{place}: {}.", count(seen.running, "job")));
         }
-        notes.extend(gpus::slices_note(seen.sliced));
-        if seen.shared > 0 {
-            notes.push(format!(
-                "Not counted: {} on shared GPUs (gres/shard or gres/mps). The export does not say how many shares \
-                 make a GPU, so the true use is higher.",
-                count(seen.shared, "job")
-            ));
-        }
-        if seen.without_gpus > 0 && seen.with_gpus + seen.shared == 0 {
+        self.shares.finish(options, notes)?;
+        if seen.without_gpus > 0 && seen.with_gpus == 0 {
             notes.push(
                 "No job lists a GPU. Slurm records GPUs only if AccountingStorageTRES in slurm.conf includes \
                  gres/gpu, and only from then on. Ask the cluster’s administrator, or use its monitoring."

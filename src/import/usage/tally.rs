@@ -1,12 +1,15 @@
 //! What the four readers share: reading a row's times and numbers, and the totals so far.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use rust_decimal::Decimal;
 
 use super::{
-    Doubt, Options,
     columns::When,
+    options::{Options, Repeated},
     period::Extent,
     runs::{MAX_GPUS, MAX_RUNS, PLAUSIBLE, Runs, fingerprint},
 };
@@ -14,7 +17,7 @@ use crate::import::{
     Question, Skip,
     report::Unused,
     table::{Row, Table},
-    value::{Dates, Numbers, Timestamp},
+    value::{Dates, Length, Numbers, Timestamp, read_duration},
 };
 
 pub struct Tally<'a> {
@@ -30,12 +33,23 @@ pub struct Tally<'a> {
     pub retracted: Vec<(u32, Unused)>,
     pub knows_failures: bool,
     pub notes: Vec<String>,
-    pub doubts: Vec<Doubt>,
-    /// The first and the last time of each series file so far.
-    pub sampled: Vec<(i64, i64)>,
+    pub settled: Settled,
+    has_settled_more: bool,
+    /// The times that earlier files cover of each series.
+    pub sampled: HashMap<u64, Vec<Range<i64>>>,
     pub parts: usize,
     /// The part in which each row was first seen, if there are several.
     first_seen: HashMap<u64, u16>,
+}
+
+/// What the rows have proved about the way in which they must be read.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Settled {
+    pub times_column: Option<String>,
+    pub includes_last_day: bool,
+    pub goes_by_duration: bool,
+    /// The column of GPUs lists their indexes.
+    pub lists_devices: bool,
 }
 
 impl<'a> Tally<'a> {
@@ -50,8 +64,9 @@ impl<'a> Tally<'a> {
             retracted: Vec::new(),
             knows_failures: false,
             notes: Vec::new(),
-            doubts: Vec::new(),
-            sampled: Vec::new(),
+            settled: Settled::default(),
+            has_settled_more: false,
+            sampled: HashMap::new(),
             parts,
             first_seen: HashMap::new(),
         }
@@ -62,20 +77,28 @@ impl<'a> Tally<'a> {
         self.numbers.assume(table.usual_decimal_mark());
     }
 
-    /// Whether the file proved another spelling of dates or numbers than the one that was tried.
-    pub fn has_new_spelling(&mut self) -> Result<bool, Question> {
-        Ok(self.dates.settle()? | self.numbers.settle()?)
+    /// Notes what the rows have proved. If that is new, they are read again.
+    pub fn settle(&mut self, change: impl FnOnce(&mut Settled)) {
+        let before = self.settled.clone();
+        change(&mut self.settled);
+        self.has_settled_more |= self.settled != before;
     }
 
-    /// Forgets the totals, and keeps what is known of the spelling.
+    /// Whether the file proved another spelling or another reading than the one that was tried.
+    pub fn has_learnt_more(&mut self) -> Result<bool, Question> {
+        Ok((self.dates.settle()? | self.numbers.settle()?) || self.has_settled_more)
+    }
+
+    /// Forgets the totals, and keeps what the file has proved.
     pub fn clear(&mut self) {
         let empty = Self::new(self.options, self.parts);
-        *self = Self { dates: self.dates.clone(), numbers: self.numbers.clone(), ..empty };
+        *self =
+            Self { dates: self.dates.clone(), numbers: self.numbers.clone(), settled: self.settled.clone(), ..empty };
     }
 
     /// A row that an earlier file has too comes from exports that overlap. Within one file, equal rows can be real.
     pub fn require_new(&mut self, row: &Row) -> Result<(), Skip> {
-        if self.parts == 1 || self.first_seen.len() == MAX_RUNS {
+        if self.parts == 1 || self.options.repeats == Some(Repeated::Add) || self.first_seen.len() == MAX_RUNS {
             return Ok(());
         }
         let cells = self.header.iter().zip(row.iter()).map(fingerprint).fold(0, u64::wrapping_add);
@@ -89,16 +112,12 @@ impl<'a> Tally<'a> {
         self.retracted.extend(lines.iter().map(|&line| (line, why.into())));
     }
 
-    /// One of each kind is enough, however many files raise it.
-    pub fn doubt(&mut self, doubt: Doubt) {
-        if self.doubts.iter().all(|earlier| earlier.settings != doubt.settings) {
-            self.doubts.push(doubt);
-        }
-    }
-
     /// In seconds from 1970.
     pub fn time(&mut self, row: &Row, when: impl Into<When>) -> Result<i64, Unused> {
-        let When { date, clock } = when.into();
+        self.stamp(row, when.into()).map(Timestamp::seconds)
+    }
+
+    pub fn stamp(&mut self, row: &Row, When { date, clock }: When) -> Result<Timestamp, Unused> {
         let day = self.dates.read(row.cell(date)).ok_or_else(|| self.header.bad_cell(row, date, "a date or a time"))?;
         let stamp = match clock {
             Some(clock) => {
@@ -106,8 +125,8 @@ impl<'a> Tally<'a> {
             }
             None => day,
         };
-        let seconds = Some(stamp.seconds()).filter(|seconds| PLAUSIBLE.contains(seconds));
-        seconds.ok_or_else(|| self.header.bad_cell(row, date, "a time from 1990 to 2099"))
+        let plausible = Some(stamp).filter(|stamp| PLAUSIBLE.contains(&stamp.seconds()));
+        plausible.ok_or_else(|| self.header.bad_cell(row, date, "a time from 1990 to 2099"))
     }
 
     fn with_clock(&mut self, day: Timestamp, row: &Row, column: usize) -> Option<Timestamp> {
@@ -122,7 +141,17 @@ impl<'a> Tally<'a> {
         self.numbers.read(row.cell(column)).ok_or_else(|| self.header.bad_cell(row, column, "a number"))
     }
 
-    /// A number of GPUs, nodes or GPU-hours.
+    /// GPU time in a unit of so many hours, or written as a length such as `28:30:00`.
+    pub fn gpu_hours(&mut self, row: &Row, column: usize, hours_in_unit: Decimal) -> Result<Decimal, Unused> {
+        let hours = match (self.number(row, column), read_duration(row.get(column))) {
+            (Err(_), Some(Length::Seconds(seconds))) => Decimal::from(seconds) / Decimal::from(3_600),
+            (number, _) => number?.saturating_mul(hours_in_unit).round_dp(9),
+        };
+        let possible = Some(hours).filter(|hours| (Decimal::ZERO..=Decimal::from(MAX_GPUS * 1_000)).contains(hours));
+        possible.ok_or_else(|| self.header.bad_cell(row, column, "a possible amount of GPU time"))
+    }
+
+    /// A number of GPUs or nodes.
     pub fn amount(&mut self, row: &Row, column: usize) -> Result<Decimal, Unused> {
         let amount =
             Some(self.number(row, column)?).filter(|amount| (Decimal::ZERO..=MAX_GPUS.into()).contains(amount));

@@ -217,7 +217,7 @@ fn days(text: &str) -> Option<Readings<Timestamp>> {
     })
 }
 
-fn month_called(word: &str) -> Option<u32> {
+pub(super) fn month_called(word: &str) -> Option<u32> {
     let word = Some(name_of(word)).filter(|word| word.len() >= 3)?;
     let mut months = (1..).zip(MONTHS).filter(|(_, names)| names.split(' ').any(|name| name.starts_with(&word)));
     months.next().filter(|_| months.next().is_none()).map(|(month, _)| month)

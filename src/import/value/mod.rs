@@ -3,12 +3,14 @@
 mod date;
 mod duration;
 mod number;
+mod period;
 mod spelling;
 
 pub use self::{
     date::{DateOrder, Dates, Timestamp, is_date},
     duration::{Length, TimeUnit, read_duration},
     number::{DecimalMark, Numbers, is_number},
+    period::{month_from, read_period},
 };
 
 /// The ways in which exports say that a cell holds nothing.

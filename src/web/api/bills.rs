@@ -190,9 +190,11 @@ async fn add_export(viewer: Viewer, Query(query): Query<ExportQuery>, body: Body
 fn refusal(cause: Unusable) -> ValidationErrors {
     match cause {
         Unusable::Ambiguous(question) => {
-            let answers: Vec<_> = question.answers.iter().map(|(value, words)| format!("{value} ({words})")).collect();
+            let settings = || question.answers.iter().filter_map(|it| Some((it.settings.first()?, &it.label)));
+            let answers: Vec<_> = settings().map(|((_, value), words)| format!("{value} ({words})")).collect();
+            let flag = settings().next().map_or("file", |((flag, _), _)| flag);
             let message = format!("{} Give one of: {}", question.text, answers.join(", "));
-            ValidationErrors::at(question.flag.replace('-', "_"), message)
+            ValidationErrors::at(flag.replace('-', "_"), message)
         }
         other => ValidationErrors::at("file", other.to_string()),
     }

@@ -39,7 +39,7 @@ impl Matching<'_> {
 
     /// A question is shown while a column needs it, and once it has an answer.
     fn asks(&self, flag: &str) -> bool {
-        let needs = |column: &Column| matches!(&column.doubt, Some(ColumnAmbiguity::Spelling(question)) if question.flag == flag);
+        let needs = |column: &Column| matches!(&column.doubt, Some(ColumnAmbiguity::Spelling(question)) if question.is_settled_by(flag));
         self.form.has(flag) || self.upload.register.columns.iter().any(needs)
     }
 }

@@ -171,6 +171,7 @@ pub fn words(form: &Form, name: &str) -> Option<String> {
 
 /// The inputs are named as the flags of the command line are.
 pub fn layout(form: &mut Form) -> Layout {
+    take_answer(form);
     Layout {
         sheet: words(form, "sheet"),
         header_line: given(form, "header-line", |line| line.parse().map_err(|_| "Give the number of a line".into())),
@@ -235,7 +236,24 @@ impl HiddenInputs {
 }
 
 pub fn answers(question: &Question) -> Control {
-    Control::Options("radio", question.answers.iter().map(|(value, label)| Opt::new(value, label)).collect())
+    Control::Options("radio", question.answers.iter().map(|it| Opt::new(as_query(&it.settings), &it.label)).collect())
+}
+
+fn as_query(settings: &[(&str, String)]) -> String {
+    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(settings).finish()
+}
+
+/// Turns the answer to a question into the settings that it stands for. A number that was typed comes first.
+fn take_answer(form: &mut Form) {
+    let number = form.text("number").trim().to_owned();
+    let settings = form.text(if number.is_empty() { "answer" } else { "number-for" }).to_owned();
+    ["answer", "number", "number-for"].into_iter().for_each(|name| form.clear(name));
+    for (flag, value) in url::form_urlencoded::parse(settings.as_bytes()) {
+        match &*flag {
+            "times-column" | "ignore-column" => form.add(&flag, value),
+            _ => form.set(&flag, format!("{value}{number}")),
+        }
+    }
 }
 
 /// A file that could not be read, or not without an answer.
@@ -257,8 +275,12 @@ impl ImportErrorPage<'_> {
         if let Unusable::Ambiguous(question) = self.cause { Some(question) } else { None }
     }
 
-    fn carried(&self, asked: &str) -> HiddenInputs {
-        HiddenInputs::of(self.form, |name| name != asked)
+    fn carried(&self, question: &Question) -> HiddenInputs {
+        let carried = HiddenInputs::of(self.form, |name| self.form.error_at(name).is_none());
+        match &question.number {
+            Some(number) => carried.with("number-for", as_query(&[(number.flag, number.prefix.clone())])),
+            None => carried,
+        }
     }
 
     fn carried_but_layout(&self) -> HiddenInputs {

@@ -24,12 +24,15 @@ use crate::{
         number::{self, format_for_typing, read_typed},
         record::Number,
     },
-    import::usage::{self, Doubt, Filter, Format, Offer, Options, Outlook, Usage, days_of, read_gpu_count, read_step},
+    import::{
+        Answer,
+        usage::{self, Filter, Format, Offer, Options, Outlook, Usage, days_of, read_gpu_count, read_step},
+    },
     web::{Form, Page, Result, Viewer, comparison::BestSize, input::Opt},
 };
 
 /// The answers to questions about the file, which no form on this page asks again.
-const SETTLED: [&str; 12] = [
+const SETTLED: [&str; 21] = [
     "sheet",
     "header-line",
     "encoding",
@@ -42,6 +45,15 @@ const SETTLED: [&str; 12] = [
     "duration-unit",
     "step",
     "values",
+    "gpus-each",
+    "times-column",
+    "ignore-column",
+    "shares-per-gpu",
+    "last-day",
+    "repeats",
+    "gaps",
+    "series",
+    "hidden-rows",
 ];
 const ADJUSTED: [&str; 8] = ["job", "name", "account", "from", "to", "reserved-rate", "burst-rate", "outlook"];
 /// Starts the name of the input for an instance type's GPUs.
@@ -99,7 +111,7 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
     };
 
     let (rates, currency) = rates(&mut form, place.row());
-    let rates = usage.load.span.and(rates);
+    let rates = usage.load.span.and(rates).filter(|_| usage.open_period.is_none());
     let sizing = rates.map(|rates| sizing::best(&usage.load.curve, rates)).transpose();
     let sizing = sizing.map_err(|why| form.add_error("reserved-rate", why.to_string())).unwrap_or_default();
     let usual = if filter.job.is_some() { Outlook::SameWork } else { Outlook::SamePace };
@@ -107,7 +119,8 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
 
     let found = Found { place, name: &name, usage: &usage, filter: &filter };
     let today = place.record.today(&viewer.context());
-    let is_editable = usage.load.gpu_hours > Decimal::ZERO && place.record.require_editable().is_ok();
+    let is_editable =
+        usage.load.gpu_hours > Decimal::ZERO && usage.open_period.is_none() && place.record.require_editable().is_ok();
     // A bill for a reservation that nobody used still gives actuals.
     let has_hours = usage.booked_gpu_hours().unwrap_or(usage.gpu_hours()) > Decimal::ZERO;
     let has_begun = has_hours && place.record.row_has_begun(&place.row().id, &viewer.context());
@@ -147,6 +160,12 @@ fn is_about_the_file(name: &str) -> bool {
 }
 
 fn options(form: &mut Form) -> Options {
+    let layout = file::layout(form);
+    // A count that answered a question joins those that can be changed on this page.
+    if let Some((name, gpus)) = form.text("instance-gpus").to_owned().rsplit_once('=') {
+        form.set(&format!("{INSTANCE}{name}"), gpus);
+        form.clear("instance-gpus");
+    }
     let filter = Filter {
         job: words(form, "job"),
         name: words(form, "name"),
@@ -160,11 +179,20 @@ fn options(form: &mut Form) -> Options {
     Options {
         instance_gpus: types.into_iter().filter(|name| !name.is_empty()).filter_map(counted).collect(),
         filter,
-        layout: file::layout(form),
+        layout,
         start_column: words(form, "start-column"),
         end_column: words(form, "end-column"),
         duration_column: words(form, "duration-column"),
         gpus_columns: form.all("gpus-column").map(String::from).collect(),
+        gpus_each: given(form, "gpus-each", read_gpu_count),
+        times_columns: form.all("times-column").map(String::from).collect(),
+        ignored_columns: form.all("ignore-column").map(String::from).collect(),
+        shares_per_gpu: given(form, "shares-per-gpu", read_gpu_count),
+        last_day: given(form, "last-day", FromStr::from_str),
+        repeats: given(form, "repeats", FromStr::from_str),
+        gaps: given(form, "gaps", FromStr::from_str),
+        series: words(form, "series"),
+        hidden_rows: given(form, "hidden-rows", FromStr::from_str),
         duration_unit: given(form, "duration-unit", FromStr::from_str),
         step: given(form, "step", read_step),
         series_values: given(form, "values", FromStr::from_str),
@@ -199,9 +227,9 @@ impl Reading<'_> {
         file::encodings(self.form, &self.usage.report)
     }
 
-    fn remedy(&self, doubt: &Doubt) -> String {
+    fn answered(&self, answer: &Answer) -> String {
         let carried = HiddenInputs::of(self.form, is_about_the_file);
-        let settled = doubt.settings.iter().fold(carried, |carried, (name, value)| carried.with(name, value));
+        let settled = answer.settings.iter().fold(carried, |carried, (name, value)| carried.with(name, value));
         format!("{}?{}", self.address, settled.query())
     }
 

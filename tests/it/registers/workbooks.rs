@@ -145,7 +145,7 @@ fn a_number_format_gives_its_words_and_never_its_rounding() {
 }
 
 #[test]
-fn jobs_that_a_filter_hides_are_left_out_and_named() {
+fn jobs_that_a_filter_hides_are_asked_about() {
     let file = xlsx(|sheet| {
         let job = |gpus| ["2026-03-02 00:00", "2026-03-03 00:00", gpus];
         sheet
@@ -155,8 +155,10 @@ fn jobs_that_a_filter_hides_are_left_out_and_named() {
             .unwrap();
     });
 
-    let answer = run_on("usage", file, &[]).unwrap();
+    let answer = run_on("usage", &file, &["--hidden-rows", "excluded"]).unwrap();
 
+    assert!(run_on("usage", &file, &[]).unwrap_err().contains("--hidden-rows excluded"));
+    assert_eq!(run_on("usage", &file, &["--hidden-rows", "included"]).unwrap()["gpu_hours"], "144");
     assert_eq!(answer["gpu_hours"], "96");
     assert!(notes(&answer).contains("1 hidden row (line 3)"));
 }

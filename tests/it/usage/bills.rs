@@ -42,11 +42,13 @@ ChargePeriodStart,ChargePeriodEnd,ConsumedQuantity,ChargeDescription,ConsumedUni
 }
 
 #[test]
-fn an_unknown_type_is_listed_until_its_count_is_given() {
-    let bill = bill(&["Usage,Linux g9f.large Instance Hour,4,Hours,"]);
+fn an_unknown_type_is_asked_about_unless_it_hardly_matters() {
+    let unknown = "Usage,Linux g9f.large Instance Hour,4,Hours,";
 
-    assert_eq!(usage(&bill, &[])["unknown_types"], json!({"g9f.large": "4"}));
-    assert_eq!(usage(&bill, &["--instance-gpus", "g9f.large=0.125"])["gpu_hours"], "0.5");
+    assert!(refusal(bill(&[unknown])).contains("--instance-gpus g9f.large=N"));
+    assert_eq!(usage(bill(&[unknown]), &["--instance-gpus", "g9f.large=0.125"])["gpu_hours"], "0.5");
+    let beside_more = usage(bill(&[unknown, "Usage,p5.48xlarge,500,Hours,"]), &[]);
+    assert_eq!(beside_more["unknown_types"], json!({"g9f.large": "4"}));
 }
 
 #[test]
@@ -205,7 +207,7 @@ fn every_provider_has_its_way_to_name_gpus() {
         assert_eq!(usage(hour_of("Tags", &[&format!("{description},24,1,")]), &[])["gpu_hours"], gpus, "{description}");
     }
     for unknown in ["NC24 v9", "H100 SXM node", "A10 instance", "Linux trn2.48xlarge Instance Hour"] {
-        assert_notes(&usage(hour_of("Tags", &[&format!("{unknown},24,1,")]), &[]), "Not counted: 24.00 hours");
+        assert!(refusal(hour_of("Tags", &[&format!("{unknown},24,1,")])).contains("--instance-gpus"), "{unknown}");
     }
 }
 

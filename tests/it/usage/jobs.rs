@@ -1,4 +1,4 @@
-use super::{assert_notes, hours_and_peak, problem_lines, refusal, usage};
+use super::{answered, assert_notes, hours_and_peak, problem_lines, refusal, usage};
 
 #[test]
 fn a_job_lets_go_of_its_gpus_before_the_next_takes_them() {
@@ -33,17 +33,17 @@ fn dates_and_times_may_stand_in_columns_of_their_own() {
 
 #[test]
 fn a_late_row_settles_the_order_of_all_dates() {
-    let early = "start,end,gpus\n3/1/2026,3/2/2026,1\n";
+    let early = "start,end,gpus\n3/1/2026 0:00,3/2/2026 0:00,1\n";
 
     assert!(refusal(early).contains("--date-order day_first or --date-order month_first"));
     assert_eq!(usage(early, &["--date-order", "day-first"])["gpu_hours"], "744");
-    assert_eq!(usage(format!("{early}3/13/2026,3/14/2026,1\n"), &[])["gpu_hours"], "48");
+    assert_eq!(usage(format!("{early}3/13/2026 0:00,3/14/2026 0:00,1\n"), &[])["gpu_hours"], "48");
     assert!(refusal(format!("{early}3/13/2026,14/3/2026,1\n")).contains("on line 3 has the day first"));
 }
 
 #[test]
 fn between_two_columns_of_gpus_a_person_decides() {
-    let table = "start,end,gpus_requested,gpus_used,gpu_util\n2026-03-02,2026-03-03,8,4,97\n";
+    let table = "start,end,gpus_requested,gpus_used,gpu_util\n2026-03-02 00:00,2026-03-03 00:00,8,4,97\n";
 
     assert!(refusal(table).ends_with("--gpus-column gpus_requested or --gpus-column gpus_used\n"));
     assert_eq!(usage(table, &["--gpus-column", "GPUs used"])["gpu_hours"], "96");
@@ -87,9 +87,11 @@ fn of_a_running_total_only_the_last_row_counts() {
         assert_eq!([&answer["gpu_hours"], &answer["largest_jobs"][0]["gpu_hours"]], ["6", "6"]);
         assert_notes(&answer, "running total");
     }
-    assert_notes(&usage(stamped.replace("run_id", "name"), &[]), "running total");
+    assert_eq!(answered(stamped.replace("run_id", "name"), "--repeats once")["gpu_hours"], "6");
+    assert_eq!(answered(stamped.replace("run_id", "name"), "--repeats add")["gpu_hours"], "12");
     assert_eq!(usage(on_two_nodes, &[])["gpu_hours"], "8");
-    assert_notes(&usage(on_two_nodes, &[]), "are added up");
+    let within = "start,job,duration,gpus\n2026-03-02 00:00,7,3h,2\n2026-03-02 00:30,7,1h,2\n";
+    assert_eq!(answered(within, "--repeats once")["gpu_hours"], "6");
 }
 
 #[test]
@@ -113,19 +115,42 @@ fn a_count_is_read_beside_its_model_and_a_model_is_no_count() {
 }
 
 #[test]
-fn a_column_that_disagrees_is_pointed_out_and_can_be_followed() {
-    let table = |stated| format!("start,end,gpus,gpu_hours\n2026-02-27,2026-03-02,8,{stated}\n");
-    let queued = "start,end,runtime,gpus\n2026-03-02 08:00,2026-03-02 12:00,1h,2\n";
+fn a_column_that_disagrees_is_asked_about() {
+    let table = |stated| format!("start,end,gpus,gpu_hours\n2026-02-27 00:00,2026-03-02 00:00,8,{stated}\n");
+    let queued = |heading, length| format!("start,end,{heading},gpus\n2026-03-02 08:00,2026-03-02 12:00,{length},2\n");
 
-    assert_notes(&usage(table("192"), &[]), "--gpus-column gpu_hours");
-    assert_eq!(usage(table("192"), &["--gpus-column", "gpu_hours"])["gpu_hours"], "192");
+    assert_eq!(answered(table("192"), "--gpus-column gpu_hours")["gpu_hours"], "192");
+    assert_eq!(answered(table("192"), "--ignore-column gpu_hours")["gpu_hours"], "576");
     assert_eq!(usage(table("575.9"), &[])["notes"], serde_json::json!([]));
-    assert_notes(&usage("start,duration,gpus,gpu_type\n2026-03-02,1h,1,A100 1g.5gb\n", &[]), "MIG");
-    let percent = "start,duration,gpus\n2026-03-02,1h,100\n2026-03-02,1h,50\n2026-03-02,1h,800\n";
-    assert_notes(&usage(percent, &[]), "as percentages are");
-    assert_notes(&usage(queued, &[]), "--duration-column runtime");
-    assert_notes(&usage("start,duration,nodes,gpus\n2026-03-02,1h,16,8\n", &[]), "less than the number of nodes");
-    assert_eq!(usage("start,duration,nodes,GPUs (per node)\n2026-03-02,1h,16,8\n", &[])["gpu_hours"], "128");
+    assert_eq!(answered(queued("runtime", "1h"), "--duration-column runtime")["gpu_hours"], "2");
+    assert_eq!(usage(queued("walltime", "24h"), &[])["gpu_hours"], "8", "a limit that was not reached");
+}
+
+#[test]
+fn the_last_of_whole_days_counts_if_the_file_or_a_person_says_so() {
+    let week = "start,end,gpus\n2026-10-01,2026-10-07,1\n";
+    let hours = |table: &str| usage(table, &[])["gpu_hours"].clone();
+
+    assert_eq!(answered(week, "--last-day included")["gpu_hours"], "168");
+    assert_eq!(answered(week, "--last-day excluded")["gpu_hours"], "144");
+    assert_eq!(hours(&format!("{week}2026-10-03,2026-10-03,1\n")), "192");
+    assert_eq!(hours(&format!("{week}2026-10-08,2026-10-14,1\n2026-10-15,2026-10-21,1\n")), "504");
+    assert_eq!(hours(&format!("{week}2026-10-07,2026-10-13,1\n2026-10-13,2026-10-19,1\n")), "432");
+    assert_eq!(hours("start,end,days,gpus\n2026-10-01,2026-10-07,7,1\n"), "168");
+    assert_eq!(hours("start,end,days,gpus\n2026-10-01,2026-10-07,6,1\n"), "144");
+    assert_eq!(hours("start,end,gpus,gpu hours\n2026-10-01,2026-10-07,1,168\n"), "168");
+}
+
+#[test]
+fn a_job_may_end_before_its_start_in_the_hour_that_autumn_repeats() {
+    let table = |day| {
+        format!(
+            "start,end,gpus\n2026-10-{day} 00:00,2026-10-{day} 01:00,3\n2026-10-{day} 02:40,2026-10-{day} 02:10,2\n"
+        )
+    };
+
+    assert_eq!(usage(table(25), &[])["gpu_hours"], "4");
+    assert_eq!(problem_lines(&usage(table(26), &[])), [3]);
 }
 
 #[test]
@@ -136,11 +161,4 @@ fn subtotals_are_left_out_even_with_dates() {
                  Grand Total,2026-03-02 00:00,2026-03-03 10:00,12\n";
 
     assert_eq!(usage(table, &[])["gpu_hours"], "120");
-}
-
-#[test]
-fn a_column_that_may_number_the_gpus_is_pointed_out() {
-    let table = "job,start,duration,gpu\na,2026-03-02,1h,0\nb,2026-03-02,1h,1\nc,2026-03-02,1h,2\nd,2026-03-02,1h,3\n";
-
-    assert_notes(&usage(table, &[]), "as the index of a GPU does");
 }

@@ -1,6 +1,7 @@
 //! All of the files in these tests are made up.
 
 mod bills;
+mod counts;
 mod deliveries;
 mod jobs;
 mod limits;
@@ -45,6 +46,14 @@ fn usage(content: impl AsRef<[u8]>, flags: &[&str]) -> Value {
 
 fn refusal(content: impl AsRef<[u8]>) -> String {
     run_on("usage", content, &[]).expect_err("a refusal")
+}
+
+/// Checks that the file is asked about with these flags among the answers, and reads it with them.
+#[track_caller]
+fn answered(content: impl AsRef<[u8]>, flags: &str) -> Value {
+    let question = refusal(&content);
+    assert!(question.contains(flags), "not {flags}: {question}");
+    usage(content, &flags.split(' ').collect::<Vec<_>>())
 }
 
 fn hours_and_peak(answer: &Value) -> [&str; 2] {

@@ -113,6 +113,31 @@ async fn questions_are_asked_one_by_one_and_their_answers_kept() {
 }
 
 #[tokio::test]
+async fn a_count_can_be_typed_and_a_bad_one_is_asked_for_again() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(training()).await;
+
+    let page = read(&app, number, "name,start,duration,share\nsweep,2026-11-03,2h,0.5\n").await;
+    let page = page.form("Continue").fill("GPUs of each job", "many").send().await;
+    let page = page.form("Continue").fill("GPUs of each job", "4").send().await;
+    let page = page.form("Continue").tick("Multiply").send().await;
+
+    assert_eq!(page.form("Update").send().await.texts(".figures dd")[..2], ["4", "2"]);
+}
+
+#[tokio::test]
+async fn nothing_is_offered_until_it_is_said_which_days_count() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(training()).await;
+    let days: String = (2..16).map(|day| format!("2026-11-{day:02},1d,64\n")).collect();
+
+    let page = read(&app, number, &format!("start,duration,gpus\n2026-10-19,15d,1\n{days}")).await;
+
+    assert!(!page.texts("h2").contains(&"Use it as the past run".into()));
+    page.follow("2 Nov to 15 Nov 2026").await.assert_shows("Use it as the past run");
+}
+
+#[tokio::test]
 async fn a_bill_gives_a_rental_its_actuals_once_its_gpus_are_known() {
     let app = TestApp::start().await;
     let number = app.approved(training()).await;
@@ -121,7 +146,8 @@ async fn a_bill_gives_a_rental_its_actuals_once_its_gpus_are_known() {
 2027-01-20,2027-01-21,Linux p9.48xlarge,24,Hours,700,USD
 2027-02-02,2027-02-03,Linux p9.48xlarge,24,Hours,800,USD";
 
-    let page = read(&app, number, bill).await.form("Update").fill("GPUs in one p9.48xlarge", "8").send().await;
+    let page = read(&app, number, bill).await.form("Continue").fill("Another number", "6").send().await;
+    let page = page.form("Update").fill("GPUs in one p9.48xlarge", "8").send().await;
     page.follow("Count only 1 Feb to 14 Feb 2027").await.form("Record what was used").send().await;
 
     let record = app.record(number).await;
@@ -171,13 +197,13 @@ async fn idle_days_are_part_of_the_demand() {
 }
 
 #[tokio::test]
-async fn a_doubt_is_settled_by_a_link_and_an_encoding_by_a_choice() {
+async fn stated_hours_are_asked_about_and_an_encoding_can_be_chosen() {
     let app = TestApp::start().await;
     let number = app.lead().create(training()).await;
     let jobs = "name,start,end,gpus,gpu_hours\nGrößere Übersetzungsläufe für Köln,2026-02-27,2026-03-02,8,192\n";
 
     let page = upload(app.lead(), &address(number), "jobs.csv", encoding_rs::WINDOWS_1252.encode(jobs).0).await;
-    let page = page.follow("Go by that column").await;
+    let page = page.form("Continue").tick("192, as").send().await;
 
     assert_eq!(page.texts(".figures dd")[0], "192");
     page.assert_shows("The text was read as windows-1252");

@@ -143,7 +143,64 @@ fn slices_shares_and_untracked_gpus_are_not_taken_at_their_word() {
     assert_eq!(job("gres/gpu:a100_3g.20gb=1,gres/gpu:a100=1,gres/gpu=2|")["gpu_hours"], "10");
     assert_eq!(job("gres/gpu:2g.12gb=1|")["gpu_hours"], "3.5");
     assert_notes(&job("gres/gpu:1g.5gb=1|"), "MIG");
-    assert_notes(&job("cpu=4,gres/shard=32|"), "shard");
     assert_notes(&job("cpu=4|"), "AccountingStorageTRES");
     assert_eq!(job("cpu=4|gpu:v100:2")["gpu_hours"], "14");
+}
+
+#[test]
+fn shares_of_a_gpu_are_asked_about_unless_they_hardly_matter() {
+    let export = |gpus| {
+        format!(
+            "JobID|Start|Elapsed|AllocTRES\n1|2026-03-02|10:00:00|gres/shard=2\n2|2026-03-02|10:00:00|gres/gpu={gpus}\n"
+        )
+    };
+
+    assert!(refusal(export(1)).contains("--shares-per-gpu N"));
+    assert_eq!(usage(export(1), &["--shares-per-gpu", "8"])["gpu_hours"], "12.5");
+    assert_eq!(usage(export(1), &["--shares-per-gpu", "0"])["gpu_hours"], "10");
+    assert_notes(&usage(export(64), &[]), "Not counted: 1 job on shared GPUs");
+}
+
+#[test]
+fn exports_that_cut_a_job_at_different_days_count_each_of_its_days_once() {
+    let export =
+        |(from, to)| format!("JobID|Start|End|AllocTRES\n7|2026-12-{from}T00:00:00|2026-12-{to}T00:00:00|gres/gpu=8\n");
+
+    for later in [(12, 20), (15, 20), (10, 20)] {
+        let joined = [export((10, 15)), export(later), export((13, 14))].concat();
+        assert_eq!(hours_and_peak(&usage(joined, &[])), ["1920", "8"], "{later:?}");
+    }
+}
+
+#[test]
+fn jobs_in_the_two_passes_of_the_hour_that_autumn_repeats_did_not_run_together() {
+    let export = "JobID|Start|End|ElapsedRaw|AllocTRES
+1|2026-10-25T02:00:00|2026-10-25T02:45:00|2700|gres/gpu=8
+2|2026-10-25T02:45:00|2026-10-25T02:15:00|1800|gres/gpu=8
+3|2026-10-25T02:15:00|2026-10-25T04:00:00|6300|gres/gpu=8";
+
+    assert_eq!(hours_and_peak(&usage(export, &[])), ["24", "8"]);
+}
+
+#[test]
+fn json_is_read_as_old_and_new_versions_of_slurm_write_it() {
+    let job = |id: u32, task: serde_json::Value, state: serde_json::Value, start: u32| {
+        let gpus = ["gpu", "gpu:a100"].map(|name| json!({"type": "gres", "name": name, "id": 1001, "count": 4}));
+        json!({
+            "job_id": id, "name": "tune", "account": "vision", "array": {"job_id": 11, "task_id": task},
+            "state": {"current": state}, "time": {"start": start, "end": 0, "elapsed": 7_200},
+            "tres": {"allocated": [{"type": "cpu", "name": null, "count": 8}, gpus[0], gpus[1]]},
+            "steps": [{"tres": {"allocated": gpus}}],
+        })
+    };
+    let jobs = [
+        job(11, json!(1), json!("FAILED"), 1_772_438_400),
+        job(12, json!({"set": true, "infinite": false, "number": 2}), json!(["RUNNING"]), 1_772_438_400),
+        job(13, json!(null), json!(["PENDING"]), 0),
+    ];
+
+    let answer = usage(format!("{:#}", json!({"jobs": jobs})), &["--job", "11"]);
+
+    assert_eq!(hours_and_peak(&answer), ["16", "8"]);
+    assert_eq!([&answer["format"], &answer["failed_gpu_hours"]], ["sacct", "8"]);
 }

@@ -13,6 +13,10 @@ use super::{
 };
 use crate::{
     domain::money::Money,
+    import::usage::{
+        doubt::{differ, roughly},
+        instance_types,
+    },
     import::{Question, Unusable, usage::tally::Tally},
 };
 
@@ -32,6 +36,20 @@ pub struct Bill {
     /// Paid for and not used.
     pub idle_gpu_hours: Decimal,
     pub notes: Vec<Note>,
+}
+
+impl Bill {
+    /// Asks about the largest unknown type, if those types could add more than a little to so many hours.
+    pub fn require_known_types(&self, gpu_hours: Decimal) -> Result<(), Question> {
+        let most_gpu_hours: f64 = self.unknown_types.values().map(|&hours| roughly(hours) * 8.0).sum();
+        let named = self.unknown_types.iter().filter(|(name, _)| *name != FURTHER_TYPES);
+        match named.max_by_key(|(_, hours)| **hours) {
+            Some((name, _)) if differ(roughly(gpu_hours), roughly(gpu_hours) + most_gpu_hours) => {
+                Err(instance_types::ask_about(name))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -57,7 +75,7 @@ impl Sums {
     pub fn must_start_again(&mut self, tally: &mut Tally<'_>) -> Result<bool, Question> {
         let is_last_part = usize::from(tally.runs.part) + 1 == tally.parts;
         let has_new_hosts = is_last_part && self.hosts.must_read_again();
-        let again = tally.has_new_spelling()? || has_new_hosts;
+        let again = tally.has_learnt_more()? || has_new_hosts;
         if again {
             tally.clear();
             *self = Self { hosts: std::mem::take(&mut self.hosts), ..Self::default() };

@@ -1,157 +1,260 @@
-//! A count of GPUs, checked against the other cells of its row.
+//! Every column that could change a job's hours is used, ruled out by the file, or asked about.
+//!
+//! Each such column makes a rival reading, which is added up beside ours. GPU-hours that the file states decide
+//! between them. Otherwise a rival that differs from ours, and that no row rules out, is a question.
 
-use rust_decimal::Decimal;
-
-use super::Gpus;
+use super::{
+    count::{Count, Source, likely_counts},
+    times::{DAY, Interval, Times},
+};
 use crate::{
-    domain::{
-        number::format_rounded,
-        text::{count, quoted},
-    },
+    domain::text::quoted,
     import::{
-        Question,
+        Answer, Question,
         heading::name_of,
-        report::Unused,
         table::Row,
         usage::{
-            Doubt,
-            columns::{Columns, GPU_HOURS, NODES, Names},
-            gpus::{self, Allocation},
+            columns::Columns,
+            doubt::{ask_between, differ, format_roughly, roughly},
+            factors::{Factor, Kind, multiply_by},
+            holders::Holder,
+            models::MAX_IN_A_MACHINE,
+            options::{LastDay, Options},
             runs::Run,
             tally::Tally,
         },
     },
 };
 
-const MODEL: Names = "gputype gpumodel gpuname accelerator acceleratortype";
-const SHARE: Names = "gpumilli gpufraction gpushare gpuportion mig migprofile shard shards";
+/// Few machines have more GPUs, so a larger count is one for several machines.
+const USUAL_IN_A_MACHINE: f64 = 8.0;
 
-/// What the rest of each row says about its GPUs.
+/// The figures are GPU-hours.
 #[derive(Default)]
-pub(super) struct Checks {
-    stated_hours: Option<Comparison>,
-    stated_duration: Option<Comparison>,
-    nodes: Option<usize>,
-    share: Option<usize>,
-    model: Option<usize>,
-    rows: usize,
-    /// Rows with 25, 50, 100 or the like, as in tables that write one GPU as 100.
-    round_percentages: usize,
-    models: usize,
-    /// Which of 0, 1, 2 and 3 have been seen, as in a column that numbers the GPUs of a machine.
-    first_indexes: [bool; 4],
-    fewer_gpus_than_nodes: usize,
-    sliced: usize,
+pub struct Checks {
+    ours: f64,
+    stated: Option<Stated>,
+    factors: Vec<RivalFactor>,
+    nodes: Option<Factor>,
+    duration: Option<RivalDuration>,
+    days: WholeDays,
 }
 
-/// The GPU-hours as they were read, against those that another column gives.
-#[derive(Default)]
-struct Comparison {
+/// The GPU-hours that a column states.
+struct Stated {
     column: usize,
-    ours: Decimal,
-    theirs: Decimal,
+    hours_in_unit: f64,
+    hours: f64,
+}
+
+struct RivalFactor {
+    factor: Factor,
+    hours: f64,
+    /// The most GPUs in a row with one holder, and in a row with several.
+    most_for_one: f64,
+    most_for_several: f64,
+    /// In every row with several holders, there is one GPU for each.
+    equals_the_gpus: bool,
+    overfills_the_nodes: bool,
+}
+
+struct RivalDuration {
+    column: usize,
+    hours: f64,
+    /// The column by itself, which under a heading such as `Hours` may be GPU-hours.
+    plain_sum: f64,
+    is_given: bool,
+}
+
+#[derive(Default)]
+struct WholeDays {
+    rows: usize,
+    /// What the last days would add.
+    extra_hours: f64,
+    has_one_day_row: bool,
+    last_end: Option<i64>,
+    /// The rows that start on the day that the row before ends, and on the day after.
+    same_day_starts: usize,
+    next_day_starts: usize,
 }
 
 impl Checks {
-    /// `spare_duration` is a column of durations beside a start and an end.
-    pub fn new(columns: &Columns<'_>, gpus: &Gpus, spare_duration: Option<usize>) -> Self {
-        let compared = |column| Comparison { column, ..Comparison::default() };
-        let mut checks = Self { share: columns.find(SHARE), model: columns.find(MODEL), ..Self::default() };
-        if !matches!(gpus, Gpus::Hours(_)) {
-            checks.stated_hours = columns.find(GPU_HOURS).map(compared);
-            checks.stated_duration = spare_duration.map(compared);
+    pub fn new(columns: &Columns<'_>, times: &Times, count: &Count, options: &Options) -> Self {
+        if matches!(count.source, Source::Time { .. }) {
+            return Self::default();
         }
-        if matches!(gpus, Gpus::Counts(_)) {
-            checks.nodes = columns.find(NODES);
+        let counts = if let Source::Counts(counts) = &count.source { &counts[..] } else { &[] };
+        // To name the column that would be read anyway is to prefer it to the stated hours.
+        let is_preferred = !options.gpus_columns.is_empty() && likely_counts(columns) == counts;
+        let stated = columns.gpu_time().filter(|_| !is_preferred).and_then(|column| {
+            Some(Stated { column, hours_in_unit: roughly(columns.hours_in_gpu_time(column)?), hours: 0.0 })
+        });
+        let says_total =
+            |&column: &usize| ["total", "alloc"].iter().any(|it| name_of(columns.header.get(column)).contains(it));
+        let is_for_whole_job = counts.iter().any(says_total)
+            || !columns.gpus_for_each().iter().all(|column| counts.contains(column))
+            || count.factors.iter().any(|factor| matches!(factor.kind, Kind::Count { .. }));
+        let is_open = |factor: &Factor| {
+            let is_used = counts.contains(&factor.column) || count.factors.iter().any(|it| it.column == factor.column);
+            match factor.kind {
+                _ if is_used => false,
+                Kind::Count { of: Holder::Unnamed, .. } | Kind::Share { .. } => true,
+                Kind::Count { .. } => !is_for_whole_job && !matches!(count.source, Source::Each(_)),
+            }
+        };
+        let duration = times.spare_duration().filter(|_| options.end_column.is_none());
+        Self {
+            stated,
+            factors: Factor::all(columns).into_iter().filter(is_open).map(RivalFactor::new).collect(),
+            nodes: Factor::chain(columns, Holder::Machine).and_then(|chain| chain.first().copied()),
+            duration: duration.map(|column| RivalDuration { column, hours: 0.0, plain_sum: 0.0, is_given: false }),
+            ..Self::default()
         }
-        checks
     }
 
-    pub fn stated_duration(&self) -> Option<usize> {
-        self.stated_duration.as_ref().map(|comparison| comparison.column)
+    pub fn add(&mut self, row: &Row, run: &Run, interval: Interval, tally: &Tally<'_>) {
+        let gpus = roughly(run.gpus);
+        let in_hours = |seconds: i64| seconds as f64 / 3_600.0;
+        let ours = gpus * in_hours(run.seconds);
+        self.ours += ours;
+        if let Some(stated) = &mut self.stated {
+            let figure = tally.numbers.peek(row.cell(stated.column));
+            stated.hours += figure.map_or(ours, |figure| roughly(figure) * stated.hours_in_unit);
+        }
+        let nodes = self.nodes.map(|nodes| nodes.peek(row, tally));
+        for rival in &mut self.factors {
+            rival.add(gpus, ours, rival.factor.peek(row, tally), nodes);
+        }
+        if let Some(duration) = &mut self.duration {
+            let hours = in_hours(interval.stated_seconds.unwrap_or(run.seconds));
+            duration.hours += gpus * hours;
+            duration.plain_sum += hours;
+            duration.is_given |= interval.stated_seconds.is_some();
+        }
+        if interval.is_in_whole_days {
+            self.days.extra_hours += gpus * in_hours(DAY);
+        }
     }
 
-    pub fn compare(&mut self, row: &Row, run: &Run, stated_seconds: Option<i64>, tally: &Tally<'_>) {
-        let gpu_hours = |seconds: i64| run.gpus.saturating_mul(seconds.into()) / Decimal::from(3_600);
-        let stated_hours = self.stated_hours.as_ref().and_then(|it| tally.numbers.peek(row.cell(it.column)));
-        let by_duration = stated_seconds.map(gpu_hours);
-        for (comparison, theirs) in [(&mut self.stated_hours, stated_hours), (&mut self.stated_duration, by_duration)] {
-            if let (Some(comparison), Some(theirs)) = (comparison, theirs) {
-                comparison.ours += gpu_hours(run.seconds);
-                comparison.theirs = comparison.theirs.saturating_add(theirs);
+    /// Sees every row that has times, also one that gives no run.
+    pub fn add_interval(&mut self, interval: Interval) {
+        if !interval.is_in_whole_days {
+            return;
+        }
+        let days = &mut self.days;
+        days.rows += 1;
+        days.has_one_day_row |= interval.start == interval.end;
+        days.same_day_starts += usize::from(days.last_end == Some(interval.start));
+        days.next_day_starts += usize::from(days.last_end == Some(interval.start - DAY));
+        days.last_end = Some(interval.end);
+    }
+
+    pub fn finish(&self, tally: &mut Tally<'_>) -> Result<(), Question> {
+        match &self.stated {
+            Some(stated) if !differ(self.ours, stated.hours) => Ok(()),
+            Some(stated) => self.follow(stated, tally),
+            None => {
+                self.check_time(tally)?;
+                self.check_factors(tally)
             }
         }
-        if self.share.is_none() && gpus::names_a_slice(row.get_any(self.model)) {
-            self.share = self.model;
-        }
-        let nodes = row.get_any(self.nodes).parse::<u32>().unwrap_or_default();
-        self.fewer_gpus_than_nodes += usize::from(nodes > 1 && run.gpus < nodes.into());
     }
 
-    pub fn read_count(&mut self, row: &Row, column: usize, tally: &mut Tally<'_>) -> Result<Decimal, Unused> {
-        let text = row.get(column);
-        let number = tally.amount(row, column);
-        self.rows += 1;
-        if number.is_err()
-            && let Some(allocation) = Allocation::of_words(text)
-        {
-            self.sliced += usize::from(allocation.slices > 0);
-            return Ok(allocation.gpus());
-        }
-        self.round_percentages +=
-            usize::from(number.as_ref().is_ok_and(|gpus| !gpus.is_zero() && (gpus % Decimal::from(25)).is_zero()));
-        if let Some(seen) = text.parse().ok().and_then(|index: usize| self.first_indexes.get_mut(index)) {
-            *seen = true;
-        }
-        self.models += usize::from(gpus::is_model(text));
-        number
+    fn with_last_days(&self) -> f64 {
+        self.ours + self.days.extra_hours
     }
 
-    pub fn check_counts(&self, columns: &[usize], tally: &mut Tally<'_>) -> Result<(), Question> {
-        let heading = quoted(tally.header.get(columns[0]));
-        if self.models * 2 > self.rows && tally.options.gpus_columns.is_empty() {
-            let text = format!("{heading} seems to hold models of GPU, such as 4090. Which column holds their number?");
-            return Err(Columns::of(&tally.header).ask("gpus-column", text));
+    /// Takes the reading that gives the stated hours, if there is one.
+    fn follow(&self, stated: &Stated, tally: &mut Tally<'_>) -> Result<(), Question> {
+        let fits = |hours: f64| !differ(hours, stated.hours);
+        let factor = self.factors.iter().find(|rival| fits(rival.hours));
+        if let Some(rival) = factor.filter(|_| tally.settled.times_column.is_none()) {
+            let heading = tally.header.get(rival.factor.column).to_owned();
+            tally.settle(|settled| settled.times_column = Some(heading));
+        } else if fits(self.with_last_days()) {
+            tally.settle(|settled| settled.includes_last_day = true);
+        } else if self.duration.as_ref().is_some_and(|duration| fits(duration.hours)) {
+            tally.settle(|settled| settled.goes_by_duration = true);
         }
-        if let Some(measure) = columns.iter().find_map(|&column| gpus::other_measure(tally.header.get(column))) {
-            tally.notes.push(format!("{heading} is counted as GPUs, but sounds like {measure}."));
+        // The question is dropped if the table is read again.
+        Err(ask_between(tally.header.get(stated.column), self.ours, stated.hours, "gpus-column"))
+    }
+
+    fn check_time(&self, tally: &mut Tally<'_>) -> Result<(), Question> {
+        let WholeDays { rows, has_one_day_row, same_day_starts, next_day_starts, .. } = self.days;
+        if let Some(duration) = self.duration.as_ref().filter(|duration| differ(duration.hours, self.ours)) {
+            let heading = tally.header.get(duration.column).to_owned();
+            // Schedulers call the time that was asked for a wall time.
+            let is_limit = duration.hours > self.ours && name_of(&heading).starts_with("wall");
+            if rows > 0 && !differ(duration.hours, self.with_last_days()) {
+                tally.settle(|settled| settled.includes_last_day = true);
+            } else if !is_limit && differ(duration.plain_sum, self.ours) {
+                return Err(ask_between(&heading, self.ours, duration.hours, "duration-column"));
+            }
+            return Ok(());
         }
-        if self.rows > 2 && self.round_percentages == self.rows {
-            tally
-                .notes
-                .push(format!("{heading} is counted as GPUs, but is always a multiple of 25, as percentages are."));
+        let is_confirmed = self.duration.as_ref().is_some_and(|duration| duration.is_given);
+        let matters = has_one_day_row || differ(self.ours, self.with_last_days());
+        if is_confirmed || !matters {
+            return Ok(());
         }
-        if self.first_indexes == [true; 4] && name_of(tally.header.get(columns[0])) == "gpu" {
-            tally.notes.push(format!("{heading} is counted as GPUs, but runs 0, 1, 2, 3, as the index of a GPU does."));
-        }
-        if self.fewer_gpus_than_nodes > 0 {
-            tally.notes.push(format!(
-                "{heading} is less than the number of nodes in {}. If it is for each node, head it “GPUs per node”.",
-                count(self.fewer_gpus_than_nodes, "row")
-            ));
+        // Rows that follow one another without a gap show on which side of its last day each ends.
+        let is_every_row = |starts: usize| rows > 2 && starts + 1 == rows;
+        if has_one_day_row || is_every_row(next_day_starts) {
+            tally.settle(|settled| settled.includes_last_day = true);
+        } else if !is_every_row(same_day_starts) {
+            let text = "The starts and ends are whole days, with no time of day. Does the last day count?".into();
+            return Err(Question::among("last-day", text, LastDay::OPTIONS));
         }
         Ok(())
     }
 
-    pub fn report(self, tally: &mut Tally<'_>) {
-        tally.notes.extend(gpus::slices_note(self.sliced));
-        if let Some(column) = self.share {
-            let heading = quoted(tally.header.get(column));
-            tally
-                .notes
-                .push(format!("{heading} may give shares of a GPU or MIG slices. It is not applied to the count."));
+    fn check_factors(&self, tally: &Tally<'_>) -> Result<(), Question> {
+        let Some(rival) = self.factors.iter().find(|rival| differ(rival.hours, self.ours) && rival.is_possible())
+        else {
+            return Ok(());
+        };
+        let heading = tally.header.get(rival.factor.column);
+        let doubt = match rival.factor.kind {
+            Kind::Count { of, .. } => {
+                format!("Beside {}, the GPUs may be those of each {}", quoted(heading), of.word())
+            }
+            Kind::Share { .. } => format!("{} may be the share that a job had of each GPU", quoted(heading)),
+        };
+        let [ours, theirs] = [self.ours, rival.hours].map(format_roughly);
+        let text = format!("{doubt}. That would give {theirs} GPU-hours in place of {ours}. Which is right?");
+        let as_written = Answer::new("ignore-column", heading, "The GPUs are those of the whole job, as written");
+        Err(Question::new(text, vec![multiply_by(heading), as_written]))
+    }
+}
+
+impl RivalFactor {
+    fn new(factor: Factor) -> Self {
+        let (most_for_one, most_for_several) = (0.0, 0.0);
+        Self { factor, hours: 0.0, most_for_one, most_for_several, equals_the_gpus: true, overfills_the_nodes: false }
+    }
+
+    fn add(&mut self, gpus: f64, hours: f64, times: f64, nodes: Option<f64>) {
+        self.hours += hours * times;
+        if times > 1.0 {
+            self.most_for_several = self.most_for_several.max(gpus);
+            self.equals_the_gpus &= times == gpus;
+            self.overfills_the_nodes |= nodes.is_some_and(|nodes| gpus * times > nodes * f64::from(MAX_IN_A_MACHINE));
+        } else {
+            self.most_for_one = self.most_for_one.max(gpus);
         }
-        for (comparison, flag) in [(self.stated_hours, "gpus-column"), (self.stated_duration, "duration-column")] {
-            let Some(Comparison { column, ours, theirs }) = comparison else { continue };
-            // Up to 2% is rounding.
-            if ours.saturating_sub(theirs).abs() > ours / Decimal::from(50) {
-                let heading = tally.header.get(column).to_owned();
-                let [ours, theirs] = [ours, theirs].map(|hours| format_rounded(hours, 1));
-                tally.doubt(Doubt {
-                    text: format!("GPUs × time gives {ours} GPU-hours, but {} gives {theirs}.", quoted(&heading)),
-                    remedy: "Go by that column".into(),
-                    settings: vec![(flag, heading)],
-                });
+    }
+
+    /// False if the rows show that the count is already that of the whole job.
+    fn is_possible(&self) -> bool {
+        match self.factor.kind {
+            Kind::Share { .. } => true,
+            Kind::Count { of: Holder::Unnamed, .. } => !self.equals_the_gpus,
+            Kind::Count { of: Holder::Machine, .. } => {
+                self.most_for_several <= self.most_for_one.max(USUAL_IN_A_MACHINE)
+            }
+            Kind::Count { .. } => {
+                self.most_for_several <= USUAL_IN_A_MACHINE && !self.equals_the_gpus && !self.overfills_the_nodes
             }
         }
     }
