@@ -59,17 +59,18 @@ pub async fn import(
     let plan = plan(writer.tx(), register).await?;
     let actions = plan.actions(register, answers)?;
 
+    let signature = plan.signature(register, &actions, Uuid::now_v7());
     let mut rows = Vec::new();
     for (row, &action) in register.rows.iter().zip(&actions) {
         let imported = write_row(&mut writer, file_name, register, row, action, &plan).await?;
+        let imported = imported.map(|imported| ImportedRow { signature: signature.clone(), ..imported });
         // In the installation that it came from, our own export finds a record by its id.
         rows.extend(imported.filter(|imported| imported.key != imported.record_id.to_string()));
     }
-    registers::save_register(&mut writer, &register.signature, file_name, &register.headings(), register.mapping())
-        .await?;
+    registers::save_register(&mut writer, &signature, file_name, &register.headings(), register.mapping()).await?;
     registers::save_rows(&mut writer, &rows).await?;
     let gone: Vec<_> = plan.missing(register, &actions).iter().map(|row| row.record_id).collect();
-    registers::mark_gone(&mut writer, &register.signature, &gone).await?;
+    registers::mark_gone(&mut writer, &signature, &gone).await?;
 
     let counts = Counts::of(&actions);
     let summary = counts.summary(file_name);

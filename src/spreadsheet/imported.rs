@@ -15,7 +15,7 @@ pub const RECORD: &str = "Record";
 
 /// A row's filled cells, by headings without their case and punctuation.
 pub type Cells = BTreeMap<String, String>;
-/// Values by the key of their field. Null is an empty cell, and a cell that could not be read is absent.
+/// Values by the key of their field. Null is a cell that is empty or could not be read.
 pub type Fields = BTreeMap<String, Value>;
 
 /// What a row says about its record.
@@ -51,7 +51,7 @@ impl Content {
 pub struct ImportedRow {
     pub record_id: Uuid,
     pub record: Number,
-    /// Names the register by its headings.
+    /// Names the register: by its headings, and then by a suffix if another has the same.
     pub signature: String,
     pub key: String,
     pub fingerprint: String,

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use time::OffsetDateTime;
 
 use self::report::Report;
@@ -22,7 +22,7 @@ use crate::{
     import::{
         Layout,
         register::{
-            ImportMapping, RawRegister, Target,
+            ImportMapping, RawRegister, Register, RepeatedTotal, Target,
             plan::{self, Answers, PairedRows, PreviousImport},
         },
     },
@@ -59,6 +59,12 @@ pub struct Args {
     /// Send a column to a field, or with nothing after the = to none. May be repeated
     #[arg(long = "match", value_name = "HEADING=FIELD", value_parser = read_match)]
     matches: Vec<(String, Option<Target>)>,
+    /// How to count a total that the rows of one order repeat: once or each
+    #[arg(long, value_name = "CHOICE")]
+    repeated_total: Option<RepeatedTotal>,
+    /// Name each row without a title after what is rented and its provider
+    #[arg(long)]
+    make_titles: bool,
     /// Print JSON for programs
     #[arg(long)]
     json: bool,
@@ -104,16 +110,29 @@ impl Args {
     }
 }
 
+fn settled(register: Register) -> anyhow::Result<Arc<Register>> {
+    if let Some(question) = register.question_on_amounts() {
+        bail!("{question}");
+    }
+    Ok(Arc::new(register))
+}
+
 pub async fn run(args: Args) -> anyhow::Result<Answer> {
     let answers = args.answers()?;
     let layout = Layout::from(args.layout);
     let raw = table_file::read(&args.file, |source| RawRegister::read(source, &layout))?;
     let Layout { date_order, decimal_mark, .. } = layout;
-    let told = ImportMapping { matches: args.matches.into_iter().collect(), date_order, decimal_mark };
+    let told = ImportMapping {
+        matches: args.matches.into_iter().collect(),
+        date_order,
+        decimal_mark,
+        repeated_total: args.repeated_total,
+        makes_titles: args.make_titles.then_some(true),
+    };
 
     let (register, plan, summary) = match &args.lead {
         None => {
-            let register = Arc::new(raw.register(&told)?);
+            let register = settled(raw.register(&told)?)?;
             let plan = PairedRows::new(&register, PreviousImport::default()).plan(&register, &[]);
             (register, plan, None)
         }
@@ -122,7 +141,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
             let store = database.store().await?;
             let lead = user::account(&store, email).await?;
             let remembered = registers::mapping(&store, &raw.signature()).await?;
-            let register = Arc::new(raw.register(&told.over(remembered.unwrap_or_default()))?);
+            let register = settled(raw.register(&told.over(remembered.unwrap_or_default()))?)?;
             let (plan, summary) = if args.dry_run {
                 (importer::preview(&store, &register).await?, None)
             } else {

@@ -19,7 +19,7 @@ use crate::{
         text::{comparison_key, one_line, quoted},
     },
     import::{
-        Question,
+        DecimalMark, Question,
         table::{Cell, Row},
         value::{Dates, Numbers, is_null},
     },
@@ -35,6 +35,8 @@ pub struct Reading {
     pub value: Value,
     /// What the cell or its heading says about other fields: the currency of `€900`, the unit under `GPU-hours`.
     pub implied: Vec<(&'static str, Value)>,
+    /// It is money, and `$` stands in its cell or its heading.
+    pub has_dollar_sign: bool,
 }
 
 /// A column, and what its heading says about its figures.
@@ -54,8 +56,26 @@ impl ColumnReader<'_> {
                 return Ok(readings);
             }
         };
-        attempt(Dates::new(None), Numbers::new(None, told.decimal_mark.or(raw.usual_mark)))
+        attempt(Dates::new(None), Numbers::new(None, told.decimal_mark.or_else(|| self.usual_mark(raw))))
             .or_else(|_: Question| attempt(Dates::new(told.date_order), Numbers::new(told.decimal_mark, None)))
+    }
+
+    /// A total has no thousandths of a euro, so `€48.000` is thousands even in a file whose separator suggests points.
+    fn usual_mark(&self, raw: &RawRegister) -> Option<DecimalMark> {
+        let has_three_decimals = |cell: &Cell<'_>| {
+            let Some(Numeral { figure, after, .. }) = Numeral::find(cell.text) else { return false };
+            let has_scale = !after.is_empty() && Units::around("", after).scale.is_some();
+            !cell.is_number && !has_scale && figure.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3)
+        };
+        let cells = raw.rows.iter().map(|row| row.cell(self.position));
+        let open: Vec<_> = cells.filter(has_three_decimals).collect();
+        if self.target.figure() != Some(Figure::Total) || self.units.scale.is_some() || open.is_empty() {
+            return raw.usual_mark;
+        }
+        let is_in_euros = |cell: &Cell<'_>| {
+            Currency::written_in(cell.text).or(self.units.currency).is_some_and(|it| it.code() == "EUR")
+        };
+        open.iter().all(is_in_euros).then_some(DecimalMark::Comma)
     }
 
     fn cell(&self, row: &Row, dates: &mut Dates, numbers: &mut Numbers) -> Result<Reading, String> {
@@ -88,7 +108,7 @@ impl ColumnReader<'_> {
             }
             _ => held.into(),
         };
-        Ok(Reading { value: kind.read(&json!(stored))?, implied: Vec::new() })
+        Ok(Reading { value: kind.read(&json!(stored))?, ..Reading::default() })
     }
 
     fn figure(&self, cell: Cell<'_>, shown: &str, numbers: &mut Numbers) -> Result<Reading, String> {
@@ -132,7 +152,8 @@ impl ColumnReader<'_> {
         if figure == Some(Figure::Hours) && comparison_key(self.heading).contains("gpuhours") {
             implied.push(("hours.unit", json!(Unit::GpuHours)));
         }
-        Ok(Reading { value, implied })
+        let is_money = matches!(figure, Some(Figure::Total | Figure::Rate));
+        Ok(Reading { value, implied, has_dollar_sign: is_money && (shown.contains('$') || self.heading.contains('$')) })
     }
 }
 

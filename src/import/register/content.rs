@@ -45,6 +45,10 @@ pub fn has_changed(now: &Content, previous: &Content) -> bool {
 fn changed_fields(now: &Fields, previous: &Fields) -> Fields {
     let changed = now.iter().filter(|(key, value)| previous.get(*key).unwrap_or(&Value::Null) != *value);
     let mut changed: Fields = changed.map(|(key, value)| (key.clone(), value.clone())).collect();
+    // A title that an earlier import made up was never in the file, so it has not been taken out of it.
+    if has_made_up_title(previous) && now.get("title").is_some_and(Value::is_null) {
+        changed.remove("title");
+    }
     // A first price makes the quote, which then needs the currency that its column has held all along.
     let is_first = |key: &&str| changed.contains_key(*key) && previous.get(*key).is_none_or(Value::is_null);
     if ["quote.amount", "quote.rate"].iter().any(is_first) {

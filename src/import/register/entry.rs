@@ -12,6 +12,7 @@ use crate::{
     domain::{
         evaluation::Evaluation,
         field::Kind,
+        money::Currency,
         record::Number,
         text::{comparison_key, shortened},
     },
@@ -33,7 +34,12 @@ pub struct RegisterRow {
 }
 
 impl RegisterRow {
-    pub(super) fn new(line: u32, cells: Vec<String>, readings: &[(Target, &Reading)]) -> Result<Self, Unused> {
+    pub(super) fn new(
+        line: u32,
+        cells: Vec<String>,
+        readings: &[(Target, &Reading)],
+        makes_title: bool,
+    ) -> Result<Self, Unused> {
         let filled = || readings.iter().filter(|(_, reading)| !reading.value.is_null());
         if filled().all(|(target, _)| target.field.kind == Kind::Number) {
             let is_a_sum = filled().count() == cells.iter().filter(|cell| !cell.trim().is_empty()).count();
@@ -42,16 +48,22 @@ impl RegisterRow {
         let mut fields: Fields = readings.iter().map(|(target, read)| (target.key(), read.value.clone())).collect();
         for (key, implied) in filled().flat_map(|(_, reading)| &reading.implied) {
             let own = fields.entry((*key).into()).or_default();
-            if own.is_null() {
+            // A column of currencies may belong to another amount, but a sign or a heading belongs to this one.
+            let is_overruled = *key == "quote.currency" && !implied.is_null();
+            if own.is_null() || is_overruled {
                 own.clone_from(implied);
             }
+        }
+        let is_in_dollars = filled().any(|(_, reading)| reading.has_dollar_sign);
+        if let Some(currency) = fields.get_mut("quote.currency").filter(|it| is_in_dollars && !may_be_dollars(it)) {
+            *currency = Value::Null;
         }
         let said = |key: &str| comparison_key(fields.get(key).and_then(Value::as_str).unwrap_or_default());
         let key = match said("reference") {
             reference if reference.is_empty() => ["title", "supply.what", "supply.provider"].map(said).join(" "),
             reference => reference,
         };
-        if fields.get("title").is_none_or(Value::is_null) {
+        if makes_title && fields.get("title").is_none_or(Value::is_null) {
             fields.insert("title".into(), content::made_up_title(&fields));
         }
         let draft = content::new_draft(&fields).map_err(|errors| Unused::unreadable(errors.to_string()))?;
@@ -65,6 +77,10 @@ impl RegisterRow {
             Content::Whole(_) => hash(&json!([self.key, self.content])),
         }
     }
+}
+
+fn may_be_dollars(currency: &Value) -> bool {
+    currency.as_str().and_then(|code| code.parse::<Currency>().ok()).is_none_or(|currency| currency.fits("$1"))
 }
 
 pub(super) fn fingerprint_of(cells: &[String]) -> String {

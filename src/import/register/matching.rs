@@ -6,7 +6,7 @@ use super::{Matches, Target, units::Units};
 use crate::{
     domain::text::quoted,
     import::{
-        Unusable,
+        Question, Unusable,
         table::{bare_name, name_of},
     },
 };
@@ -53,8 +53,10 @@ const CALLED: &[(&str, &str)] = &[
     ),
     (
         "quote.amount",
-        "amount totalamount contractamount contractvalue totalvalue totalcontractvalue totalcost totalprice awardamount \
-         awardedvalue betrag auftragswert montant importe | value cost price spend kosten preis",
+        "lineamount linetotal linevalue extendedprice extendedamount extendedcost gesamtpreis positionswert \
+         | amount totalamount contractamount contractvalue totalvalue totalcontractvalue totalcost totalprice awardamount \
+         awardedvalue betrag auftragswert montant importe | value cost price spend kosten preis \
+         | total ordertotal ordervalue pototal poamount povalue localamount",
     ),
     ("quote.currency", "ccy currencycode wahrung devise moneda"),
     ("quote.quoted_on", "quotedate"),
@@ -148,6 +150,8 @@ pub struct Guess {
     pub target: Option<Target>,
     pub is_told: bool,
     pub doubt: Option<String>,
+    /// About the amount, which is never left blank in silence.
+    pub question: Option<Question>,
 }
 
 pub fn assign(headings: &[Heading<'_>], told: &Matches) -> Result<Vec<Guess>, Unusable> {
@@ -159,7 +163,7 @@ pub fn assign(headings: &[Heading<'_>], told: &Matches) -> Result<Vec<Guess>, Un
         let name = name_of(wanted);
         let at = exact.or_else(|| names.iter().position(|known| *known == name));
         let at = at.ok_or_else(|| Unusable::because(format!("No column is called {}", quoted(wanted))))?;
-        guesses[at] = Guess { target, is_told: true, doubt: None };
+        guesses[at] = Guess { target, is_told: true, ..Guess::default() };
     }
     let stems: Vec<_> = headings.iter().map(|heading| stem(heading.text)).collect();
     for (target, groups) in NAMES.iter() {

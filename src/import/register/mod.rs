@@ -1,5 +1,6 @@
 //! The register that a team already keeps, read into drafts. It never makes a decision or a date.
 
+mod amounts;
 mod cells;
 mod content;
 mod entry;
@@ -24,11 +25,18 @@ pub use self::{
     target::Target,
 };
 use super::{DateOrder, DecimalMark, ImportReport, Question, table::name_of};
-use crate::domain::text::count;
+use crate::domain::{choice::choices, text::count};
 pub use crate::spreadsheet::imported::{Cells, Content};
 
 /// The field that each heading goes to, or none.
 pub type Matches = BTreeMap<String, Option<Target>>;
+
+choices! {
+    RepeatedTotal {
+        Once = "once", "The whole order’s, so count it once";
+        Each = "each", "Each row’s own, so count it every time";
+    }
+}
 
 /// What people have said about a register. It is remembered for the next file with the same headings.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -36,6 +44,11 @@ pub struct ImportMapping {
     pub matches: Matches,
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
+    #[serde(default)]
+    pub repeated_total: Option<RepeatedTotal>,
+    /// Whether a row without a title is named after what is rented and its provider.
+    #[serde(default)]
+    pub makes_titles: Option<bool>,
 }
 
 impl ImportMapping {
@@ -49,6 +62,8 @@ impl ImportMapping {
         Self {
             date_order: self.date_order.or(remembered.date_order),
             decimal_mark: self.decimal_mark.or(remembered.decimal_mark),
+            repeated_total: self.repeated_total.or(remembered.repeated_total),
+            makes_titles: self.makes_titles.or(remembered.makes_titles),
             ..self
         }
     }
@@ -80,6 +95,10 @@ pub struct Column {
 pub enum ColumnAmbiguity {
     #[error("{0}")]
     Meaning(String),
+    /// Which column holds the amount.
+    #[error("{0}")]
+    Amount(Question),
+    /// How its cells are to be read.
     #[error("{0}")]
     Spelling(Question),
 }
@@ -114,6 +133,16 @@ impl Register {
         shared * 2 > ours.len().min(headings.len())
     }
 
+    /// What must be said before the amounts can be read.
+    pub fn question_on_amounts(&self) -> Option<&Question> {
+        let amounts =
+            self.columns.iter().filter(|it| it.target.and_then(Target::figure) == Some(target::Figure::Total));
+        amounts.filter_map(|column| column.doubt.as_ref()).find_map(|doubt| match doubt {
+            ColumnAmbiguity::Amount(question) | ColumnAmbiguity::Spelling(question) => Some(question),
+            ColumnAmbiguity::Meaning(_) => None,
+        })
+    }
+
     pub fn is_our_own(&self) -> bool {
         self.columns.is_empty()
     }
@@ -121,7 +150,7 @@ impl Register {
     /// None for our own export.
     pub fn mapping(&self) -> Option<ImportMapping> {
         let settled = |column: &Column| match column.doubt {
-            Some(ColumnAmbiguity::Meaning(_)) => None,
+            Some(ColumnAmbiguity::Meaning(_) | ColumnAmbiguity::Amount(_)) => None,
             Some(ColumnAmbiguity::Spelling(_)) | None => column.target,
         };
         let matches = self.columns.iter().map(|column| (column.heading.clone(), settled(column))).collect();
@@ -135,7 +164,6 @@ impl Register {
 
     /// What is true of every draft, and worth knowing before they are made.
     pub fn notes(&self) -> Vec<String> {
-        let reads = |key: &str| self.columns.iter().filter_map(Column::read_as).any(|target| target.key() == key);
         let lacks_currency = |row: &&RegisterRow| {
             row.content.get("quote.amount").is_some() && row.content.get("quote.currency").is_none()
         };
@@ -143,8 +171,8 @@ impl Register {
         notes.extend(self.report.note_on_hidden_rows());
         if self.is_our_own() {
             notes.push("This is rentgate’s own export. Its content is read whole; its decisions are not.".into());
-        } else if !reads("title") && !self.rows.is_empty() {
-            notes.push("No column is matched to the title, so it is made of what is rented and the provider.".into());
+        } else if let rows @ 1.. = self.rows.iter().filter(|row| row.content.get("title").is_none()).count() {
+            notes.push(format!("The title stays blank for {}, since the file gives none.", count(rows, "row")));
         }
         if let rows @ 1.. = self.rows.iter().filter(lacks_currency).count() {
             let amounts = count(rows, "amount");

@@ -233,8 +233,34 @@ impl Plan {
         Ok(actions)
     }
 
-    /// The previous rows that this file no longer has. A file continues the register with its own headings, and any
-    /// other register of which it has most rows, as it does once a column has been added.
+    /// Two teams may use the same headings, so a file continues such a register only if the two share half of the rows
+    /// of the smaller.
+    fn continued(&self, register: &Register, actions: &[Action<'_>]) -> Option<&str> {
+        let linked: HashSet<_> = actions.iter().filter_map(|action| action.previous()).collect();
+        let mut shared_and_listed: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
+        for (at, row) in
+            self.previous.iter().enumerate().filter(|(_, it)| it.signature.starts_with(&register.signature))
+        {
+            let (shared, listed) = shared_and_listed.entry(&row.signature).or_default();
+            *shared += usize::from(linked.contains(&at) || register.hidden.contains(&row.fingerprint));
+            *listed += usize::from(!row.is_gone);
+        }
+        let (signature, (shared, listed)) = shared_and_listed.into_iter().max_by_key(|&(_, (shared, _))| shared)?;
+        (shared > 0 && shared * 2 >= listed.min(register.rows.len())).then_some(signature)
+    }
+
+    /// What the register is kept under: the signature of its headings, with `suffix` if another register has that.
+    pub fn signature(&self, register: &Register, actions: &[Action<'_>], suffix: Uuid) -> String {
+        let is_taken = !register.is_our_own() && self.previous.iter().any(|row| row.signature == register.signature);
+        match self.continued(register, actions) {
+            Some(signature) => signature.into(),
+            None if is_taken => format!("{}-{}", register.signature, suffix.simple()),
+            None => register.signature.clone(),
+        }
+    }
+
+    /// The previous rows that this file no longer has: of the register that it continues, and of any other of which it
+    /// has most rows, as it does once a column has been added.
     pub fn missing(&self, register: &Register, actions: &[Action<'_>]) -> Vec<&ImportedRow> {
         let mut present: HashSet<_> = actions.iter().filter_map(|action| action.previous()).collect();
         let mut lead: HashMap<&str, isize> = HashMap::new();
@@ -243,9 +269,10 @@ impl Plan {
         }
         let skipped = self.outcomes.iter().zip(actions).filter(|(_, action)| matches!(action, Action::Skip));
         present.extend(skipped.flat_map(|(outcome, _)| outcome.updates()).map(|update| update.previous));
+        let continued = self.continued(register, actions);
         let is_missing = |(at, row): &(usize, &ImportedRow)| {
-            let is_continued =
-                row.signature == register.signature || lead.get(row.signature.as_str()).is_some_and(|&lead| lead > 0);
+            let is_continued = Some(row.signature.as_str()) == continued
+                || lead.get(row.signature.as_str()).is_some_and(|&lead| lead > 0);
             is_continued && !present.contains(at) && !register.hidden.contains(&row.fingerprint)
         };
         match register.is_our_own() {

@@ -6,7 +6,10 @@ use sha2::{Digest, Sha256};
 
 use super::{matching, units::Units};
 use crate::{
-    domain::{number::format_number, text::one_line},
+    domain::{
+        number::format_number,
+        text::{one_line, quoted},
+    },
     import::{
         DecimalMark, ImportReport, Layout, ReadSeek, Skip, Unusable,
         table::{Row, Table, name_of},
@@ -24,6 +27,7 @@ const MAX_FILLED_CELLS: usize = 1_000_000;
 /// The titles and the rows of units that are searched for a scale.
 const MAX_CAPTIONS: usize = 60;
 const MAX_CAPTION_LENGTH: usize = 200;
+const ROWS_SEARCHED_FOR_UNITS: usize = 200;
 
 /// A register as it stands in its file.
 pub struct RawRegister {
@@ -121,6 +125,17 @@ impl RawRegister {
         let beside = self.captions.iter().filter(is_beside).map(|row| row.get(position));
         let beside = beside.filter(|text| text.len() <= MAX_CAPTION_LENGTH).map(Units::of);
         beside.filter(|units| units.name.is_empty()).fold(Units::of(heading), |units, more| units.or(&more))
+    }
+
+    /// The heading of a column other than this one that says `monthly` or `per hour`, and what it says.
+    pub(super) fn units_beside(&self, at: usize) -> Option<(String, String)> {
+        let mut others = self.columns.iter().enumerate().filter(|&(other, _)| other != at);
+        others.find_map(|(_, (position, heading))| {
+            let cells = self.rows.iter().take(ROWS_SEARCHED_FOR_UNITS).map(|row| row.get(*position));
+            let mut words = cells.filter(|cell| (4..30).contains(&cell.len()) && cell.contains(char::is_alphabetic));
+            let said = words.find(|cell| Units::of(cell).say_only_units())?;
+            (!matching::knows(heading)).then(|| (quoted(heading), quoted(said)))
+        })
     }
 
     /// A scale that a title gives for all amounts: `All figures in £000`.

@@ -2,12 +2,12 @@
 
 use super::{
     Column, ColumnAmbiguity, ImportMapping, RawRegister, Register, RegisterRow, Target,
+    amounts::Amounts,
     cells::{self, ColumnReader, Reading},
     entry::fingerprint_of,
     matching::{self, Guess, Heading},
     own_export,
     target::Figure,
-    units::Units,
 };
 use crate::{
     domain::{number::format_number, text::quoted},
@@ -15,12 +15,27 @@ use crate::{
     spreadsheet::unguard,
 };
 
-const ROWS_SEARCHED_FOR_UNITS: usize = 200;
-
 /// A matched column, with a reading of its cell in every row.
 struct ReadColumn<'a> {
     reader: ColumnReader<'a>,
     readings: Vec<Result<Reading, String>>,
+}
+
+impl ReadColumn<'_> {
+    /// Leaves an order's total on the first of its rows only, if that is what it is.
+    fn without_repeats(
+        mut self,
+        amounts: &Amounts<'_>,
+        at: usize,
+        told: &ImportMapping,
+    ) -> Result<Self, ColumnAmbiguity> {
+        if self.reader.target.figure() == Some(Figure::Total) {
+            for row in amounts.repeating_rows(at, told.repeated_total).map_err(ColumnAmbiguity::Spelling)? {
+                self.readings[row] = Ok(Reading::default());
+            }
+        }
+        Ok(self)
+    }
 }
 
 impl RawRegister {
@@ -31,21 +46,27 @@ impl RawRegister {
         }
         let mut register = Register::empty(self, told.clone());
         let read = self.read_columns(&mut register)?;
-        register.remarks.extend(self.units_beside_totals(&register.columns));
+        let blank = Reading::default();
         let mut unused = Vec::new();
         for (at, row) in self.rows.iter().enumerate() {
             let mut readings = Vec::new();
             for ReadColumn { reader, readings: of_column } in &read {
                 match &of_column[at] {
                     Ok(reading) => readings.push((reader.target, reading)),
-                    Err(reason) => register.report.problems.push(Problem {
-                        line: row.line,
-                        column: Some(reader.heading.into()),
-                        reason: format!("{reason}. The field stays blank"),
-                    }),
+                    Err(reason) => {
+                        readings.push((reader.target, &blank));
+                        let (column, reason) =
+                            (Some(reader.heading.into()), format!("{reason}. The field stays blank"));
+                        register.report.problems.push(Problem { line: row.line, column, reason });
+                    }
                 }
             }
-            match RegisterRow::new(row.line, self.cells(row, &register.columns), &readings) {
+            match RegisterRow::new(
+                row.line,
+                self.cells(row, &register.columns),
+                &readings,
+                told.makes_titles == Some(true),
+            ) {
                 Ok(entry) => {
                     let record = self.record_column.and_then(|column| row.get(column).parse().ok());
                     register.rows.push(RegisterRow { record, ..entry });
@@ -62,15 +83,19 @@ impl RawRegister {
     /// Gives the register its columns, and returns those that can be read.
     fn read_columns(&self, register: &mut Register) -> Result<Vec<ReadColumn<'_>>, Unusable> {
         let headings: Vec<_> = self.columns.iter().map(|(position, text)| self.heading(*position, text)).collect();
+        let mut guesses = matching::assign(&headings, &register.told.matches)?;
+        let amounts = Amounts::of(self, &guesses);
+        register.remarks.extend(amounts.check(&mut guesses));
         let mut read = Vec::new();
-        for ((position, heading), guess) in
-            self.columns.iter().zip(matching::assign(&headings, &register.told.matches)?)
-        {
+        for (at, ((position, heading), guess)) in self.columns.iter().zip(guesses).enumerate() {
             let doubt = match guess.clone() {
+                Guess { question: Some(question), .. } => Some(ColumnAmbiguity::Amount(question)),
                 Guess { doubt: Some(doubt), .. } => Some(ColumnAmbiguity::Meaning(doubt)),
                 Guess { target: Some(target), is_told, .. } => {
                     let reader = self.reader(*position, heading, target);
-                    self.read_column(reader, is_told, register).map(|column| read.push(column)).err()
+                    let column = self.read_column(reader, is_told, register);
+                    let column = column.and_then(|column| column.without_repeats(&amounts, at, &register.told));
+                    column.map(|column| read.push(column)).err()
                 }
                 Guess { target: None, .. } => None,
             };
@@ -134,21 +159,6 @@ impl RawRegister {
             register.remarks.push(format!("A merged cell under {heading} counts once, for the first of its rows."));
         }
         Ok(ReadColumn { reader, readings })
-    }
-
-    /// A column that says `monthly` may describe the amount, or only how it is billed.
-    fn units_beside_totals(&self, columns: &[Column]) -> Option<String> {
-        let totals = columns.iter().find(|column| column.read_as().and_then(Target::figure) == Some(Figure::Total))?;
-        let mut unmatched = self.columns.iter().zip(columns).filter(|(_, column)| column.read_as().is_none());
-        unmatched.find_map(|((position, heading), _)| {
-            let cells = self.rows.iter().take(ROWS_SEARCHED_FOR_UNITS).map(|row| row.get(*position));
-            let mut words = cells.filter(|cell| (4..30).contains(&cell.len()) && cell.contains(char::is_alphabetic));
-            let said = words.find(|cell| Units::of(cell).say_only_units())?;
-            let [totals, heading, said] = [totals.heading.as_str(), heading, said].map(quoted);
-            Some(format!(
-                "{totals} is read as each rental’s whole total, though {heading} says {said}. Check that it is."
-            ))
-        })
     }
 
     /// A row's own cells as they are shown. A merged figure stays in its first row, unless it is known to be no sum.

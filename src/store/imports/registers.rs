@@ -68,12 +68,15 @@ pub async fn lock(writer: &mut Writer) -> Result<()> {
     Ok(())
 }
 
-/// How the columns of a register were matched at its last import.
+/// How columns with these headings were matched at their last import, whichever register it was of.
 pub async fn mapping<M: DeserializeOwned + Send + Unpin + 'static>(
     store: &Store,
     signature: &str,
 ) -> Result<Option<M>> {
-    let found = sqlx::query_scalar("SELECT habits FROM registers WHERE signature = $1 AND habits IS NOT NULL");
+    let found = sqlx::query_scalar(
+        "SELECT habits FROM registers WHERE starts_with(signature, $1) AND habits IS NOT NULL
+         ORDER BY imported_at DESC LIMIT 1",
+    );
     Ok(found.bind(signature).fetch_optional(&store.pool).await?.map(|Json(mapping)| mapping))
 }
 

@@ -10,7 +10,7 @@ use crate::{
     domain::text::shortened,
     import::{
         DateOrder, DecimalMark,
-        register::{Column, ColumnAmbiguity, Register, Target},
+        register::{Column, ColumnAmbiguity, Register, RepeatedTotal, Target},
     },
     web::{
         Form, Page, Viewer,
@@ -35,6 +35,10 @@ impl Matching<'_> {
     /// None unless the file was read as something other than UTF-8, or may have been.
     fn encodings(&self) -> Option<Vec<Opt>> {
         file::encodings(self.form, &self.upload.register.report)
+    }
+
+    fn lacks_titles(&self) -> bool {
+        self.form.has("make-titles") || self.upload.register.rows.iter().any(|row| row.content.get("title").is_none())
     }
 
     /// A question is shown while a column needs it, and once it has an answer.
@@ -65,6 +69,12 @@ pub fn page(viewer: &Viewer, upload: &ParsedUpload, mut form: Form) -> Page {
     }
     if let Some(mark) = mapping.decimal_mark {
         form.set("decimal-mark", mark.key());
+    }
+    if let Some(repeated) = mapping.repeated_total {
+        form.set("repeated-total", repeated.key());
+    }
+    if mapping.makes_titles == Some(true) {
+        form.set("make-titles", true);
     }
     let targets: Vec<_> = Target::all().collect();
     let groups = targets.chunk_by(|one, next| one.group() == next.group()).collect();

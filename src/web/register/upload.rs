@@ -6,10 +6,7 @@ use uuid::Uuid;
 
 use super::frame::{START, page};
 use crate::{
-    import::{
-        Question,
-        register::{Column, ColumnAmbiguity, ImportMapping, RawRegister, Register, Target},
-    },
+    import::register::{Column, ColumnAmbiguity, ImportMapping, RawRegister, Register, Target},
     store::imports::registers,
     web::{
         Form, Page, Result, Viewer,
@@ -41,6 +38,8 @@ pub async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Parsed>
     let layout = file::layout(form);
     let mut told =
         ImportMapping { date_order: layout.date_order, decimal_mark: layout.decimal_mark, ..ImportMapping::default() };
+    told.repeated_total = given(form, "repeated-total", FromStr::from_str);
+    told.makes_titles = form.has(&column_input(0)).then(|| form.has("make-titles"));
     let (name, raw) = file::read(viewer, id, move |file| RawRegister::read(file, &layout)).await?;
     let cause = match raw {
         Ok(raw) => {
@@ -68,6 +67,8 @@ pub async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Parsed>
 
 /// In words for a page, without the flag that settles it.
 pub fn doubt_about(column: &Column) -> Option<&str> {
-    let (ColumnAmbiguity::Meaning(text) | ColumnAmbiguity::Spelling(Question { text, .. })) = column.doubt.as_ref()?;
-    Some(text)
+    Some(match column.doubt.as_ref()? {
+        ColumnAmbiguity::Meaning(text) => text,
+        ColumnAmbiguity::Amount(question) | ColumnAmbiguity::Spelling(question) => &question.text,
+    })
 }

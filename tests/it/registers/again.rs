@@ -90,3 +90,40 @@ async fn the_command_line_lists_a_change_until_it_is_told_to_apply_it() {
     import(&changed, &["--apply-changes"]);
     assert_eq!(app.record(SECOND).await.content.rows[0].hours.window_end, Some(date!(2027 - 04 - 30)));
 }
+
+#[tokio::test]
+async fn two_teams_with_the_same_headings_keep_two_registers() {
+    let app = TestApp::start().await;
+    let vision = "PO,Vendor,Hardware\nV-1,Nimbus,8 × H100\nV-2,Cirrus,4 × L4\n";
+    let speech = "PO,Vendor,Hardware\nS-7,Stratus,2 × A10\nS-8,Cumulus,1 × T4\n";
+    import(&app, vision, &[]);
+
+    assert_eq!(import(&app, speech, &[])["gone"], serde_json::json!([]));
+    assert_eq!(import(&app, vision, &[])["gone"], serde_json::json!([]));
+    assert_eq!(import(&app, speech.replace("S-8,Cumulus,1 × T4\n", ""), &[])["gone"], serde_json::json!(["RG-4"]));
+    assert_eq!(app.lead().get("/register").await.texts("a[href$='/csv']").len(), 2);
+}
+
+#[tokio::test]
+async fn a_cell_that_can_no_longer_be_read_empties_its_field() {
+    let app = TestApp::start().await;
+    let register = |end| format!("PO,Vendor,End\nP-1,Nimbus,{end}\n");
+    import(&app, register("2027-03-31"), &[]);
+
+    import(&app, register("TBC"), &["--apply-changes"]);
+
+    assert_eq!(app.record(FIRST).await.content.rows[0].hours.window_end, None);
+}
+
+#[tokio::test]
+async fn a_title_is_made_up_only_with_a_tick_and_then_stays() {
+    let app = TestApp::start().await;
+    let register = "PO,Title,Vendor,Hardware\nP-1,,Nimbus,8 × H100\n";
+    let preview = super::matching(&app, register).await.form("Preview").tick("Name each row").send().await;
+    preview.form("Import").send().await;
+
+    let without_tick = super::matching(&app, register).await.form("Preview").untick("Name each row").send().await;
+
+    assert_eq!(app.record(FIRST).await.content.title, "8 × H100, Nimbus");
+    assert_eq!(without_tick.texts("h3").len(), 0, "no change is proposed");
+}

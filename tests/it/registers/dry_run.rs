@@ -20,8 +20,9 @@ fn columns_go_to_fields_and_nothing_is_invented() {
         "supply": {"provider": "Nimbus", "what": "8 × H100"},
         "quotes": [{"id": "register", "provider": "Nimbus", "amount": "5083.5", "chosen": false}],
     });
-    let draft = json!({"title": "8 × H100, Nimbus", "reference": "PO-7", "rows": [row]});
+    let draft = json!({"reference": "PO-7", "rows": [row]});
     assert_eq!(answer["drafts"], json!([{"line": 4, "evaluation": draft}]));
+    assert_eq!(dry_run(register, &["--make-titles"])["drafts"][0]["evaluation"]["title"], "8 × H100, Nimbus");
 }
 
 #[test]

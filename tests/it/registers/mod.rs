@@ -1,6 +1,7 @@
 //! All of the registers in these tests are made up.
 
 mod again;
+mod amounts;
 mod download;
 mod dry_run;
 mod pages;

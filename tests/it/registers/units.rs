@@ -89,13 +89,6 @@ fn a_match_that_goes_against_its_heading_is_followed_and_pointed_out() {
 }
 
 #[test]
-fn a_column_of_periods_beside_the_totals_is_pointed_out() {
-    let answer = dry_run("Vendor,Price,Billed\nNimbus,900,once\nCirrus,2.10,per hour\n", &[]);
-
-    assert!(notes(&answer).contains("“Billed” says “per hour”"));
-}
-
-#[test]
 fn a_numbering_is_not_what_is_rented() {
     for heading in ["Item #", "Item"] {
         let answer = dry_run(format!("{heading},PO,Description\n1,4501,8 × H100\n2,4502,4 × L4\n"), &[]);
