@@ -6,7 +6,9 @@ use encoding_rs::Encoding;
 
 use super::{
     Dialect, HeaderMatcher, Layout, Row,
-    lines::{Line, Lines},
+    lines::{Lines, TextLine},
+    other_files,
+    records::Records,
     workbook::Worksheet,
 };
 use crate::{
@@ -14,8 +16,6 @@ use crate::{
     import::{Question, Unusable, heading::name_of, value},
 };
 
-pub const NVIDIA_SMI_COMMAND: &str =
-    "nvidia-smi --query-gpu=timestamp,index,utilization.gpu,memory.used --format=csv -l 60";
 /// How far down the headings may stand.
 const LOOKED_AT: usize = 60;
 
@@ -33,19 +33,18 @@ pub fn find_in_text(
     knows: HeaderMatcher,
 ) -> Result<(Row, Dialect), Unusable> {
     let mut lines = Lines::new(sample, encoding);
-    let mut line = Line::default();
+    let mut line = TextLine::default();
     let mut start = Vec::new();
     let mut fixed_width = None;
     while start.len() < LOOKED_AT && lines.next(&mut line)? {
         fixed_width = fixed_width.or_else(|| Dialect::ruled_by(&line.text));
         start.extend(Some(line.text.trim_matches([' ', '\t']).to_owned()).filter(|text| !text.is_empty()));
     }
-    refuse_other_text(start.first())?;
-    refuse_nvidia_screens(&start)?;
+    other_files::refuse_by_lines(&start)?;
 
     let mut found = Vec::new();
     for dialect in dialects(&start).into_iter().chain(fixed_width) {
-        let mut records = dialect.records(Lines::new(sample, encoding));
+        let mut records = Records::new(&dialect, Lines::new(sample, encoding), None);
         let (mut rows, mut row) = (Vec::new(), Row::default());
         while rows.len() < LOOKED_AT && records.next(&mut row)? {
             if row.filled().next().is_some() && told_line.is_none_or(|told| row.line >= told) {
@@ -60,33 +59,6 @@ pub fn find_in_text(
         Reverse((width > 1, candidate.known, candidate.matching, width))
     });
     best.map(|(candidate, dialect)| (candidate.header, dialect)).ok_or_else(|| no_headings(told_line))
-}
-
-fn refuse_other_text(first_line: Option<&String>) -> Result<(), Unusable> {
-    Err(Unusable::because(match first_line.map(|line| line.to_lowercase()) {
-        None => "The file is empty",
-        Some(line) if ["<?xml", "<html", "<!doctype", "<table"].iter().any(|tag| line.starts_with(tag)) => {
-            "This is a web page or XML, whatever its name. Open it in a spreadsheet, and save it as xlsx or CSV"
-        }
-        Some(line) if line.starts_with("{\"") || line.starts_with("[{") || line == "{" || line == "[" => {
-            "This is JSON, but neither from sacct nor the answer to a Prometheus range query. Export the table as CSV"
-        }
-        Some(_) => return Ok(()),
-    }))
-}
-
-fn refuse_nvidia_screens(start: &[String]) -> Result<(), Unusable> {
-    let is_monitor = |line: &String| {
-        line.starts_with('#') && ["gpu", "sm", "enc"].iter().all(|it| line.split(' ').any(|word| word == *it))
-    };
-    if start
-        .iter()
-        .any(|line| line.starts_with("| NVIDIA-SMI") || line.starts_with("==============NVSMI") || is_monitor(line))
-    {
-        let problem = "This is what nvidia-smi shows on a screen, and no log of it";
-        return Err(Unusable::because(format!("{problem}. Record one with: {NVIDIA_SMI_COMMAND}")));
-    }
-    Ok(())
 }
 
 fn dialects(start: &[String]) -> Vec<Dialect> {

@@ -1,29 +1,30 @@
 //! The numbered lines of a text, whether they end in LF, CRLF or a bare CR.
 
 use std::{
-    io::{BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read},
     mem,
 };
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::Encoding;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::import::Unusable;
 
-pub const MAX_LINE_BYTES: usize = 8 << 20;
-
+const MAX_LINE_BYTES: usize = 8 << 20;
+/// The most lines that one row may run over.
+const MAX_LINES: usize = 20_000;
 /// How many times over a file may be read in looking ahead. Without a limit, the work could grow with its square.
 const MAX_LOOKS: u64 = 8;
 
 #[derive(Debug, Clone, Default)]
-pub struct Line {
+pub struct TextLine {
     pub number: u32,
     pub text: String,
     /// What ended the line before, which a quoted cell keeps.
-    pub break_before: &'static str,
+    break_before: &'static str,
 }
 
-impl Line {
+impl TextLine {
     /// What handling it costs, in bytes.
     fn weight(&self) -> u64 {
         self.text.len() as u64 + 64
@@ -31,28 +32,26 @@ impl Line {
 }
 
 pub struct Lines<'a> {
-    source: BufReader<Box<dyn Read + 'a>>,
+    source: BufReader<DecodeReaderBytes<Box<dyn Read + 'a>, Vec<u8>>>,
     /// The lines so far in which bytes had to be replaced.
     pub garbled: usize,
     number: u32,
     after_cr: bool,
     /// Lines that were looked at too early, the next one last.
-    put_back: Vec<Line>,
+    put_back: Vec<TextLine>,
     /// The weight of the lines that may yet be put back.
     allowance: u64,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a, encoding: &'static Encoding) -> Self {
-        // Each line is checked as it becomes a string, so UTF-8 needs no decoder before that.
-        let transcoded = (encoding != UTF_8).then_some(encoding);
-        let text = DecodeReaderBytesBuilder::new().encoding(transcoded).utf8_passthru(true).build(source);
-        let source = BufReader::with_capacity(128 << 10, Box::new(text) as Box<dyn Read>);
+        let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(Box::new(source) as Box<dyn Read>);
+        let source = BufReader::with_capacity(128 << 10, text);
         Self { source, garbled: 0, number: 0, after_cr: false, put_back: Vec::new(), allowance: 1 << 26 }
     }
 
     /// Reads the next line into the memory of the last. False at the end.
-    pub fn next(&mut self, line: &mut Line) -> Result<bool, Unusable> {
+    pub fn next(&mut self, line: &mut TextLine) -> Result<bool, Unusable> {
         if let Some(earlier) = self.put_back.pop() {
             *line = earlier;
             return Ok(true);
@@ -69,16 +68,27 @@ impl<'a> Lines<'a> {
         }
         self.number += 1;
         line.number = self.number;
-        line.text = String::from_utf8(bytes).unwrap_or_else(|error| {
-            self.garbled += 1;
-            String::from_utf8_lossy(error.as_bytes()).into_owned()
-        });
+        line.text = String::from_utf8(bytes).map_err(io::Error::other)?;
+        self.garbled += usize::from(!line.text.is_ascii() && line.text.contains(char::REPLACEMENT_CHARACTER));
         self.allowance += MAX_LOOKS * line.weight();
         Ok(true)
     }
 
-    pub fn put_back(&mut self, lines: Vec<Line>) -> Result<(), Unusable> {
-        let left = self.allowance.checked_sub(lines.iter().map(Line::weight).sum());
+    /// Appends the next line to a row's text and to the lines `joined` to it. Returns where it starts in the text, or
+    /// none if the file or the room of a row has run out.
+    pub fn join_next(&mut self, text: &mut String, joined: &mut Vec<TextLine>) -> Result<Option<usize>, Unusable> {
+        let mut line = TextLine::default();
+        if text.len() > MAX_LINE_BYTES || joined.len() == MAX_LINES || !self.next(&mut line)? {
+            return Ok(None);
+        }
+        let start = text.len();
+        text.extend([line.break_before, &line.text]);
+        joined.push(line);
+        Ok(Some(start))
+    }
+
+    pub fn put_back(&mut self, lines: Vec<TextLine>) -> Result<(), Unusable> {
+        let left = self.allowance.checked_sub(lines.iter().map(TextLine::weight).sum());
         self.allowance = left.ok_or_else(|| {
             Unusable::because(format!("Too many rows up to line {} are cut short, so this is no table", self.number))
         })?;

@@ -1,9 +1,11 @@
 //! The one table reader: text with any separator and encoding, and workbooks, as rows under headings.
 
+mod dialect;
 mod encoding;
 mod filler;
 mod header;
 mod lines;
+mod other_files;
 mod parts;
 mod prometheus;
 mod records;
@@ -15,13 +17,13 @@ use std::io::{Read, Seek};
 
 use encoding_rs::{Encoding, UTF_8};
 
+use self::{dialect::Dialect, lines::Lines, records::Records};
 pub use self::{
     encoding::read_encoding,
-    header::NVIDIA_SMI_COMMAND,
+    other_files::NVIDIA_SMI_COMMAND,
     parts::{MAX_PARTS, Part},
     row::Row,
 };
-use self::{lines::Lines, records::Dialect};
 use super::{DateOrder, DecimalMark, ImportReport, Skip, Unusable, report::Unused};
 pub(super) use super::{
     cell::Cell,
@@ -91,6 +93,7 @@ impl<'a> Table<'a> {
             (rows[0].clone(), Body::Grid(rows))
         } else {
             within(part.size, MAX_TEXT_BYTES, "A text file")?;
+            other_files::refuse_by_bytes(&sample)?;
             let encoding = encoding::of(&sample, part.size <= SAMPLE_BYTES, layout.encoding)?;
             let (header, dialect) = header::find_in_text(&sample, encoding, layout.header_line, knows)?;
             (header, Body::Text { source, part, encoding, dialect })
@@ -153,12 +156,12 @@ impl<'a> Table<'a> {
             Body::Samples(answer) => answer.rows().try_for_each(|row| enter(&row, None))?,
             Body::Text { source, part, encoding, dialect } => {
                 let garbled_lines = part.read(*source, |text| {
-                    let mut records = dialect.records(Lines::new(text, encoding)).under(header);
+                    let mut records = Records::new(dialect, Lines::new(text, encoding), Some(header));
                     let mut row = Row::default();
                     while records.next(&mut row)? {
                         enter(&row, Some(dialect))?;
                     }
-                    Ok(records.garbled_lines())
+                    Ok(records.lines.garbled)
                 })?;
                 report.garbled_lines = garbled_lines;
                 report.encoding = (*encoding != UTF_8).then(|| encoding.name());

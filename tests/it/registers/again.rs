@@ -122,7 +122,7 @@ async fn a_title_is_made_up_only_with_a_tick_and_then_stays() {
     let preview = super::matching(&app, register).await.form("Preview").tick("Name each row").send().await;
     preview.form("Import").send().await;
 
-    let without_tick = super::matching(&app, register).await.form("Preview").untick("Name each row").send().await;
+    let without_tick = super::matching(&app, register).await.form("Preview").tick("Name each row").send().await;
 
     assert_eq!(app.record(FIRST).await.content.title, "8 × H100, Nimbus");
     assert_eq!(without_tick.texts("h3").len(), 0, "no change is proposed");
