@@ -13,7 +13,7 @@ use crate::{
     import::{
         Answer, Question,
         table::{Row, name_of},
-        value::Numbers,
+        value::{Numbers, is_date},
     },
 };
 
@@ -25,7 +25,7 @@ const PRICES: &str = "price cost preis prix precio";
 const QUANTITIES: &str = "quantity qty units menge anzahl quantite cantidad";
 const TOTALS: &str = "total contract order po extended gesamt summe auftrag";
 const OWN_CURRENCY: &str = "local original transaction document foreign";
-/// Below this, a price beside a count of GPUs may be for an hour.
+/// Below this, a price beside a count of GPUs or hours may be for an hour.
 const SMALL_PRICE: f64 = 100.0;
 /// So many rows and columns show a pattern, however large the register is.
 const ROWS_TRIED: usize = 200;
@@ -106,9 +106,8 @@ impl<'a> Amounts<'a> {
             guesses[better.at].target = Some(target);
             return Some(format!("The amount is read from {}, since {why}.", self.heading(better)));
         }
-        let gpus = column_of(guesses, "supply.gpus");
         let (text, offered) = match matched[..] {
-            [only] => (self.doubt_about(only, gpus)?, self.money.iter().collect()),
+            [only] => (self.doubt_about(only)?, self.money.iter().collect()),
             _ => (guesses[first.at].doubt.clone()?, matched.clone()),
         };
         let heading = |column: &Figures| self.raw.columns[column.at].1.as_str();
@@ -174,7 +173,7 @@ impl<'a> Amounts<'a> {
         self.orders.iter().filter(adds_up).count() * 2 > self.orders.len()
     }
 
-    fn doubt_about(&self, column: &Figures, gpus: Option<usize>) -> Option<String> {
+    fn doubt_about(&self, column: &Figures) -> Option<String> {
         let heading = self.heading(column);
         if holds(&column.name, TOTALS) {
             return None;
@@ -187,7 +186,7 @@ impl<'a> Amounts<'a> {
         }
         let is_small = column.values.iter().flatten().all(|&price| price < SMALL_PRICE);
         let counts_units = |count: &&Figures| {
-            let is_quantity = holds(&count.name, QUANTITIES) || (is_small && Some(count.at) == gpus);
+            let is_quantity = holds(&count.name, QUANTITIES) || (is_small && holds(&count.name, "gpu hours nodes"));
             is_quantity && count.values.iter().flatten().any(|&units| units > 1.0)
         };
         let count = self.counts.iter().find(counts_units)?;
@@ -198,6 +197,7 @@ impl<'a> Amounts<'a> {
     pub fn repeating_rows(&self, at: usize, told: Option<RepeatedTotal>) -> Result<Vec<usize>, Question> {
         let Some(column) = self.money.iter().find(|column| column.at == at) else { return Ok(Vec::new()) };
         let cells = |row: usize| self.raw.rows[row].iter().collect::<Vec<_>>();
+        let dates = |row: usize| self.raw.rows[row].iter().filter(|cell| is_date(cell)).collect::<Vec<_>>();
         let repeats = |rows: &&Vec<usize>| {
             let first = column.values[rows[0]].filter(|&total| total != 0.0);
             first.is_some() && rows[1..].iter().all(|&row| column.values[row] == first && cells(row) != cells(rows[0]))
@@ -206,8 +206,10 @@ impl<'a> Amounts<'a> {
         let rows: Vec<_> = repeating.iter().flat_map(|rows| &rows[1..]).copied().collect();
         let all: f64 = column.values.iter().flatten().sum();
         let repeated: f64 = rows.iter().filter_map(|&row| column.values[row]).sum();
-        // Equal instalments share a reference too, but under a heading that does not speak of the whole order.
-        let is_of_an_order = holds(&column.name, TOTALS) && !holds(&column.name, "line item position");
+        // Equal instalments share a reference too, but they have their own days, and no heading speaks of the order.
+        let has_own_days = repeating.iter().any(|rows| dates(rows[0]) != dates(rows[1]));
+        let is_of_an_order = !holds(&column.name, "line item position")
+            && (holds(&column.name, TOTALS) || (repeating.len() > 1 && !has_own_days));
         let is_the_rule = repeating.len() * 2 > self.orders.len();
         match (told, rows.iter().min()) {
             (Some(RepeatedTotal::Once), _) => Ok(rows),

@@ -60,22 +60,32 @@ impl ColumnReader<'_> {
             .or_else(|_: Question| attempt(Dates::new(told.date_order), Numbers::new(told.decimal_mark, None)))
     }
 
-    /// A total has no thousandths of a euro, so `€48.000` is thousands even in a file whose separator suggests points.
+    /// A total has no thousandths, so `€48.000` and `£48,000` are thousands whatever the file's separator suggests.
     fn usual_mark(&self, raw: &RawRegister) -> Option<DecimalMark> {
-        let has_three_decimals = |cell: &Cell<'_>| {
-            let Some(Numeral { figure, after, .. }) = Numeral::find(cell.text) else { return false };
-            let has_scale = !after.is_empty() && Units::around("", after).scale.is_some();
-            !cell.is_number && !has_scale && figure.split_once('.').is_some_and(|(_, decimals)| decimals.len() == 3)
-        };
-        let cells = raw.rows.iter().map(|row| row.cell(self.position));
-        let open: Vec<_> = cells.filter(has_three_decimals).collect();
-        if self.target.figure() != Some(Figure::Total) || self.units.scale.is_some() || open.is_empty() {
+        if self.target.figure() != Some(Figure::Total) || self.units.scale.is_some() {
             return raw.usual_mark;
         }
-        let is_in_euros = |cell: &Cell<'_>| {
-            Currency::written_in(cell.text).or(self.units.currency).is_some_and(|it| it.code() == "EUR")
+        let ends_in_three_digits = |mark: char| {
+            let cells = raw.rows.iter().map(|row| row.cell(self.position)).filter(|cell| !cell.is_number);
+            let is_open = |cell: &Cell<'_>| {
+                let Some(Numeral { figure, after, .. }) = Numeral::find(cell.text) else { return false };
+                figure.split_once(mark).is_some_and(|(_, last)| last.len() == 3)
+                    && Units::around("", after).scale.is_none()
+            };
+            cells.filter(is_open).map(|cell| cell.text).collect::<Vec<_>>()
         };
-        open.iter().all(is_in_euros).then_some(DecimalMark::Comma)
+        let is_in = |cells: &[&str], codes: &[&str]| {
+            let currency = |cell| Currency::written_in(cell).or(self.units.currency);
+            cells.iter().all(|cell| currency(cell).is_some_and(|currency| codes.contains(&currency.code())))
+        };
+        let [after_point, after_comma] = ['.', ','].map(ends_in_three_digits);
+        if !after_point.is_empty() {
+            is_in(&after_point, &["EUR"]).then_some(DecimalMark::Comma)
+        } else if !after_comma.is_empty() && is_in(&after_comma, &["GBP", "USD"]) {
+            Some(DecimalMark::Point)
+        } else {
+            raw.usual_mark
+        }
     }
 
     fn cell(&self, row: &Row, dates: &mut Dates, numbers: &mut Numbers) -> Result<Reading, String> {

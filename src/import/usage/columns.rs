@@ -17,10 +17,10 @@ pub type Names = &'static str;
 
 pub const START: Names = "start starttime startedat started startdatetime starttimestamp startts startat begin \
     begintime startedon jobstart jobstarttime runstart timestart launchtime launchedat startdate datestart from \
-    beginn startzeit debut inicio";
+    firstday trainingstarttime beginn startzeit debut inicio";
 pub const END: Names = "end endtime endedat ended enddatetime endtimestamp endts endat finish finishtime finishedat \
     finished completedat completiontime stop stoptime stoppedat jobend jobendtime runend timeend terminatedat \
-    deletiontime enddate dateend until to ende endzeit fin";
+    deletiontime enddate dateend until to lastday trainingendtime ende endzeit fin";
 pub const DURATION: Names = "elapsed elapsedtime duration runtime walltime wallclock runduration jobduration dauer \
     laufzeit duree duracion";
 pub const TIME: Names = "time timestamp datetime date ts hour day week month quarter period periodstart intervalstart windowstart \
@@ -30,12 +30,12 @@ pub const NAME: Names = "jobname name runname experiment workload title";
 pub const ACCOUNT: Names = "account project team group namespace vc queue user username owner";
 pub const STATE: Names = "state status jobstate jobstatus result outcome phase podphase";
 const GPUS: Names = "gpus gpu gpucount numgpus numgpu gpunum ngpus ngpu numberofgpus noofgpus gpuqty anzahlgpus \
-    accelerators acceleratorcount";
+    accelerators acceleratorcount nvidiacomgpu amdcomgpu";
 const OTHERS: Names = "value year utilizationgpu memoryused alloctres allocgres chargeperiodstart chargeperiodend consumedquantity billedcost \
     lineitemusagestartdate lineitemusageamount metercategory metername skudescription servicedescription";
 
 /// Beside `gpu`, these say that a column counts GPUs, and those below that it does not.
-const COUNTING: Names = "gpus num count alloc used inuse running active busy request sum";
+const COUNTING: Names = "num count alloc used inuse running active busy request sum";
 const MEASURING: Names = "util mem temp power percent pct milli type model name hour hrs sec min day time cost price rate id \
     index spec energy clock free avail capacity allocatable idle unused pending queued quota frac share";
 const GPU_WORDS: Names = "gpu accelerator cards";
@@ -80,6 +80,9 @@ fn unit_of_gpu_time(heading: &str) -> Option<TimeUnit> {
     let (before, after) = name.rsplit_once("gpu")?;
     if before.ends_with("per") || ["cost", "price", "rate", "idle", "unused"].iter().any(|word| name.contains(word)) {
         return None;
+    }
+    if ["stunden", "heures", "horas"].iter().any(|hours| name.contains(hours)) || has("hours hoursof", before) {
+        return Some(TimeUnit::Hours);
     }
     let after = after.trim_start_matches("time").trim_start_matches("usage").trim_start_matches("used");
     let units = ["hour", "hrs", "second", "secs", "minute", "mins", "days"];
@@ -170,8 +173,9 @@ impl<'a> Columns<'a> {
         let counts = |heading: &str| {
             let name = name_of(heading).replace("nvidia", "");
             let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
+            let is_counting = holds(COUNTING) || heading.to_lowercase().contains("gpus");
             // `count(DCGM_FI_DEV_GPU_UTIL > 0)` counts GPUs, whatever it looks at.
-            name.contains("gpu") && (heading.starts_with("count") || (holds(COUNTING) && !holds(MEASURING)))
+            name.contains("gpu") && (heading.starts_with("count") || (is_counting && !holds(MEASURING)))
         };
         columns().filter(|(_, heading)| counts(heading)).map(|(at, _)| at).collect()
     }

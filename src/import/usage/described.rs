@@ -31,6 +31,8 @@ pub fn read(cell: &str, given: &BTreeMap<String, Decimal>) -> Option<Described> 
     let mut all = Allocation::default();
     for term in text.split('+') {
         match read_term(term.trim(), given)? {
+            // The `4g` of `a2-highgpu-4g` is no MIG slice.
+            Ok(gpus) if instance_types::by_name(term).is_some() => all.add(gpus, b"")?,
             Ok(gpus) => all.add(gpus, term.as_bytes())?,
             Err(name) => return Some(Described::Unknown(name)),
         }

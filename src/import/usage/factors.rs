@@ -4,8 +4,9 @@ use rust_decimal::Decimal;
 
 use super::{
     columns::{Columns, Names, has},
-    doubt::roughly,
+    doubt::{format_roughly, roughly},
     holders::{Holder, counted_holder, holder_called, holder_of},
+    instance_types::{self, Instance},
     models::MAX_IN_A_MACHINE,
     options::Options,
     tally::Tally,
@@ -16,6 +17,7 @@ use crate::{
 };
 
 const HOST_LISTS: Names = "nodelist hostlist";
+const MODELS: Names = "gputype gpumodel acceleratortype hardware";
 const SHARES: Names = "fraction frac share portion milli";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub enum Kind {
     Count { of: Holder, per: Option<Holder> },
     /// A part of a GPU, out of so many. None where the cells must say.
     Share { out_of: Option<u16> },
+    /// A model that may be a machine with several GPUs, such as `p4d.24xlarge` or `8x H100`.
+    MachineType,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,14 +44,17 @@ impl Kind {
         {
             return Some(Self::Count { of, per: Some(per) });
         }
+        if has(MODELS, &name) {
+            return Some(Self::MachineType);
+        }
         let listed = has(HOST_LISTS, &name).then_some(Holder::Machine);
         if let Some(of) = counted_holder(&name).or(listed) {
             return Some(Self::Count { of, per: None });
         }
         let is_percent = heading.contains('%') || name.contains("percent") || name.contains("pct");
-        let rest = name.replace("vgpu", "").replace("gpus", "").replace("gpu", "").replace("percentage", "");
-        let rest = rest.replace("percent", "").replace("pct", "").replace("of", "");
-        let is_share = has(SHARES, &rest) || (is_percent && name.contains("gpu") && has("alloc allocated ", &rest));
+        let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
+        let is_of_gpus = name.contains("gpu") && !holds("cpu mem cost util");
+        let is_share = has(SHARES, &name) || (is_of_gpus && (holds(SHARES) || (is_percent && holds("alloc"))));
         let out_of = if name.contains("milli") { Some(1_000) } else { is_percent.then_some(100) };
         is_share.then_some(Self::Share { out_of })
     }
@@ -75,7 +82,7 @@ impl Factor {
         let counting = |wanted: Holder, may_be_for_each: bool| {
             all.iter().copied().find(|factor| match factor.kind {
                 Kind::Count { of, per } => of == wanted && (per.is_none() || may_be_for_each),
-                Kind::Share { .. } => false,
+                Kind::Share { .. } | Kind::MachineType => false,
             })
         };
         let first = counting(holder, false).or_else(|| counting(holder, true))?;
@@ -125,6 +132,7 @@ impl Factor {
                 count_hosts(text).ok_or_else(|| tally.header.bad_cell(row, self.column, "a number or a list of hosts"))
             }
             Kind::Count { .. } => tally.amount(row, self.column),
+            Kind::MachineType => Ok(gpus_in_machine(text, tally.options).unwrap_or(Decimal::ONE)),
             Kind::Share { out_of } => {
                 let share = read_share(text, out_of, tally.numbers.peek(row.cell(self.column)));
                 share.ok_or_else(|| tally.header.bad_cell(row, self.column, "a share of a GPU"))
@@ -138,14 +146,36 @@ impl Factor {
         let factor = match self.kind {
             Kind::Count { of: Holder::Machine, .. } => number.or_else(|| count_hosts(text)),
             Kind::Count { .. } => number,
+            Kind::MachineType => gpus_in_machine(text, tally.options),
             Kind::Share { out_of } => read_share(text, out_of, number),
         };
         factor.filter(|factor| *factor > Decimal::ZERO).map_or(1.0, roughly)
     }
 }
 
-pub fn multiply_by(heading: &str) -> Answer {
+/// A column would turn our GPU-hours into theirs.
+pub fn ask_whether_to_multiply(kind: Kind, heading: &str, ours: f64, theirs: f64) -> Question {
+    let column = quoted(heading);
+    let doubt = match kind {
+        Kind::Count { of, .. } => format!("Beside {column}, the GPUs may be those of each {}", of.word()),
+        Kind::Share { .. } => format!("{column} may be the share that was had of each GPU"),
+        Kind::MachineType => format!("{column} names machines with several GPUs, so the count may be one of machines"),
+    };
+    let [ours, theirs] = [ours, theirs].map(format_roughly);
+    let text = format!("{doubt}. That would give {theirs} GPU-hours in place of {ours}. Which is right?");
+    let as_written = Answer::new("ignore-column", heading, "Count the GPUs as they are written");
+    Question::new(text, vec![multiply_by(heading), as_written])
+}
+
+fn multiply_by(heading: &str) -> Answer {
     Answer::new("times-column", heading, format!("Multiply the GPUs by {}", quoted(heading)))
+}
+
+fn gpus_in_machine(text: &str, options: &Options) -> Option<Decimal> {
+    match instance_types::find(&[&text.to_lowercase()], &options.instance_gpus)? {
+        Instance::Gpus(gpus) => Some(gpus),
+        Instance::Unknown(_) => None,
+    }
 }
 
 /// `0.5`, `50%`, `1/2`, or 50 where no GPU count could be that large. Zero stands for GPUs that are not shared.

@@ -22,7 +22,8 @@ const HOLDERS: [(Holder, &str); 4] = [
 ];
 const BEFORE_A_COUNT: &str = "n num nb nr numberof noof alloc allocated req requested total anzahl";
 const AFTER_A_COUNT: &str = "count cnt num qty used allocated requested";
-const OTHER_COUNTS: [(Holder, &str); 3] = [
+const OTHER_COUNTS: [(Holder, &str); 4] = [
+    (Holder::Machine, "knoten"),
     (Holder::Task, "worldsize"),
     (Holder::Worker, "parallelism"),
     (Holder::Unnamed, "count qty quantity anzahl menge units arraysize"),

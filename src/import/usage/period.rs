@@ -53,9 +53,7 @@ impl Extent {
         let first_day = (self.began_before? - 1).div_euclid(DAY) * DAY;
         let after_last_day = (self.lasted_until?.div_euclid(DAY) + 1) * DAY;
         let exported = Some(after_last_day - first_day).filter(|&seconds| seconds > 0)?;
-        // A table of a few long jobs has long stretches without a start or an end, and overhangs nothing.
-        let is_another_edge =
-            |overhang: i64| overhang < -DAY || (overhang > DAY && overhang * self.rows >= SURPRISING_JOBS * exported);
+        let is_another_edge = |overhang: i64| overhang.abs() > DAY;
         let from = if filter.from.is_none() && is_another_edge(first_day - start) { first_day } else { start };
         let until = if filter.to.is_none() && is_another_edge(end - after_last_day) { after_last_day } else { end };
         if (from, until) == (start, end) || until - from < HOUR {
@@ -66,7 +64,11 @@ impl Extent {
         let within: Decimal = load.curve[hour(from)..hour(until + HOUR - 1)].iter().sum();
         let their_mean = roughly(within) / ((until - from) / HOUR) as f64;
         let mean = roughly(load.gpu_hours.checked_div(load.curve.len().into())?);
-        if !differ(mean, their_mean) {
+        // A table of a few long jobs has long stretches without a start or an end, and overhangs nothing.
+        let overhang = (from - start).max(end - until);
+        let is_surprising = self.rows > SURPRISING_JOBS && overhang * self.rows >= SURPRISING_JOBS * exported;
+        let may_be_chance = overhang > 0 && !is_surprising && (their_mean - mean).abs() < mean / 2.0;
+        if may_be_chance || !differ(mean, their_mean) {
             return None;
         }
         let (first, last) = days_of((Timestamp::at(from).written(), Timestamp::at(until).written()));

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use time::macros::date;
 
-use super::{FIRST, REGISTER, SECOND, first_import, matching, preview};
+use super::{FIRST, REGISTER, SECOND, first_import, import, matching, preview};
 use crate::support::{TestApp, training};
 
 #[tokio::test]
@@ -56,6 +56,7 @@ async fn an_approved_version_is_never_touched() {
         .map(|item| (format!("rows[0].{item}"), &complete.0["rows"][0][item]));
     let mut values: Vec<_> = items.iter().map(|(path, value)| (path.as_str(), (*value).clone())).collect();
     values.push(("rows[0].quotes", Value::Null));
+    values.push(("title", "Support model".into()));
     app.lead().edit(FIRST, &values).await;
     app.lead().send_for_review(FIRST).await;
     app.reviewer().approve(FIRST).await;

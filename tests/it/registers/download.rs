@@ -39,6 +39,7 @@ async fn what_was_approved_stands_beside_the_row_and_a_row_that_differs_or_is_go
     let mut values: Vec<_> =
         ["workload", "hours", "data", "exit"].map(|item| (format!("rows[0].{item}"), complete[item].clone())).into();
     values.push(("rows[0].supply".into(), complete["supply"].clone()));
+    values.push(("title".into(), json!("Support model")));
     values.push(("rows[0].supply.provider".into(), json!("Nimbus")));
     values.push(("rows[0].quotes[0].chosen".into(), json!(true)));
     values.push(("rows[0].quotes[0].quoted_on".into(), complete["hours"]["dated"].clone()));

@@ -23,6 +23,7 @@ fn a_count_for_each_node_task_or_worker_is_multiplied_by_their_number() {
         "worker_count,worker_gpus",
         "num_hosts,acceleratorsPerHost",
         "Quantity,GPUs each",
+        "Knoten,GPUs pro Knoten",
     ] {
         assert_eq!(hours(headings, &["4,8", "1,2"]), "340", "{headings}");
     }
@@ -58,13 +59,15 @@ fn a_cell_may_count_machines() {
         ("8x A100 80 GB", "80"),
         ("2x p4d.24xlarge", "160"),
         ("Standard_ND96isr_H100_v5 x 3", "240"),
-        ("a3-highgpu-8g", "80"),
+        ("2 x a2-highgpu-4g", "80"),
         ("\"0,1,2,3\"", "40"),
     ] {
         assert_eq!(hours("GPUs", &[cell]), gpu_hours, "{cell}");
     }
     assert_eq!(hours("GPUs", &["\"0,1\"", "\"0,1,2\"", "3"]), "60");
     assert_eq!(hours("instance_type,instance_count", &["ml.p5.48xlarge,2", "m5.large,9"]), "160");
+    assert_eq!(answered(jobs("GPUs,gpu_type", &["2,p4d.24xlarge"]), "--times-column gpu_type")["gpu_hours"], "160");
+    assert_eq!(hours("GPUs,gpu_type", &["8,8x H100"]), "80");
     for unknown in ["2x DGX H100", "2x H100 nodes", "2x g9.48xlarge", "\"2 nodes, 16 GPUs\""] {
         assert!(refusal(jobs("GPUs", &[unknown])).contains("--instance-gpus"), "{unknown}");
     }
@@ -73,7 +76,13 @@ fn a_cell_may_count_machines() {
 
 #[test]
 fn a_column_of_shares_is_asked_about_and_a_slice_is_applied() {
-    for (heading, half) in [("gpu_fraction", "0.5"), ("GPU share (%)", "50"), ("gpu_milli", "500"), ("share", "1/2")] {
+    for (heading, half) in [
+        ("gpu_fraction", "0.5"),
+        ("GPU share (%)", "50"),
+        ("gpu_milli", "500"),
+        ("gpu_share_pct", "50"),
+        ("share", "1/2"),
+    ] {
         let table = jobs(&format!("gpus,{heading}"), &[&format!("1,{half}")]);
         assert!(refusal(&table).contains("--times-column"), "{heading}");
         assert_eq!(usage(&table, &["--times-column", heading])["gpu_hours"], "5", "{heading}");
@@ -93,7 +102,9 @@ fn figures_that_may_be_percentages_or_indexes_are_asked_about() {
 
 #[test]
 fn gpu_time_may_be_in_any_unit() {
-    for (heading, amount) in [("gpu_seconds", "86400"), ("GPU time (min)", "1440"), ("GPU-days", "1"), ("GPUh", "24")] {
+    for (heading, amount) in
+        [("gpu_seconds", "86400"), ("GPU time (min)", "1440"), ("GPU-days", "1"), ("GPUh", "24"), ("GPU-Stunden", "24")]
+    {
         assert_eq!(hours(heading, &[amount]), "24", "{heading}");
     }
 }

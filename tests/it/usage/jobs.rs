@@ -136,6 +136,7 @@ fn the_last_of_whole_days_counts_if_the_file_or_a_person_says_so() {
     assert_eq!(hours(&format!("{week}2026-10-03,2026-10-03,1\n")), "192");
     assert_eq!(hours(&format!("{week}2026-10-08,2026-10-14,1\n2026-10-15,2026-10-21,1\n")), "504");
     assert_eq!(hours(&format!("{week}2026-10-07,2026-10-13,1\n2026-10-13,2026-10-19,1\n")), "432");
+    assert_eq!(hours("start,end,gpus\n2026-01-01,2026-12-31,1\n"), "8760");
     assert_eq!(hours("start,end,days,gpus\n2026-10-01,2026-10-07,7,1\n"), "168");
     assert_eq!(hours("start,end,days,gpus\n2026-10-01,2026-10-07,6,1\n"), "144");
     assert_eq!(hours("start,end,gpus,gpu hours\n2026-10-01,2026-10-07,1,168\n"), "168");

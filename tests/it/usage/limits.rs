@@ -14,7 +14,7 @@ fn open_document(rows: &str) -> Vec<u8> {
 
 #[test]
 fn a_job_that_runs_until_9999_is_a_problem_of_its_line() {
-    let good = "2026-03-02,2026-03-03,1\n".repeat(4);
+    let good = "2026-03-02 00:00,2026-03-03 00:00,1\n".repeat(4);
     let bad = "2026-03-02,9999-12-31,1\n2026-03-02,2090-01-01,1\n2026-03-02,2026-03-01,1\n2026-03-02,2026-03-03,1e30\n";
 
     let answer = usage(format!("start,end,gpus\n{good}{bad}"), &[]);

@@ -78,7 +78,7 @@ async fn the_best_base_is_sized_at_the_rows_own_rates() {
 async fn one_picked_job_is_offered_as_the_same_work_without_its_failures() {
     let app = TestApp::start().await;
     let number = app.lead().create(training()).await;
-    let file = format!("{JOBS}3,2026-11-30,2026-12-01,4,failed\n");
+    let file = JOBS.replace("state\n", "state\n3,2026-11-30,2026-12-01,4,failed\n");
 
     let form = read(&app, number, &file).await.follow("3").await.form("Use these figures");
 
@@ -200,7 +200,8 @@ async fn idle_days_are_part_of_the_demand() {
 async fn stated_hours_are_asked_about_and_an_encoding_can_be_chosen() {
     let app = TestApp::start().await;
     let number = app.lead().create(training()).await;
-    let jobs = "name,start,end,gpus,gpu_hours\nGrößere Übersetzungsläufe für Köln,2026-02-27,2026-03-02,8,192\n";
+    let jobs =
+        "name,start,end,gpus,gpu_hours\nGrößere Übersetzungsläufe für Köln,2026-02-27 00:00,2026-03-02 00:00,8,192\n";
 
     let page = upload(app.lead(), &address(number), "jobs.csv", encoding_rs::WINDOWS_1252.encode(jobs).0).await;
     let page = page.form("Continue").tick("192, as").send().await;

@@ -206,6 +206,10 @@ fn stated_hours_and_counts_for_each_node_are_not_passed_over() {
 
     assert_eq!(answered(days(20), "--gpus-column GPUh")["gpu_hours"], "40");
     assert_eq!(hours_and_peak(&usage(days(192), &[])), ["384", "8"]);
+    assert_eq!(
+        answered("date,gpus,share\n2026-10-05,2,0.5\n2026-10-06,1,1\n", "--times-column share")["gpu_hours"],
+        "48"
+    );
     assert_eq!(usage("date,nodes,GPUs/node\n2026-10-05,2,8\n2026-10-06,1,8\n", &[])["gpu_hours"], "576");
 }
 

@@ -7,23 +7,21 @@ use super::{
     count::{Count, Source, likely_counts},
     times::{DAY, Interval, Times},
 };
-use crate::{
-    domain::text::quoted,
-    import::{
-        Answer, Question,
-        heading::name_of,
-        table::Row,
-        usage::{
-            columns::Columns,
-            doubt::{ask_between, differ, format_roughly, roughly},
-            factors::{Factor, Kind, multiply_by},
-            holders::Holder,
-            models::MAX_IN_A_MACHINE,
-            options::{LastDay, Options},
-            runs::Run,
-            tally::Tally,
-        },
+use crate::import::{
+    Question,
+    heading::name_of,
+    table::Row,
+    usage::{
+        columns::Columns,
+        doubt::{ask_between, differ, roughly},
+        factors::{Factor, Kind, ask_whether_to_multiply},
+        holders::Holder,
+        models::MAX_IN_A_MACHINE,
+        options::{LastDay, Options},
+        runs::Run,
+        tally::Tally,
     },
+    value::Timestamp,
 };
 
 /// Few machines have more GPUs, so a larger count is one for several machines.
@@ -76,6 +74,8 @@ struct WholeDays {
     /// The rows that start on the day that the row before ends, and on the day after.
     same_day_starts: usize,
     next_day_starts: usize,
+    /// The rows that run from the first day of a month to the last day of one.
+    whole_months: usize,
 }
 
 impl Checks {
@@ -98,7 +98,7 @@ impl Checks {
             let is_used = counts.contains(&factor.column) || count.factors.iter().any(|it| it.column == factor.column);
             match factor.kind {
                 _ if is_used => false,
-                Kind::Count { of: Holder::Unnamed, .. } | Kind::Share { .. } => true,
+                Kind::Count { of: Holder::Unnamed, .. } | Kind::Share { .. } | Kind::MachineType => true,
                 Kind::Count { .. } => !is_for_whole_job && !matches!(count.source, Source::Each(_)),
             }
         };
@@ -146,6 +146,8 @@ impl Checks {
         days.has_one_day_row |= interval.start == interval.end;
         days.same_day_starts += usize::from(days.last_end == Some(interval.start));
         days.next_day_starts += usize::from(days.last_end == Some(interval.start - DAY));
+        let starts_a_month = |time| Timestamp::at(time).written().day() == 1;
+        days.whole_months += usize::from(starts_a_month(interval.start) && starts_a_month(interval.end + DAY));
         days.last_end = Some(interval.end);
     }
 
@@ -181,7 +183,7 @@ impl Checks {
     }
 
     fn check_time(&self, tally: &mut Tally<'_>) -> Result<(), Question> {
-        let WholeDays { rows, has_one_day_row, same_day_starts, next_day_starts, .. } = self.days;
+        let WholeDays { rows, has_one_day_row, same_day_starts, next_day_starts, whole_months, .. } = self.days;
         if let Some(duration) = self.duration.as_ref().filter(|duration| differ(duration.hours, self.ours)) {
             let heading = tally.header.get(duration.column).to_owned();
             // Schedulers call the time that was asked for a wall time.
@@ -194,13 +196,14 @@ impl Checks {
             return Ok(());
         }
         let is_confirmed = self.duration.as_ref().is_some_and(|duration| duration.is_given);
-        let matters = has_one_day_row || differ(self.ours, self.with_last_days());
+        let is_included = has_one_day_row || (rows > 0 && whole_months == rows);
+        let matters = is_included || differ(self.ours, self.with_last_days());
         if is_confirmed || !matters {
             return Ok(());
         }
         // Rows that follow one another without a gap show on which side of its last day each ends.
         let is_every_row = |starts: usize| rows > 2 && starts + 1 == rows;
-        if has_one_day_row || is_every_row(next_day_starts) {
+        if is_included || is_every_row(next_day_starts) {
             tally.settle(|settled| settled.includes_last_day = true);
         } else if !is_every_row(same_day_starts) {
             let text = "The starts and ends are whole days, with no time of day. Does the last day count?".into();
@@ -214,17 +217,7 @@ impl Checks {
         else {
             return Ok(());
         };
-        let heading = tally.header.get(rival.factor.column);
-        let doubt = match rival.factor.kind {
-            Kind::Count { of, .. } => {
-                format!("Beside {}, the GPUs may be those of each {}", quoted(heading), of.word())
-            }
-            Kind::Share { .. } => format!("{} may be the share that a job had of each GPU", quoted(heading)),
-        };
-        let [ours, theirs] = [self.ours, rival.hours].map(format_roughly);
-        let text = format!("{doubt}. That would give {theirs} GPU-hours in place of {ours}. Which is right?");
-        let as_written = Answer::new("ignore-column", heading, "The GPUs are those of the whole job, as written");
-        Err(Question::new(text, vec![multiply_by(heading), as_written]))
+        Err(ask_whether_to_multiply(rival.factor.kind, tally.header.get(rival.factor.column), self.ours, rival.hours))
     }
 }
 
@@ -249,7 +242,7 @@ impl RivalFactor {
     fn is_possible(&self) -> bool {
         match self.factor.kind {
             Kind::Share { .. } => true,
-            Kind::Count { of: Holder::Unnamed, .. } => !self.equals_the_gpus,
+            Kind::Count { of: Holder::Unnamed, .. } | Kind::MachineType => !self.equals_the_gpus,
             Kind::Count { of: Holder::Machine, .. } => {
                 self.most_for_several <= self.most_for_one.max(USUAL_IN_A_MACHINE)
             }

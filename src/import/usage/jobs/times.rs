@@ -77,7 +77,8 @@ impl Times {
             _ => {}
         }
         let unit = options.duration_unit.or_else(|| columns.unit(duration?));
-        let last_day = options.last_day.or(settled.includes_last_day.then_some(LastDay::Included));
+        let includes_last_day = settled.includes_last_day || columns.find("lastday").is_some();
+        let last_day = options.last_day.or(includes_last_day.then_some(LastDay::Included));
         Ok(Some(Self { start, end, duration, unit, last_day, unitless: None }))
     }
 

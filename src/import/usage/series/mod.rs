@@ -21,6 +21,7 @@ use self::{
 use super::{
     columns::{ACCOUNT, Columns, ID, START, STATE, TIME, When},
     doubt::roughly,
+    factors::{Factor, Kind},
     options::{ALL, Options, SeriesValues},
     reader::Reader,
     runs::{PLAUSIBLE, fingerprint},
@@ -51,6 +52,8 @@ pub struct Series {
     accounts: Vec<usize>,
     /// A column of GPU time beside the GPUs, with the hours in its unit.
     stated: Option<(usize, Decimal)>,
+    /// A column that may give the share of each GPU.
+    share: Option<Factor>,
     /// The position of each series among the identities, by the fingerprint of its cells.
     positions: HashMap<u64, u32>,
     samples: Samples,
@@ -75,7 +78,7 @@ impl Series {
             Some(log) => Source::NvidiaSmi(log),
             None => Source::Values(Values::find(columns, options, &others)?),
         };
-        let mut stated = None;
+        let (mut stated, mut share) = (None, None);
         match &source {
             Source::NvidiaSmi(_) => others.retain(|&column| Log::is_label(columns.header.get(column))),
             Source::Values(values) => {
@@ -83,6 +86,10 @@ impl Series {
                 // To name the column that would be read anyway is to prefer it to the stated hours.
                 let is_preferred = !options.gpus_columns.is_empty() && columns.gpu_counts().len() == 1;
                 let column = columns.gpu_time().filter(|_| values.meaning == SeriesValues::Gpus && !is_preferred);
+                let is_share =
+                    |factor: &Factor| matches!(factor.kind, Kind::Share { .. }) && others.contains(&factor.column);
+                share =
+                    Factor::all(columns).into_iter().find(is_share).filter(|_| values.meaning == SeriesValues::Gpus);
                 stated = column.and_then(|column| Some((column, columns.hours_in_gpu_time(column)?)));
             }
         }
@@ -97,6 +104,7 @@ impl Series {
             labels: others.into_iter().map(|column| (column, naming.contains(&column))).collect(),
             accounts,
             stated,
+            share,
             positions: HashMap::new(),
             samples: Samples::default(),
             steps: Steps::default(),
@@ -216,8 +224,9 @@ impl Reader for Series {
         let value =
             self.read_value(row, series, tally).inspect_err(|_| self.samples.empty_times.push((timeline, time)))?;
         let stated = self.stated.and_then(|(column, hours)| tally.numbers.peek(row.cell(column))?.checked_mul(hours));
+        let share = self.share.map_or(1.0, |share| share.peek(row, tally) as f32);
         let stated_hours = stated.map(|hours| roughly(hours) as f32);
-        self.samples.taken.push(Sample { series, figures, time, line: row.line, value, stated_hours });
+        self.samples.taken.push(Sample { series, figures, time, line: row.line, value, stated_hours, share });
         Ok(())
     }
 
@@ -240,6 +249,7 @@ impl Reader for Series {
         repeats::drop_repeats(&mut self.samples, headings, tally)?;
         let later_notes = tally.notes.split_off(first_note);
         self.steps.stated_column = self.stated.map(|(column, _)| column);
+        self.steps.share = self.share;
         self.steps.add_runs(self.samples, meaning, tally)?;
         tally.notes.extend(later_notes);
         Ok(())

@@ -19,6 +19,8 @@ pub struct Sample {
     pub line: u32,
     pub value: Decimal,
     pub stated_hours: Option<f32>,
+    /// What a column of shares gives, else one.
+    pub share: f32,
 }
 
 #[derive(Default)]

@@ -11,6 +11,7 @@ use crate::{
         Question,
         usage::{
             doubt::{ask_between, differ, roughly},
+            factors::{Factor, ask_whether_to_multiply},
             options::{Gaps, SeriesValues},
             runs::Run,
             tally::Tally,
@@ -27,6 +28,8 @@ pub struct Steps {
     pub ends: HashMap<i64, i64>,
     /// The column that the samples' stated hours come from.
     pub stated_column: Option<usize>,
+    /// The column that their shares come from.
+    pub share: Option<Factor>,
 }
 
 /// GPU-hours under each reading.
@@ -34,6 +37,7 @@ pub struct Steps {
 struct Readings {
     ours: f64,
     stated: f64,
+    in_shares: f64,
     in_gaps: f64,
 }
 
@@ -87,7 +91,7 @@ impl Steps {
             };
             tally.retracted.extend(run.and_then(|run| tally.runs.add(run)).err().map(|why| (sample.line, why)));
         }
-        self.check_stated_hours(&readings, tally)?;
+        self.check_other_columns(&readings, tally)?;
 
         let gaps: Vec<_> = distances(&times).filter(|&distance| !reaches(distance)).collect();
         if !gaps.is_empty() {
@@ -125,7 +129,10 @@ impl Steps {
         })
     }
 
-    fn check_stated_hours(&self, readings: &Readings, tally: &Tally<'_>) -> Result<(), Question> {
+    fn check_other_columns(&self, readings: &Readings, tally: &Tally<'_>) -> Result<(), Question> {
+        if let Some(Factor { column, kind }) = self.share.filter(|_| differ(readings.ours, readings.in_shares)) {
+            return Err(ask_whether_to_multiply(kind, tally.header.get(column), readings.ours, readings.in_shares));
+        }
         let Some(column) = self.stated_column.filter(|_| differ(readings.ours, readings.stated)) else { return Ok(()) };
         Err(ask_between(tally.header.get(column), readings.ours, readings.stated, "gpus-column"))
     }
@@ -136,6 +143,7 @@ impl Readings {
         let over = |seconds: i64| roughly(sample.value) * seconds as f64 / 3_600.0;
         self.ours += over(seconds);
         self.stated += sample.stated_hours.map_or(over(seconds), f64::from);
+        self.in_shares += over(seconds) * f64::from(sample.share);
         self.in_gaps += over(to_next.map_or(0, |distance| distance - seconds));
     }
 }
