@@ -9,7 +9,7 @@ use super::{
     upload::{ParsedUpload, doubt_about},
 };
 use crate::{
-    domain::{calendar::format_date, evaluation::Evaluation, number, text::count},
+    domain::{calendar::format_date, evaluation::Evaluation, number, record::shown_title, text::count},
     import::register::{
         Column, RegisterRow,
         plan::{self, Answer, Answers, Doubt, ItemProgress, Outcome, Update, answer_name},
@@ -142,5 +142,5 @@ fn outline(draft: &Evaluation) -> [String; 4] {
 }
 
 fn title_of(row: &ImportedRow) -> &str {
-    row.latest().get("title").and_then(|title| title.as_str()).unwrap_or_default()
+    shown_title(row.latest().get("title").and_then(|title| title.as_str()).unwrap_or_default())
 }
