@@ -10,9 +10,9 @@ class Figure:
     text: str
 
     @classmethod
-    def share(cls, work: str, ours: float, theirs: float) -> Self:
-        """A rate, as a share of pgbench's."""
-        return cls(work, f"{ours:,.0f} ({ours / theirs:.0%} of {theirs:,.0f})")
+    def rates(cls, work: str, ours: float, earlier: float | None = None) -> Self:
+        """A rate, as a multiple of the earlier binary's if that was measured."""
+        return cls(work, f"{ours:,.0f}" + (f" ({ours / earlier:.2f}× {earlier:,.0f})" if earlier else ""))
 
     @classmethod
     def times(cls, work: str, ours: float, theirs: float) -> Self:

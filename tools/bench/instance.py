@@ -7,14 +7,13 @@ import subprocess
 import sys
 import time
 import urllib.parse
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 LONG_SECONDS = 5
 # What the background work asks each second, and what a new connection starts with.
-NOT_OF_A_REQUEST = r"\b(announced|reminders|outbox|spend_watch|is_mailed)\b|^SET jit"
+NOT_OF_A_REQUEST = r"\b(announced|reminders|outbox|spend_watch|is_mailed)\b|SET jit"
 PASSWORD = "a benchmark's password"
 PEOPLE = {"lead": "rita@example.com", "reviewer": "yuki@example.com", "auditor": "omar@example.com"}
 ADMIN = "ines@example.com"
@@ -49,12 +48,6 @@ def filled(binary: Path, store: Path, records: int) -> Path:
         Instance(binary, folder.with_suffix(".part"), records).stop()
         folder.with_suffix(".part").rename(folder)
     return folder
-
-
-@dataclass
-class Statement:
-    sql: str
-    parameters: list[str | None]
 
 
 class Instance:
@@ -135,24 +128,18 @@ class Instance:
                 self.api(f"evaluations/{draft['id']}/submit", {"version": 1})
         return first
 
-    def statements(self, role: str, path: str, form: str | None = None) -> list[Statement]:
-        """What Postgres logs for one request."""
+    def statements(self, role: str, path: str) -> int:
+        """How many Postgres logs for one request."""
         self.settle()
         self.sql("ALTER SYSTEM SET log_statement = 'all'")
         self.sql("SELECT pg_reload_conf()")
         time.sleep(0.2)
         log = self.folder / "postgres.log"
         start = log.stat().st_size
-        self.page(role, path, form)
+        self.page(role, path)
         text = log.read_bytes()[start:].decode()
         self.sql("ALTER SYSTEM RESET log_statement")
         self.sql("SELECT pg_reload_conf()")
 
-        found: list[Statement] = []
-        for entry in re.split(r"\n(?!\t)", text):
-            if sql := re.search(r"LOG:  (?:statement|execute [^:]*): (.*)", entry, re.DOTALL):
-                found.append(Statement(sql[1], []))
-            elif "DETAIL:  " in entry and found:
-                values = re.findall(r"\$\d+ = (NULL|'(?:[^']|'')*')", entry)
-                found[-1].parameters = [None if value == "NULL" else value[1:-1].replace("''", "'") for value in values]
-        return [statement for statement in found if not re.search(NOT_OF_A_REQUEST, statement.sql)]
+        entries = [entry for entry in re.split(r"\n(?!\t)", text) if re.search(r"LOG:  (statement|execute)", entry)]
+        return sum(not re.search(NOT_OF_A_REQUEST, entry) for entry in entries)

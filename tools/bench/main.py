@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures rentgate against baselines in the same run, and prints a table. Needs wrk, pgbench, psql, curl and GNU time."""
+"""Measures rentgate against baselines in the same run, and prints a table. Needs wrk, psql, curl and GNU time."""
 
 import argparse
 import subprocess
@@ -22,15 +22,17 @@ from instance import Instance, filled, run
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def measure(app: Instance, tenth: Instance, scratch: Path) -> Iterator[Figure]:
+def measure(app: Instance, earlier: Instance | None, tenth: Instance, scratch: Path) -> Iterator[Figure]:
     yield Figure("Events", f"{int(app.sql('SELECT seq FROM log_head')):,}")
     yield Figure("The database on disk", app.sql("SELECT pg_size_pretty(pg_database_size(current_database()))"))
+    both = [app, earlier] if earlier else [app]
+    yield from pages.rates(both)
     yield from pages.figures(app, tenth)
     yield from files.figures(app, tenth, scratch)
     yield files.usage(app.binary, scratch)
     yield from pages.statement_counts(app)
     yield from largest.figures(app)
-    yield from writes.figures(app)
+    yield from writes.figures(both)
     yield from budgets.figures(app)
     # Last, since the bills that it adds would count in the figures above.
     yield from spend.figures(app, scratch)
@@ -40,6 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, nargs="+", default=[10_000], help="sizes, in evaluations")
     parser.add_argument("--binary", type=Path, help="a release build [default: build one]")
+    parser.add_argument("--earlier", type=Path, help="an earlier release, to measure rates beside")
     parser.add_argument("--keep", type=Path, help="a folder in which filled databases are kept for the next run")
     arguments = parser.parse_args()
     if arguments.binary is None:
@@ -49,10 +52,16 @@ def main() -> None:
     table: dict[str, dict[int, str]] = defaultdict(dict)
     with ExitStack() as stack:
         scratch, apps = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+        earlier: dict[int, Instance] = {}
         # As root, Postgres runs as another user, who must reach its folder.
         scratch.chmod(0o755)
         for records in sorted({*sizes, *(size // 10 for size in sizes)}):
-            folder = filled(binary, arguments.keep or scratch, records)
+            # The earlier binary cannot open what this one has written, so it does the filling.
+            folder = filled(arguments.earlier or binary, arguments.keep or scratch, records)
+            if arguments.earlier and records in sizes:
+                run("cp", "--archive", folder, scratch / f"earlier-{records}")
+                earlier[records] = Instance(arguments.earlier.resolve(), scratch / f"earlier-{records}", records)
+                stack.callback(earlier[records].stop)
             if arguments.keep:
                 run("cp", "--archive", folder, scratch)
             apps[records] = Instance(binary, scratch / folder.name, records)
@@ -62,7 +71,7 @@ def main() -> None:
         )
         # The largest first, since measuring writes to a database that a larger one is compared with.
         for size in reversed(sizes):
-            for figure in measure(apps[size], apps[size // 10], scratch):
+            for figure in measure(apps[size], earlier.get(size), apps[size // 10], scratch):
                 print(f"{size:,}: {figure.work}: {figure.text}", file=sys.stderr)
                 table[figure.work][size] = figure.text
 

@@ -1,4 +1,4 @@
-"""Pages: their rates beside pgbench, their times beside a tenth of the data, their statements and their weight."""
+"""Pages: their rates beside an earlier binary, their times beside a tenth of the data, their statements and their weight."""
 
 import base64
 import re
@@ -8,7 +8,7 @@ from statistics import median
 
 from figure import Figure
 from instance import Instance
-from load import pgbench, wrk
+from load import wrk
 
 # The two sides take turns, so that a noisy moment spoils one round and not one side.
 ROUNDS = 3
@@ -34,12 +34,16 @@ def pages(app: Instance) -> dict[str, tuple[str, str]]:
     }
 
 
+def rates(apps: list[Instance]) -> Iterator[Figure]:
+    """Of this binary, and of an earlier one on the same records."""
+    for name in RATED:
+        page = pages(apps[0])[name]
+        rounds = [[wrk(app, *page).per_second for app in apps] for _ in range(ROUNDS)]
+        yield Figure.rates(f"{name}, a second", *map(median, zip(*rounds, strict=True)))
+
+
 def figures(app: Instance, tenth: Instance) -> Iterator[Figure]:
     ours, theirs = pages(app), pages(tenth)
-    for name in RATED:
-        statements = app.statements(*ours[name])
-        rates = [(wrk(app, *ours[name]).per_second, pgbench(app, statements)) for _ in range(ROUNDS)]
-        yield Figure.share(f"{name}, a second", *map(median, zip(*rates, strict=True)))
     for name in ours:
         rounds = [(times(app, *ours[name]), times(tenth, *theirs[name])) for _ in range(ROUNDS)]
         large, small = ([median(each) for each in zip(*side, strict=True)] for side in zip(*rounds, strict=True))
@@ -66,4 +70,4 @@ def statement_counts(app: Instance) -> Iterator[Figure]:
     records = [f"/evaluations/{app.drafts(1, rows)}" for rows in (1, 50)]
     lists = [pages(app)[name][1] for name in ("Search for a rare word", "List")]
     for work, paths in [("a record of 1 row and of 50", records), ("a list of 1 and of 50", lists)]:
-        yield Figure(f"Statements for {work}", " and ".join(str(len(app.statements("lead", path))) for path in paths))
+        yield Figure(f"Statements for {work}", " and ".join(str(app.statements("lead", path)) for path in paths))

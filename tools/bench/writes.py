@@ -1,10 +1,10 @@
-"""Saving and approving, beside pgbench. What pgbench writes does not verify, so these come last."""
+"""Saving and approving, beside an earlier binary."""
 
 from collections.abc import Iterator
 
 from figure import Figure
 from instance import Instance
-from load import CLIENTS, pgbench, wrk
+from load import CLIENTS, wrk
 
 SECONDS = 5
 APPROVALS_EACH = 60
@@ -30,55 +30,24 @@ function response() approved = approved + 1; if approved == each then wrk.thread
 """
 
 
-def figures(app: Instance) -> Iterator[Figure]:
-    yield Figure.share("Saving an item, a second", *saving(app))
-    yield Figure.share("Approving, a second", *approving(app))
+def figures(apps: list[Instance]) -> Iterator[Figure]:
+    yield Figure.rates("Saving an item, a second", *map(saving, apps))
+    yield Figure.rates("Approving, a second", *map(approving, apps))
 
 
-def saving(app: Instance) -> tuple[float, float]:
-    sample = app.drafts(1 + CLIENTS)
+def saving(app: Instance) -> float:
+    first = app.drafts(CLIENTS)
     app.settle()
-    ours = wrk(app, "lead", "/", script=SAVING % (sample + 1), seconds=SECONDS).per_second
-    opening = f"\\set number {sample + 1} + :client_id\n\\set version 1000000 + :turn"
-    form = "version=1&row.row0.exit:stored_at=folder"
-    return ours, replay(app, "lead", sample, "edit/row.row0.exit", form, opening, f"--time={SECONDS}")
+    return wrk(app, "lead", "/", script=SAVING % first, seconds=SECONDS).per_second
 
 
-def approving(app: Instance) -> tuple[float, float]:
-    share = CLIENTS * APPROVALS_EACH
-    sample = app.drafts(1 + 2 * share, submitted=True)
+def approving(app: Instance) -> float:
+    first = app.drafts(CLIENTS * APPROVALS_EACH, submitted=True)
     app.settle()
-    wrk(app, "reviewer", "/", script=APPROVING % (APPROVALS_EACH, sample + 1), seconds=SECONDS)
+    wrk(app, "reviewer", "/", script=APPROVING % (APPROVALS_EACH, first), seconds=SECONDS)
     # The clients stop early, so the rate is read off the log.
-    ours = app.sql(
+    rate = app.sql(
         f"""SELECT count(*) / extract(epoch FROM max(at) - min(at)) FROM events JOIN evaluations ON id = evaluation_id
-            WHERE number > {sample} AND action = 'approved'"""
+            WHERE number >= {first} AND action = 'approved'"""
     )
-    opening = f"\\set number {sample + 1 + share} + :client_id * {APPROVALS_EACH} + :turn"
-    theirs = replay(app, "reviewer", sample, "approve", "version=1", opening, f"--transactions={APPROVALS_EACH}")
-    return float(ours), theirs
-
-
-def replay(app: Instance, role: str, sample: int, step: str, form: str, opening: str, length: str) -> float:
-    """Takes a step on the sample, and has pgbench run its statements on the record that `opening` numbers."""
-    head, record = app.sql("SELECT seq FROM log_head"), app.sql(f"SELECT id FROM evaluations WHERE number = {sample}")
-    statements = app.statements(role, f"/evaluations/{sample}/{step}", form)
-    variables = {
-        str(sample): ":number",
-        f"{{{sample}}}": "ARRAY[:number::bigint]",
-        record: ":id",
-        f"{{{record}}}": "ARRAY[:id::uuid]",
-        "2": ":version",
-        head: ":seq",
-    }
-    # Each request has a key of its own. With one for all, the clients would wait for each other.
-    for key in (statement.parameters[1] for statement in statements if "INTO requests" in statement.sql):
-        variables[str(key)] = "sha256(int8send(:number::bigint) || int8send(:turn::bigint))"
-
-    def rewrite(value: str, variable: str) -> str:
-        if value.startswith("[{"):
-            numbered = f"""replace({variable}::text, '"number":{sample},', '"number":' || :number::bigint || ',')"""
-            return f"replace({numbered}, '{record}', :id::text)"
-        return variables.get(value, variable)
-
-    return pgbench(app, statements, f"{opening}\n\\set turn :turn + 1", rewrite, length)
+    return float(rate)
