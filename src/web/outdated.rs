@@ -1,4 +1,4 @@
-//! An admin's form holds the values that it was opened with, so that it cannot undo what has been saved since.
+//! A form that replaces what is stored holds the values that it was opened with, so that it cannot undo what has been saved since.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,7 +34,7 @@ impl Form {
         Html::of(&Hidden { seen: self.text(SEEN) }).unwrap_or_default()
     }
 
-    /// Says whether what is stored has changed since this form was opened. If so, it becomes the `current` form with
+    /// Says whether saving this form would undo a change made since it was opened. If so, it becomes the `current` form with
     /// the sender's own changes on top, and has an error, so that they see the result before it is saved.
     pub fn merge_if_outdated(&mut self, current: &Self) -> bool {
         let Some(seen) = self.text(SEEN).strip_prefix('?') else { return false };
@@ -43,7 +43,10 @@ impl Form {
         let theirs = groups(current.kept());
         let mine = groups(self.kept());
         let names: BTreeSet<_> = [&seen, &theirs, &mine].into_iter().flat_map(Groups::keys).copied().collect();
-        let Some(changed) = names.iter().find(|name| seen.get(*name) != theirs.get(*name)) else { return false };
+        // After Back, the form may hold the very change that was saved since. That undoes nothing.
+        let would_be_undone =
+            |name: &&&str| seen.get(*name) != theirs.get(*name) && mine.get(*name) != theirs.get(*name);
+        let Some(changed) = names.iter().find(would_be_undone) else { return false };
         let input = |name: &str| {
             let first = [&theirs, &mine, &seen].into_iter().find_map(|groups| groups.get(name)?.first());
             first.map_or("", |(input, _)| *input).to_owned()

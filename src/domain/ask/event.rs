@@ -11,6 +11,7 @@ use crate::domain::{
     calendar::format_date,
     event::AskEvent,
     record::{Number, Stamp},
+    rental::Rental,
     text::because,
 };
 
@@ -163,6 +164,15 @@ impl Asks {
         }
     }
 
+    /// A handover or an amendment may have given a duty to someone else.
+    pub fn follow_duties(&mut self, rental: &Rental) {
+        for ask in &mut self.all {
+            if let Purpose::Duty { duty, assignee } = &ask.purpose {
+                ask.is_handed_on |= rental.duty(duty).is_some_and(|duty| duty.assignee.key() != *assignee);
+            }
+        }
+    }
+
     pub fn note_approval(&mut self, version: i32) {
         if let Some(request) = &mut self.request {
             request.approved_at.get_or_insert(version);
@@ -184,6 +194,7 @@ impl Asks {
             replies: 0,
             is_withdrawn: false,
             is_round_over: false,
+            is_handed_on: false,
         });
     }
 

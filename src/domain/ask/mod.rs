@@ -66,6 +66,9 @@ pub struct Ask {
     pub is_withdrawn: bool,
     /// The draft that it was made in has been sent for review or given up, so it writes no more fields.
     pub is_round_over: bool,
+    /// Its duty has gone to someone else. Its links stay ended if the duty comes back.
+    #[serde(default)]
+    pub is_handed_on: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -245,11 +248,9 @@ impl Record {
                 .content
                 .row(row)
                 .is_some_and(|row| row.data.copy == Some(DataCopy::Leaves) && self.has_a_say(&ask.to, row)),
-            Purpose::Duty { duty, assignee } => self
-                .state
-                .rental
-                .duty(duty)
-                .is_some_and(|duty| duty.dropped_on.is_none() && duty.assignee.key() == *assignee),
+            Purpose::Duty { duty, .. } => {
+                !ask.is_handed_on && self.state.rental.duty(duty).is_some_and(|duty| duty.dropped_on.is_none())
+            }
         }
     }
 }

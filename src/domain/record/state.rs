@@ -163,6 +163,7 @@ impl RecordState {
             RecordEvent::Comment(_) => {}
             RecordEvent::Ask(event) => self.apply_ask(event, stamp),
         }
+        self.asks.follow_duties(&self.rental);
         if self.review != before || self.in_state_since.is_none() {
             self.in_state_since = Some(stamp.at);
         }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::domain::{
     calendar::format_date,
+    evaluation::Id,
     event::RentalEvent,
     gate::{PlaceholderRule, is_written},
     record::{Record, Refusal, note_at},
@@ -99,7 +100,8 @@ pub(super) fn correct(
     let done_on = |kind| record.state.rental.done_on(row, kind);
     let start = (record.require_begun(row, today).ok(), "the first day of the rental");
     let (earlier, check) = match kind {
-        DutyKind::Stop | DutyKind::Delete => (vec![start], done_on(DutyKind::Check)),
+        DutyKind::Stop => (vec![start, (earlier_stop(duty), "the earlier stop")], done_on(DutyKind::Check)),
+        DutyKind::Delete => (vec![start, (last_failed_check(record, row), "the last check")], done_on(DutyKind::Check)),
         DutyKind::Check => {
             (vec![(done_on(DutyKind::Stop), "the stop"), (done_on(DutyKind::Delete), "the deletion")], None)
         }
@@ -130,6 +132,20 @@ pub(super) fn correct(
         entered_on: today,
         reason,
     }))
+}
+
+/// The day of the stop that an extension has since undone.
+fn earlier_stop(stop: &Duty) -> Option<Date> {
+    let latest = stop.entries.iter().rposition(|entry| entry.event.report().is_some())?;
+    Duty { entries: stop.entries[..latest].to_vec(), ..stop.clone() }.last_done_on()
+}
+
+fn last_failed_check(record: &Record, row: &Id) -> Option<Date> {
+    let check = record.state.rental.duty(&DutyKind::Check.of(row))?;
+    check.entries.iter().rev().find_map(|entry| match &entry.event {
+        RentalEvent::CheckFailed(failed) => Some(failed.report.on),
+        _ => None,
+    })
 }
 
 pub(super) fn hand_over(duty: &Duty, to: Assignee, note: String) -> Result<RentalEvent, Refusal> {

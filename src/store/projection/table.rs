@@ -83,7 +83,10 @@ impl Table {
     pub fn replace(&self, rows: usize) -> String {
         let (name, insert) = (self.name, self.insert(rows));
         if let Source::RecordItself(_) = self.source {
-            let values: Vec<_> = self.columns.iter().map(|column| format!("{column} = excluded.{column}")).collect();
+            // Naming a key, even to keep its value, would lock out every row that refers to the record. A writer of
+            // many records and the background work could then each wait for the other.
+            let changing = self.columns.iter().filter(|column| !["id", "number"].contains(column));
+            let values: Vec<_> = changing.map(|column| format!("{column} = excluded.{column}")).collect();
             let key = self.owner.column();
             return format!("new_{name} AS ({insert} ON CONFLICT ({key}) DO UPDATE SET {})", values.join(", "));
         }

@@ -6,6 +6,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Redirect, Response},
 };
+use time::Date;
 
 use crate::{
     domain::{
@@ -47,11 +48,15 @@ async fn show(State(app): State<App>) -> Result<Page> {
 }
 
 async fn send(State(app): State<App>, ClientAddress(address): ClientAddress, mut form: Form) -> Result<Response> {
-    let time_zone = Some(organisation::read(&app.store).await?.time_zone);
-    let content = Evaluation { time_zone, ..read_content(&mut form) };
+    let zone = organisation::read(&app.store).await?.time_zone;
+    let content = Evaluation { time_zone: Some(zone), ..read_content(&mut form, zone.date_at(app.store.now())) };
     let note = form.take_errors(note_at("note", form.text("note").into()).map_err(Into::into))?;
     let from = Addressee { name: form.text("name").into(), email: form.text("email").into(), account: None };
     let from = form.take_errors(from.validated().map_err(Into::into))?;
+    // Nobody checks this address before mail goes to it.
+    if from.as_ref().is_some_and(|from| !has_full_domain(&from.email)) {
+        form.add_error("email", "Give the whole address, such as name@example.com");
+    }
     let (Some(from), Some(note), true) = (from, note, form.is_valid()) else {
         return Ok(page(&app, &form).await?.into_response());
     };
@@ -64,7 +69,12 @@ async fn send(State(app): State<App>, ClientAddress(address): ClientAddress, mut
     Ok(Redirect::to(&paths::ask_link(&secret)).into_response())
 }
 
-fn read_content(form: &mut Form) -> Evaluation {
+fn has_full_domain(email: &str) -> bool {
+    let domain = email.rsplit('@').next().unwrap_or_default();
+    domain.contains('.') && !domain.split('.').any(str::is_empty)
+}
+
+fn read_content(form: &mut Form, today: Date) -> Evaluation {
     let title: String = form.read("title", Kind::Line).unwrap_or_default();
     if form.is_valid() && !is_written(&title, PlaceholderRule::Plain) {
         form.add_error("title", "Say in a few words what you need GPUs for");
@@ -73,6 +83,13 @@ fn read_content(form: &mut Form) -> Evaluation {
     row.supply.what = form.read("what", Kind::Line).unwrap_or_default();
     row.supply.gpus = form.read("gpus", Kind::Count);
     row.hours.window_start = form.read("from", Kind::Date);
+    if row.supply.gpus == Some(0) {
+        form.add_error("gpus", "Give at least 1 GPU, or leave it empty");
+    }
+    // Where the sender is, it may still be yesterday.
+    if row.hours.window_start.is_some_and(|first| (today - first).whole_days() > 1) {
+        form.add_error("from", "That day has passed. Give a day from today, or leave it empty");
+    }
     let team = form.read("team", Kind::Line).unwrap_or_default();
     Evaluation { title, team, rows: vec![row], ..Evaluation::default() }
 }

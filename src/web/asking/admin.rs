@@ -45,28 +45,39 @@ pub fn routes() -> Routes {
 #[template(path = "asking/admin.html")]
 struct Settings<'a> {
     viewer: &'a Viewer,
-    form: Form,
+    form: &'a Form,
     link_made_at: Option<OffsetDateTime>,
     /// Known only at the moment that it is made.
     link: Option<String>,
     noes: Vec<BlockingNo>,
 }
 
-async fn page(viewer: &Viewer, link: Option<String>) -> Result<Page> {
+fn stored_form(viewer: &Viewer) -> Form {
     let mut form = Form::default();
     if viewer.organisation.requires_data_yes {
         form.add("requires_yes", true);
     }
+    form.opened()
+}
+
+async fn page(viewer: &Viewer, link: Option<String>) -> Result<Page> {
+    page_with(viewer, &stored_form(viewer), link).await
+}
+
+async fn page_with(viewer: &Viewer, form: &Form, link: Option<String>) -> Result<Page> {
     let link_made_at = requests::link_made_at(viewer.store()).await?;
     let noes = lists::blocking_noes(viewer.store(), SHOWN).await?;
-    Ok(viewer.admin_page(PATH, "Asking", &Settings { viewer, form, link_made_at, link, noes }))
+    Ok(viewer.admin_page(PATH, "Asking", &Settings { viewer, form, link_made_at, link, noes }).with_form(form))
 }
 
 async fn show(viewer: Viewer) -> Result<Page> {
     page(&viewer, None).await
 }
 
-async fn save(viewer: Viewer, form: Form) -> Result<Response> {
+async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
+    if form.merge_if_outdated(&stored_form(&viewer)) {
+        return Ok(page_with(&viewer, &form, None).await?.into_response());
+    }
     let mut administration = viewer.administer().await?;
     administration.change_settings(|settings| settings.requires_data_yes = form.has("requires_yes")).await?;
     administration.commit().await?;

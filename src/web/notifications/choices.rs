@@ -1,7 +1,7 @@
 //! Which mail someone gets.
 
 use askama::Template;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 
 use crate::{
     domain::choice::Choice,
@@ -20,24 +20,35 @@ pub fn routes() -> Routes {
 struct Choices<'a> {
     viewer: &'a Viewer,
     options: Vec<Choice>,
-    form: Form,
+    form: &'a Form,
 }
 
 fn offered(viewer: &Viewer) -> impl Iterator<Item = Topic> {
     Topic::ALL.iter().copied().filter(|topic| viewer.may(topic.permission()))
 }
 
-async fn show(viewer: Viewer) -> Result<Page> {
+async fn stored_form(viewer: &Viewer) -> Result<Form> {
     let me = viewer.account.id;
     let muted = mail_choices::muted(viewer.store(), Some(me)).await?;
     let mut form = Form::default();
-    offered(&viewer).filter(|&topic| !muted.contains(&(me, topic))).for_each(|topic| form.add("topics", topic.key()));
-    let options = offered(&viewer).map(Topic::choice).collect();
-    Ok(viewer.account_page(PAGE, "Notifications", &Choices { viewer: &viewer, options, form }))
+    offered(viewer).filter(|&topic| !muted.contains(&(me, topic))).for_each(|topic| form.add("topics", topic.key()));
+    Ok(form.opened())
+}
+
+fn page(viewer: &Viewer, form: &Form) -> Page {
+    let options = offered(viewer).map(Topic::choice).collect();
+    viewer.account_page(PAGE, "Notifications", &Choices { viewer, options, form }).with_form(form)
+}
+
+async fn show(viewer: Viewer) -> Result<Page> {
+    Ok(page(&viewer, &stored_form(&viewer).await?))
 }
 
 /// What was not offered is not muted, so a new role brings its mail with it.
-async fn save(viewer: Viewer, form: Form) -> Result<Response> {
+async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
+    if form.merge_if_outdated(&stored_form(&viewer).await?) {
+        return Ok(page(&viewer, &form).into_response());
+    }
     let muted = offered(&viewer).filter(|topic| !form.includes("topics", topic.key())).collect();
     mail_choices::mute(viewer.store(), viewer.account.id, &muted).await?;
     Ok(done(PAGE, "Saved your choice of mail."))
