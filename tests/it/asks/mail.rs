@@ -28,7 +28,6 @@ fn days(diary: &[(String, Mail)]) -> Vec<&str> {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn the_person_is_reminded_with_further_links_until_they_answer_and_the_lead_hears() {
     let (app, mut server) = app_with_mail().await;
     let number = app.lead().create(staffed().without("rows[0].workload.run").without("rows[0].quotes")).await;
@@ -54,7 +53,6 @@ async fn the_person_is_reminded_with_further_links_until_they_answer_and_the_lea
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn reminders_end_with_the_link() {
     let (app, mut server) = app_with_mail().await;
     ask_sam(&app, app.lead().create(staffed()).await, &["title"]).await;
@@ -65,7 +63,6 @@ async fn reminders_end_with_the_link() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn the_reminder_of_a_duty_carries_its_link() {
     let (app, mut server) = app_with_mail().await;
     ask_to_delete(&app, app.approved(staffed()).await).await;
@@ -79,7 +76,6 @@ async fn the_reminder_of_a_duty_carries_its_link() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn the_lead_is_shown_no_link_unless_they_want_one_and_an_account_is_sent_none() {
     let (app, mut server) = app_with_mail().await;
     let number = app.lead().create(staffed()).await;
@@ -96,7 +92,6 @@ async fn the_lead_is_shown_no_link_unless_they_want_one_and_an_account_is_sent_n
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn leads_hear_of_a_request_and_its_sender_of_its_end() {
     let (app, mut server) = app_with_mail().await;
 

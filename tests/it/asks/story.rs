@@ -15,13 +15,13 @@ use crate::{
 };
 
 #[tokio::test]
-#[ignore = "needs Chromium, axe-core and aiosmtpd"]
+#[ignore = "needs Chromium and axe-core"]
 async fn with_javascript() {
     story(JavaScript::On).await;
 }
 
 #[tokio::test]
-#[ignore = "needs Chromium and aiosmtpd"]
+#[ignore = "needs Chromium"]
 async fn without_javascript() {
     story(JavaScript::Off).await;
 }

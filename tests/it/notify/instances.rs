@@ -45,7 +45,7 @@ async fn two_workers_that_start_together_queue_and_send_nothing_twice() {
 
 /// The real binary, so the real date: each rental ends in five days.
 #[tokio::test]
-#[ignore = "needs nginx and aiosmtpd"]
+#[ignore = "needs nginx"]
 async fn two_instances_behind_nginx_send_each_reminder_once() {
     let (mut server, receiver) = (MailServer::start("starttls"), Receiver::start().await);
     let app = TestApp::start_with(allowing_loopback(Settings::default())).await;

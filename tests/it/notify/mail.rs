@@ -12,7 +12,6 @@ use crate::{
 };
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn each_step_of_a_review_reaches_whoever_acts_next() {
     let (app, mut server) = app_with_mail().await;
     let number = app.lead().submit(inference()).await;
@@ -39,7 +38,6 @@ async fn each_step_of_a_review_reaches_whoever_acts_next() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn only_reviewers_who_can_approve_are_asked() {
     let (app, mut server) = app_with_mail().await;
     app.configure(|settings| settings.policy.rules = two_reviewers(Condition::Commitment)).await;
@@ -56,7 +54,6 @@ async fn only_reviewers_who_can_approve_are_asked() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn what_people_type_stays_text() {
     let (app, mut server) = app_with_mail().await;
     let number = app.lead().submit(inference().with("title", "Größe 李 <img src=x>\r\nBcc: x@example.com")).await;
@@ -71,7 +68,6 @@ async fn what_people_type_stays_text() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn people_choose_what_they_get() {
     let (app, mut server) = app_with_mail().await;
     let page = app.reviewer().get("/account/notifications").await;
@@ -88,7 +84,6 @@ async fn people_choose_what_they_get() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn an_invitation_and_a_reset_carry_links_that_work_and_are_then_forgotten() {
     let mut server = MailServer::start("tls");
     let app = TestApp::start_with(server.settings()).await;

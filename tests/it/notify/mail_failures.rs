@@ -23,7 +23,6 @@ async fn without_a_mail_server_the_page_says_how_to_get_one() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn mail_outlasts_a_dead_server() {
     let (app, mut server) = app_with_mail().await;
     server.stop();
@@ -43,7 +42,6 @@ async fn mail_outlasts_a_dead_server() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_mail_that_is_put_off_returns_as_the_same_message() {
     let (app, mut server) = app_with_mail().await;
     app.deactivate(app.reviewer()).await;
@@ -62,7 +60,6 @@ async fn a_mail_that_is_put_off_returns_as_the_same_message() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn an_admin_sees_a_wrong_address_corrects_it_and_resends() {
     let (app, mut server) = app_with_mail().await;
     let mistyped = app.person("Unknown Person", &[Role::Reviewer]).await;
@@ -79,7 +76,6 @@ async fn an_admin_sees_a_wrong_address_corrects_it_and_resends() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn an_invitation_follows_a_corrected_address_with_a_link_that_works() {
     let (app, mut server) = app_with_mail().await;
     app.admin().post("/admin/people", &[("name", "Noor"), ("email", "unknown@example.com"), ("roles", "lead")]).await;
@@ -94,7 +90,6 @@ async fn an_invitation_follows_a_corrected_address_with_a_link_that_works() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_link_that_has_ended_is_never_mailed() {
     let (app, mut server) = app_with_mail().await;
     let person = format!("/admin/people/{}", app.lead().account().id);
@@ -110,7 +105,6 @@ async fn a_link_that_has_ended_is_never_mailed() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_link_that_runs_out_unsent_is_erased() {
     let (app, mut server) = app_with_mail().await;
     app.admin().post(&format!("/admin/people/{}/link", app.lead().account().id), &[]).await;
@@ -124,7 +118,6 @@ async fn a_link_that_runs_out_unsent_is_erased() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_test_says_what_is_wrong_with_the_settings() {
     let (mut server, mut plain) = (MailServer::start("starttls"), MailServer::start("plain"));
     let (mut wrong_password, mut untrusted) = (server.settings(), server.settings());
@@ -146,7 +139,6 @@ async fn a_test_says_what_is_wrong_with_the_settings() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_reset_link_is_mailed_and_is_neither_shown_nor_stored() {
     let (app, mut server) = app_with_mail().await;
     server.stop();

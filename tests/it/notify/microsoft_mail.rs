@@ -22,7 +22,6 @@ fn token(text: &str) -> Json<Value> {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn mail_waits_while_passwords_are_refused_and_goes_out_once_oauth_is_set_up() {
     let mut server = MailServer::start("microsoft");
     let app = TestApp::start_with(server.settings()).await;
@@ -47,7 +46,6 @@ async fn mail_waits_while_passwords_are_refused_and_goes_out_once_oauth_is_set_u
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn each_slip_in_the_tenant_is_named_and_loses_no_mail() {
     let (server, tokens) = (MailServer::start("microsoft"), Receiver::start().await);
     let mut settings = with_oauth(&server, &tokens);

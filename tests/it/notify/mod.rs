@@ -10,6 +10,7 @@ mod receiver;
 mod reminders;
 mod settings;
 mod sign_on;
+mod smtp;
 mod webhooks;
 
 use time::Duration;

@@ -1,20 +1,15 @@
-//! The programs in `tests/peers`: a mail server and an OpenID Connect provider.
+//! What the app talks to in tests: a mail server, and the OpenID Connect provider in `tests/peers`.
 
 use std::{
-    collections::BTreeMap,
-    fs::{self, File},
     io::{BufRead, BufReader, Write},
     net::TcpListener,
-    path::{Path, PathBuf},
+    path::Path,
     process::{Child, Command, Stdio},
 };
 
-use rentgate::{notify, web::Settings};
-use serde::Deserialize;
 use serde_json::Value;
-use tempfile::TempDir;
 
-use crate::support::TestApp;
+pub use super::smtp::{Mail, MailServer, app_with_mail};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/peers");
 
@@ -53,11 +48,9 @@ pub struct Script {
 
 impl Script {
     pub fn node(name: &str) -> Self {
-        Self::start(Command::new("node").arg(Path::new(SCRIPTS).join(name)).stderr(Stdio::null()))
-    }
-
-    fn start(command: &mut Command) -> Self {
-        let process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut node = Command::new("node");
+        node.arg(Path::new(SCRIPTS).join(name)).stderr(Stdio::null());
+        let process = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut this = Self { process: Running(process.unwrap()), port: 0 };
         this.port = this.read()["port"].as_u64().unwrap() as u16;
         this
@@ -73,102 +66,4 @@ impl Script {
         BufReader::new(self.process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         serde_json::from_str(&line).expect("the peer did not start: are its packages installed?")
     }
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Mail {
-    pub to: String,
-    pub accepted: bool,
-    pub encrypted: bool,
-    pub headers: BTreeMap<String, String>,
-    pub text: String,
-    pub html: String,
-}
-
-impl Mail {
-    /// `rita: Approved: RG-1 Support model`.
-    pub fn headline(&self) -> String {
-        format!("{}: {}", self.to.trim_end_matches("@example.com"), self.headers["subject"])
-    }
-
-    pub fn link(&self) -> &str {
-        self.text.lines().find(|line| line.starts_with("http")).unwrap()
-    }
-}
-
-/// aiosmtpd, with a certificate from an authority made for this test.
-pub struct MailServer {
-    script: Option<Script>,
-    mode: &'static str,
-    port: u16,
-    folder: TempDir,
-    seen: usize,
-}
-
-impl MailServer {
-    /// `mode` is `starttls`, `tls`, `plain` or `microsoft`.
-    pub fn start(mode: &'static str) -> Self {
-        let folder = TempDir::new().unwrap();
-        certify_localhost(folder.path());
-        File::create(folder.path().join("mail.jsonl")).unwrap();
-        let mut this = Self { script: None, mode, port: 0, folder, seen: 0 };
-        this.resume();
-        this
-    }
-
-    pub fn stop(&mut self) {
-        self.script = None;
-    }
-
-    pub fn resume(&mut self) {
-        let mut python = Command::new(std::env::var_os("RENTGATE_TEST_PYTHON").unwrap_or("python3".into()));
-        python.arg(Path::new(SCRIPTS).join("mail_server.py")).args([self.mode, &self.port.to_string()]);
-        let script = Script::start(python.current_dir(&self.folder));
-        (self.port, self.script) = (script.port, Some(script));
-    }
-
-    pub fn url(&self) -> String {
-        format!("{}://app@localhost:{}", if self.mode == "tls" { "smtps" } else { "smtp" }, self.port)
-    }
-
-    pub fn authority(&self) -> PathBuf {
-        self.folder.path().join("authority.pem")
-    }
-
-    pub fn settings(&self) -> Settings {
-        let notify = notify::Settings {
-            smtp_url: Some(self.url().as_str().into()),
-            smtp_password: Some("p#ss word".into()),
-            mail_from: Some("rentgate <rentgate@example.com>".into()),
-            extra_ca: Some(self.authority()),
-            ..Default::default()
-        };
-        Settings { notify, ..Settings::default() }
-    }
-
-    /// What has come since the last look.
-    pub fn take(&mut self) -> Vec<Mail> {
-        let lines = fs::read_to_string(self.folder.path().join("mail.jsonl")).unwrap();
-        let new: Vec<_> = lines.lines().skip(self.seen).map(|line| serde_json::from_str(line).unwrap()).collect();
-        self.seen += new.len();
-        new
-    }
-
-    pub async fn headlines(&mut self, app: &TestApp) -> Vec<String> {
-        app.catch_up().await;
-        let mut headlines: Vec<_> = self.take().iter().map(Mail::headline).collect();
-        headlines.sort();
-        headlines
-    }
-
-    pub async fn only_mail(&mut self, app: &TestApp) -> Mail {
-        app.catch_up().await;
-        let [mail] = self.take().try_into().expect("exactly one mail");
-        mail
-    }
-}
-
-pub async fn app_with_mail() -> (TestApp, MailServer) {
-    let server = MailServer::start("starttls");
-    (TestApp::start_with(server.settings()).await, server)
 }

@@ -40,7 +40,6 @@ async fn act_on_the_stop(app: &TestApp, who: &Persona, number: Number, action: D
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_duty_is_recalled_until_it_is_done_and_the_lead_hears_when_it_is_late() {
     let (app, mut server) = app_with_mail().await;
     let number = approved(&app, &mut server, rental()).await;
@@ -63,7 +62,6 @@ async fn a_duty_is_recalled_until_it_is_done_and_the_lead_hears_when_it_is_late(
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn the_day_is_that_of_the_records_zone() {
     let (app, mut server) = app_with_mail().await;
     approved(&app, &mut server, rental().with("time_zone", "Pacific/Kiritimati")).await;
@@ -78,7 +76,6 @@ async fn the_day_is_that_of_the_records_zone() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn after_downtime_the_lead_gets_one_mail_for_all_who_have_no_account() {
     let (app, mut server) = app_with_mail().await;
     let draft = ["hours.stopped_by", "exit.deleted_by", "exit.checked_by"]
@@ -94,7 +91,6 @@ async fn after_downtime_the_lead_gets_one_mail_for_all_who_have_no_account() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn reminders_follow_a_duty_that_is_handed_over() {
     let (app, mut server) = app_with_mail().await;
     let number = approved(&app, &mut server, rental()).await;
@@ -108,7 +104,6 @@ async fn reminders_follow_a_duty_that_is_handed_over() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_quote_is_recalled_around_its_last_day_and_again_when_it_is_renewed() {
     let (app, mut server) = app_with_mail().await;
     let number = app.lead().create(training()).await;
@@ -125,7 +120,6 @@ async fn a_quote_is_recalled_around_its_last_day_and_again_when_it_is_renewed() 
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn a_renewal_is_recalled_a_month_ahead() {
     let (app, mut server) = app_with_mail().await;
     approved(&app, &mut server, inference().with("rows[0].supply.notice_by", "2027-03-15")).await;

@@ -164,7 +164,6 @@ async fn the_portfolio_sums_by_team_and_by_provider() {
 }
 
 #[tokio::test]
-#[ignore = "needs aiosmtpd"]
 async fn an_overrun_is_mailed_once_however_many_bills_follow() {
     let (app, mut server) = app_with_mail().await;
     app.approved(training()).await;
