@@ -88,3 +88,14 @@ pub fn asking_link(number: Number, what: &str, which: &dyn std::fmt::Display) ->
 pub fn request_link(secret: &Secret) -> String {
     format!("/request/{}", secret.reveal())
 }
+
+/// Whether this address answers with a file to save, and not with a page.
+pub fn is_download(address: &str) -> bool {
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    match path.split('/').skip(1).collect::<Vec<_>>()[..] {
+        ["audit", "export"] | ["registers", _, _] => true,
+        ["evaluations", _, "evidence", _] | ["evaluations", _, "export", "file"] => true,
+        ["evaluations", _, "dossier"] => query.contains("download"),
+        _ => path.ends_with(".csv"),
+    }
+}

@@ -1,6 +1,6 @@
 //! Dates, times of day and time zones. A calendar date is never a midnight in some zone.
 
-use std::{cmp::Ordering, fmt, str::FromStr};
+use std::{cmp::Ordering, collections::HashMap, fmt, str::FromStr, sync::LazyLock};
 
 use rust_decimal::Decimal;
 use time::{Date, Month, OffsetDateTime, Time, UtcOffset, macros::format_description};
@@ -196,9 +196,12 @@ impl FromStr for Zone {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let wanted = text.trim().replace(' ', "_");
-        let name = tzdb::TZ_NAMES.iter().find(|name| name.eq_ignore_ascii_case(&wanted));
-        name.map(|name| Self(name))
+        // A list reads a zone for each of its lines.
+        static BY_NAME: LazyLock<HashMap<String, Zone>> =
+            LazyLock::new(|| tzdb::TZ_NAMES.iter().map(|name| (name.to_ascii_lowercase(), Zone(name))).collect());
+        BY_NAME
+            .get(&text.trim().replace(' ', "_").to_ascii_lowercase())
+            .copied()
             .ok_or_else(|| format!("{} is not a time zone. Use a name such as Europe/Berlin", quoted(text)))
     }
 }

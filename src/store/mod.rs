@@ -21,6 +21,7 @@ pub(crate) mod listing;
 pub mod log;
 pub(crate) mod notify;
 pub mod organisation;
+mod pool;
 pub(crate) mod portfolio;
 pub mod projection;
 pub(crate) mod recent;
@@ -40,11 +41,13 @@ pub mod writer;
 use std::{sync::Arc, time::Duration};
 
 use sqlx::{
-    PgPool, Postgres,
+    Postgres,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
 use time::OffsetDateTime;
 
+use self::pool::Pool;
+pub use self::pool::on_one_connection;
 use crate::{
     clock::Clock,
     domain::{record::Refusal, validation::ValidationErrors},
@@ -93,7 +96,7 @@ impl From<serde_json::Error> for Error {
 
 #[derive(Debug, Clone)]
 pub struct Store {
-    pool: PgPool,
+    pool: Pool,
     clock: Clock,
     ledger: ledger::Remembered,
     histories: spend::histories::Remembered,
@@ -125,7 +128,7 @@ impl Store {
         schema::migrate(&pool).await?;
         schema::upgrade_derived_data(&pool).await?;
         Ok(Self {
-            pool,
+            pool: Pool(pool),
             clock: Clock::default(),
             ledger: Default::default(),
             histories: Default::default(),

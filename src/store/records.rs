@@ -11,6 +11,9 @@ use crate::domain::{
     record::{Number, Record, RecordState},
 };
 
+/// About forty rows with a quote each. The index `large_versions` holds the same figure.
+const LARGE_BYTES: usize = 65_536;
+
 /// What a [`Record`] is read from, where `e` is its row in `evaluations`.
 pub(super) const COLUMNS: &str = "e.number, e.id, e.standing::text,
     (SELECT content FROM versions v WHERE v.evaluation_id = e.id AND v.version = e.version),
@@ -104,14 +107,27 @@ pub async fn mark_viewed(store: &Store, record: &Record, account_id: Uuid) -> Re
     Ok(previous.fetch_optional(&store.pool).await?.flatten())
 }
 
-/// Whether any version of the record with this number or id is longer than so many bytes. No version is read for it.
-pub async fn is_larger_than(store: &Store, number: Option<Number>, id: Option<Uuid>, bytes: i32) -> Result<bool> {
-    let is_larger = sqlx::query_scalar(
-        "SELECT EXISTS (
-             SELECT FROM versions
-             WHERE evaluation_id = coalesce($2, (SELECT id FROM evaluations WHERE number = $1))
-               AND octet_length(content) > $3
-         )",
+pub enum Found {
+    Small(Box<Record>),
+    /// Some version of it holds more than [`LARGE_BYTES`], so it was not read.
+    Large,
+}
+
+/// Reads the record with this number or id, unless it is large.
+pub async fn find_if_small(store: &Store, number: Option<Number>, id: Option<Uuid>) -> Result<Option<Found>> {
+    let sql = format!(
+        "SELECT small.* FROM evaluations e LEFT JOIN LATERAL (
+             SELECT {COLUMNS}
+             WHERE NOT EXISTS (SELECT FROM versions WHERE evaluation_id = e.id AND octet_length(content) > {LARGE_BYTES})
+             OFFSET 0
+         ) small ON true
+         WHERE e.{}",
+        if id.is_some() { "id = $2" } else { "number = $1" }
     );
-    Ok(is_larger.bind(number.map(|number| number.0)).bind(id).bind(bytes).fetch_one(&store.pool).await?)
+    let found = sqlx::query(AssertSqlSafe(sql)).bind(number.map(|number| number.0)).bind(id);
+    let Some(row) = found.fetch_optional(&store.pool).await? else { return Ok(None) };
+    Ok(Some(match row.try_get::<Option<i64>, _>("number")? {
+        Some(_) => Found::Small(Record::from_row(&row)?.into()),
+        None => Found::Large,
+    }))
 }

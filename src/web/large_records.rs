@@ -3,39 +3,71 @@
 //! Such a request takes tens of megabytes and up to seconds of a processor. It waits before anything is loaded, so
 //! memory does not grow with the number of readers, and the threads that serve everyone else stay free.
 
-use std::time::Duration;
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{LazyLock, mpsc},
+    thread,
+    time::Duration,
+};
 
+use anyhow::{Context, anyhow};
 use axum::{extract::Request, http::StatusCode, middleware::Next, response::Response};
-use tokio::{runtime::Handle, sync::Semaphore, time::timeout};
+use tokio::{
+    runtime::Handle,
+    sync::{Semaphore, oneshot},
+    time::timeout,
+};
 use tracing::Instrument;
 
-use super::{App, Error, Result};
-use crate::store::records;
+use super::{App, Error, Result, Viewer};
+use crate::store::records::{self, Found};
 
-/// A record is large once any version of it has held more than this: about forty rows with a quote each.
-const LARGE_BYTES: i32 = 64 << 10;
 /// A sender who stalls must not keep the others waiting for good.
 const LONGEST_TURN: Duration = Duration::from_secs(60);
 
 static TURN: Semaphore = Semaphore::const_new(1);
 
-/// Runs the handler, in its turn if the address names a large record.
+/// Always the same one. The allocator keeps freed memory for the thread that had it, so each further one would add its own.
+static THREAD: LazyLock<mpsc::Sender<Box<dyn FnOnce() + Send>>> = LazyLock::new(|| {
+    let (sender, jobs) = mpsc::channel();
+    thread::spawn(move || {
+        for job in jobs {
+            let _ = catch_unwind(AssertUnwindSafe(job));
+        }
+    });
+    sender
+});
+
+/// Runs the handler, in its turn if the address names a large record. A small one is read on the way, and handed on.
 pub async fn run(app: &App, request: Request, next: Next) -> Result<Response> {
     let name = request.uri().path().split('/').skip_while(|step| *step != "evaluations").nth(1).unwrap_or_default();
     let number = name.parse().ok();
     let id = name.parse().ok();
     let names_a_record = number.is_some() || id.is_some();
-    if !names_a_record || !records::is_larger_than(&app.store, number, id, LARGE_BYTES).await? {
-        return Ok(next.run(request).await);
+    let found = if names_a_record { records::find_if_small(&app.store, number, id).await? } else { None };
+    match found {
+        Some(Found::Large) => {}
+        Some(Found::Small(record)) => {
+            // A handler that writes must see what it has written.
+            if request.method().is_safe()
+                && let Some(viewer) = request.extensions().get::<Viewer>()
+            {
+                viewer.hand_over(*record);
+            }
+            return Ok(next.run(request).await);
+        }
+        None => return Ok(next.run(request).await),
     }
 
     let turn = TURN.acquire().await.map_err(anyhow::Error::from)?;
     let work = timeout(LONGEST_TURN, next.run(request)).in_current_span();
     let runtime = Handle::current();
-    let thread = tokio::task::spawn_blocking(move || {
+    let (answer, answered) = oneshot::channel();
+    let job = move || {
         let _turn = turn;
-        runtime.block_on(work)
-    });
+        let _ = answer.send(runtime.block_on(work));
+    };
+    THREAD.send(Box::new(job)).map_err(|_| anyhow!("the thread for large records has ended"))?;
     let too_long = |_| Error::Status(StatusCode::SERVICE_UNAVAILABLE, "This took too long. Try again.".into());
-    thread.await.map_err(anyhow::Error::from)?.map_err(too_long)
+    answered.await.context("the handler panicked")?.map_err(too_long)
 }

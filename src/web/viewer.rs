@@ -1,5 +1,7 @@
 //! Who is asking, as handlers see them.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use axum::{extract::FromRequestParts, http::request::Parts};
 use time::{Date, OffsetDateTime};
 
@@ -24,6 +26,8 @@ pub struct Viewer {
     pub organisation: Organisation,
     pub now: OffsetDateTime,
     pub(super) notice: Option<String>,
+    /// The record that the guard has read for this request, until the handler asks for it.
+    at_hand: Arc<Mutex<Option<Record>>>,
 }
 
 impl<S: Sync> FromRequestParts<S> for Viewer {
@@ -36,7 +40,7 @@ impl<S: Sync> FromRequestParts<S> for Viewer {
 
 impl Viewer {
     pub(super) fn new(app: &App, account: Account, organisation: Organisation, notice: Option<String>) -> Self {
-        Self { app: app.clone(), account, organisation, now: app.store.now(), notice }
+        Self { app: app.clone(), account, organisation, now: app.store.now(), notice, at_hand: Arc::default() }
     }
 
     pub fn store(&self) -> &Store {
@@ -70,8 +74,16 @@ impl Viewer {
         Conversion { home: self.organisation.policy.home.as_ref(), today: self.today() }
     }
 
+    pub(super) fn hand_over(&self, record: Record) {
+        *self.at_hand.lock().unwrap_or_else(PoisonError::into_inner) = Some(record);
+    }
+
     pub async fn record(&self, number: Number) -> Result<Record> {
-        let mut record = records::find(self.store(), number).await?;
+        let at_hand = self.at_hand.lock().unwrap_or_else(PoisonError::into_inner).take_if(|it| it.number == number);
+        let mut record = match at_hand {
+            Some(record) => record,
+            None => records::find(self.store(), number).await?,
+        };
         budgets::inform(self.store(), &self.organisation.policy, &mut record).await?;
         Ok(record)
     }

@@ -6,7 +6,7 @@ use tokio::sync::Semaphore;
 
 use crate::store::{Result, Store};
 
-const BYTES: usize = 512 << 10;
+const BYTES: usize = 256 << 10;
 const MAX_ROWS: usize = 2_000;
 
 /// However many exports run, they leave most of the pool to everyone else.
@@ -28,8 +28,9 @@ async fn fetch(
     limit: usize,
 ) -> Result<Option<(Vec<PgRow>, (i64, usize))>> {
     let _turn = TURNS.acquire().await;
-    // Planned afresh, since the best plan depends on how much of the range is left.
-    let mut rows = sql.push(format!(" LIMIT {limit}")).build().persistent(false).fetch(&store.pool);
+    // Planned afresh, since the best plan depends on how much of the range is left. sqlx's own pool gives
+    // the rows one by one, so that a batch of large ones can be cut short.
+    let mut rows = sql.push(format!(" LIMIT {limit}")).build().persistent(false).fetch(&store.pool.0);
     let mut batch = Vec::with_capacity(limit);
     let mut bytes = 1;
     while let Some(row) = rows.try_next().await? {

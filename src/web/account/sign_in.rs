@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{
     extract::State,
-    http::{HeaderMap, StatusCode},
+    http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Redirect, Response},
 };
 use tokio::sync::Semaphore;
@@ -12,9 +12,10 @@ use uuid::Uuid;
 
 use crate::{
     domain::{access::Role, field::Kind},
+    paths,
     secret::password_matches,
     store::{accounts, sessions, throttle},
-    web::{Access, App, Error, Form, Page, Result, Routes, cookies, operations::ClientAddress},
+    web::{Access, App, Error, Form, Page, Result, Routes, Viewer, cookies, operations::ClientAddress},
 };
 
 /// Sign-ins under way at once. Past this a flood is refused before it costs a connection or a hash.
@@ -25,6 +26,7 @@ pub fn routes() -> Routes {
         .get("/sign-in", Access::Anyone, show)
         .post("/sign-in", Access::Anyone, sign_in)
         .post("/sign-in/demo", Access::Anyone, try_a_role)
+        .get("/signed-in", Access::SignedIn, offer_download)
         .post("/sign-out", Access::Anyone, sign_out)
 }
 
@@ -50,12 +52,34 @@ fn page(app: &App, form: &Form, needs_set_up: bool) -> Page {
 /// The answer to a request that needs a session and has none.
 pub fn ask_to_sign_in(app: &App, address: &str, typed: Option<&Form>) -> Response {
     let Some(typed) = typed else {
-        let next: String = form_urlencoded::byte_serialize(address.as_bytes()).collect();
-        return Redirect::to(&if address == "/" { "/sign-in".into() } else { format!("/sign-in?next={next}") })
-            .into_response();
+        let encoded = |address: &str| form_urlencoded::byte_serialize(address.as_bytes()).collect::<String>();
+        let sign_in = match address {
+            "/" => "/sign-in".into(),
+            // A browser that is sent to a file stays on the page that it shows, which would be the sign-in form.
+            _ if paths::is_download(address) => {
+                format!("/sign-in?next={}", encoded(&format!("/signed-in?file={}", encoded(address))))
+            }
+            _ => format!("/sign-in?next={}", encoded(address)),
+        };
+        return Redirect::to(&sign_in).into_response();
     };
     let kept = form_urlencoded::Serializer::new(String::new()).extend_pairs(typed.kept()).finish();
     (StatusCode::UNAUTHORIZED, page(app, &Form::default().with("interrupted", address).with("kept", kept), false))
+        .into_response()
+}
+
+#[derive(Template)]
+#[template(path = "account/download.html")]
+struct Download<'a> {
+    file: &'a str,
+}
+
+async fn offer_download(viewer: Viewer, query: Form) -> Response {
+    let file = local_address(query.text("file"));
+    if !paths::is_download(file) {
+        return Redirect::to("/").into_response();
+    }
+    ([(header::REFRESH, format!("0; url={file}"))], viewer.page("You are signed in", &Download { file }))
         .into_response()
 }
 

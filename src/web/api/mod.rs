@@ -6,6 +6,7 @@ mod bills;
 mod comments;
 mod comparison;
 mod copies;
+mod description;
 mod duties;
 mod evaluations;
 mod evidence;
@@ -21,30 +22,10 @@ mod request;
 mod review;
 mod spend;
 
-use self::openapi::Endpoint;
 pub use self::{policy::PolicyDocument, problem::problem};
 use super::Routes;
 
-/// Every endpoint under its heading, in the order that the reference shows them.
-fn endpoints() -> Vec<(&'static str, Vec<Endpoint>)> {
-    vec![
-        ("Evaluations", evaluations::endpoints().into_iter().chain(copies::endpoints()).collect()),
-        ("Review", review::endpoints()),
-        ("Provisioning", permit::endpoints()),
-        ("Cost", comparison::endpoints()),
-        ("Comments", comments::endpoints()),
-        ("Asks", asks::endpoints()),
-        ("Rentals", rental::endpoints()),
-        ("Duties", agenda::endpoints().into_iter().chain(duties::endpoints()).collect()),
-        ("Evidence", evidence::endpoints()),
-        ("Spend", [bills::endpoints(), matches::endpoints(), spend::endpoints()].into_iter().flatten().collect()),
-        ("Policy", policy::endpoints()),
-        ("History", history::endpoints()),
-        ("This description", openapi::endpoints()),
-    ]
-}
-
 pub fn routes() -> Routes {
-    let endpoints = endpoints().into_iter().flat_map(|(_, endpoints)| endpoints);
-    endpoints.fold(openapi::routes(), |routes, endpoint| routes.merge(endpoint.route))
+    let endpoints = description::endpoints().into_iter().flat_map(|(_, endpoints)| endpoints);
+    endpoints.fold(description::routes(), |routes, endpoint| routes.merge(endpoint.route))
 }

@@ -8,7 +8,7 @@ use axum::{
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{mail, webhooks};
+use super::addresses;
 use crate::{
     domain::{
         access::Permission::Administer,
@@ -88,7 +88,11 @@ impl Log {
 
 /// The admin's tab that a peer is under, and its own page.
 fn pages_of(peer_id: Uuid) -> (&'static str, String) {
-    if peer_id == MAIL_SERVER { (mail::PAGE, mail::PAGE.into()) } else { (webhooks::LIST, webhooks::page_of(peer_id)) }
+    if peer_id == MAIL_SERVER {
+        (addresses::MAIL, addresses::MAIL.into())
+    } else {
+        (addresses::WEBHOOKS, addresses::webhook(peer_id))
+    }
 }
 
 #[derive(Template)]

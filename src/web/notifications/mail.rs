@@ -3,17 +3,18 @@
 use askama::Template;
 use axum::response::Response;
 
-use super::deliveries::{Log, report};
+use super::{
+    addresses::MAIL,
+    deliveries::{Log, report},
+};
 use crate::{
     domain::{access::Permission::Administer, record::Refusal},
     store::notify::outbox::MAIL_SERVER,
     web::{Form, Page, Result, Routes, Viewer},
 };
 
-pub(super) const PAGE: &str = "/admin/mail";
-
 pub fn routes() -> Routes {
-    Routes::default().get(PAGE, Administer, show).post("/admin/mail/test", Administer, test)
+    Routes::default().get(MAIL, Administer, show).post("/admin/mail/test", Administer, test)
 }
 
 #[derive(Template)]
@@ -27,7 +28,7 @@ struct Mail<'a> {
 async fn show(viewer: Viewer, query: Form) -> Result<Page> {
     let how = viewer.app.notifier.describe_mail();
     let log = Log::read(&viewer, MAIL_SERVER, query).await?;
-    Ok(viewer.admin_page(PAGE, "Mail", &Mail { how, own_address: &viewer.account.email, log }))
+    Ok(viewer.admin_page(MAIL, "Mail", &Mail { how, own_address: &viewer.account.email, log }))
 }
 
 async fn test(viewer: Viewer) -> Result<Response> {

@@ -1,5 +1,6 @@
 //! The admin's pages for mail and webhooks, and each person's choice of mail.
 
+mod addresses;
 mod choices;
 mod deliveries;
 mod mail;

@@ -9,7 +9,10 @@ use axum::{
 };
 use uuid::Uuid;
 
-use super::deliveries::{Log, report};
+use super::{
+    addresses::{self, WEBHOOKS},
+    deliveries::{Log, report},
+};
 use crate::{
     domain::{
         access::Permission::Administer,
@@ -26,13 +29,12 @@ use crate::{
     web::{Form, Page, Result, Routes, Viewer, done, once},
 };
 
-pub(super) const LIST: &str = "/admin/webhooks";
 const ADDED: &str = "Added the webhook. Send a test to see that it arrives.";
 const NAME_LENGTH: usize = 100;
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get(LIST, Administer, list)
+        .get(WEBHOOKS, Administer, list)
         .get("/admin/webhooks/new", Administer, ask_for_new)
         .post("/admin/webhooks/new", Administer, add)
         .taking_secrets()
@@ -43,10 +45,6 @@ pub fn routes() -> Routes {
         .post("/admin/webhooks/{id}/test", Administer, test)
         .post("/admin/webhooks/{id}/secret", Administer, replace_secret)
         .post("/admin/webhooks/{id}/remove", Administer, remove)
-}
-
-pub(super) fn page_of(id: Uuid) -> String {
-    format!("{LIST}/{id}")
 }
 
 #[derive(Template)]
@@ -78,7 +76,7 @@ async fn list(viewer: Viewer) -> Result<Page> {
         let backlog = deliveries::backlog(viewer.store(), webhook.id).await?;
         webhooks.push((webhook, backlog));
     }
-    Ok(viewer.admin_page(LIST, "Webhooks", &List { webhooks }))
+    Ok(viewer.admin_page(WEBHOOKS, "Webhooks", &List { webhooks }))
 }
 
 async fn show(viewer: Viewer, Path(id): Path<Uuid>, query: Form) -> Result<Page> {
@@ -89,12 +87,12 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>, query: Form) -> Result<Page>
         secret: format_key(&key),
         log: Log::read(&viewer, id, query).await?,
     };
-    Ok(viewer.admin_page(LIST, &subscription.name, &one))
+    Ok(viewer.admin_page(WEBHOOKS, &subscription.name, &one))
 }
 
 fn editor(viewer: &Viewer, id: Option<Uuid>, form: &Form) -> Page {
     let title = if id.is_some() { "Edit the webhook" } else { "Add a webhook" };
-    viewer.admin_page(LIST, title, &Editor { title, id, form }).with_form(form)
+    viewer.admin_page(WEBHOOKS, title, &Editor { title, id, form }).with_form(form)
 }
 
 fn with_topics(mut form: Form, topics: impl IntoIterator<Item = Topic>) -> Form {
@@ -143,13 +141,13 @@ async fn add(viewer: Viewer, mut form: Form) -> Result<Response> {
             drop(administration);
             let added = webhooks::all(viewer.store()).await?.into_iter().rfind(|it| it.subscription == subscription);
             return Ok(match added {
-                Some(webhook) => done(&page_of(webhook.id), ADDED),
-                None => done(LIST, "This form has added its webhook already, so nothing was added."),
+                Some(webhook) => done(&addresses::webhook(webhook.id), ADDED),
+                None => done(WEBHOOKS, "This form has added its webhook already, so nothing was added."),
             });
         }
         if let Some(id) = form.take_errors(administration.add_webhook(&subscription).await)? {
             administration.commit().await?;
-            return Ok(done(&page_of(id), ADDED));
+            return Ok(done(&addresses::webhook(id), ADDED));
         }
     }
     Ok(editor(&viewer, None, &form).into_response())
@@ -166,7 +164,7 @@ async fn change(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<
     }
     administration.change_webhook(id, &subscription).await?;
     administration.commit().await?;
-    Ok(done(&page_of(id), "Saved the webhook."))
+    Ok(done(&addresses::webhook(id), "Saved the webhook."))
 }
 
 async fn test(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Response> {
@@ -182,15 +180,18 @@ async fn replace_secret(viewer: Viewer, Path(id): Path<Uuid>, form: Form) -> Res
         administration.commit().await?;
     }
     let hours = KEY_OVERLAP.whole_hours();
-    Ok(done(&page_of(id), &format!("Replaced the secret. Give the receiver the new one within {hours} hours.")))
+    Ok(done(
+        &addresses::webhook(id),
+        &format!("Replaced the secret. Give the receiver the new one within {hours} hours."),
+    ))
 }
 
 async fn remove(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Response> {
     let mut administration = viewer.administer().await?;
     match administration.remove_webhook(id).await {
-        Err(store::Error::NotFound) => return Ok(done(LIST, "That webhook has been removed.")),
+        Err(store::Error::NotFound) => return Ok(done(WEBHOOKS, "That webhook has been removed.")),
         removed => removed?,
     }
     administration.commit().await?;
-    Ok(done(LIST, "Removed the webhook."))
+    Ok(done(WEBHOOKS, "Removed the webhook."))
 }

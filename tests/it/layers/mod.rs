@@ -43,22 +43,25 @@ fn files_of(layer: &str) -> impl Iterator<Item = &'static SourceFile> {
     FILES.iter().filter(move |file| file.module.first().is_some_and(|first| first == layer))
 }
 
-/// A chain of the layer's own modules that leads back to its start.
-fn find_loop(files: &[&SourceFile], layer: &str) -> Option<Vec<String>> {
-    let merged = |module: &str| if layer == "domain" && AGGREGATE.contains(&module) { "record" } else { module }.into();
-    // A name stands for a module of the layer, or for an item that the layer's `mod.rs` takes from one.
+/// A chain of the folder's own modules that leads back to its start. The folder is a layer, or lies within one.
+fn find_loop(files: &[&SourceFile], folder: &str) -> Option<Vec<String>> {
+    let merged =
+        |module: &str| if folder == "domain" && AGGREGATE.contains(&module) { "record" } else { module }.into();
+    let folder: Vec<_> = folder.split('/').map(String::from).collect();
+    let depth = folder.len();
+    // A name stands for a module of the folder, or for an item that the folder's `mod.rs` takes from one.
     let mut homes = BTreeMap::<String, String>::new();
-    for path in files.iter().filter(|file| file.module.len() == 1).flat_map(|file| file.uses()) {
-        if path.len() > 2 && path[0] == layer {
-            homes.insert(path[path.len() - 1].clone(), merged(&path[1]));
+    for path in files.iter().filter(|file| file.module.len() == depth).flat_map(|file| file.uses()) {
+        if path.len() > depth + 1 && path.starts_with(&folder) {
+            homes.insert(path[path.len() - 1].clone(), merged(&path[depth]));
         }
     }
-    homes.extend(files.iter().filter_map(|file| file.module.get(1)).map(|module| (module.clone(), merged(module))));
+    homes.extend(files.iter().filter_map(|file| file.module.get(depth)).map(|module| (module.clone(), merged(module))));
 
     let mut uses = BTreeMap::<&str, BTreeSet<&str>>::new();
-    for file in files.iter().filter(|file| file.module.len() > 1) {
-        let user = homes[&file.module[1]].as_str();
-        let used = file.uses().filter(|path| path[0] == layer).filter_map(|path| homes.get(path.get(1)?));
+    for file in files.iter().filter(|file| file.module.len() > depth) {
+        let user = homes[&file.module[depth]].as_str();
+        let used = file.uses().filter(|path| path.starts_with(&folder)).filter_map(|path| homes.get(path.get(depth)?));
         uses.entry(user).or_default().extend(used.map(String::as_str).filter(|used| *used != user));
     }
     // Whatever uses nothing that is left is in no loop. If anything stays, following its uses runs into one.
@@ -107,6 +110,14 @@ fn each_layer_uses_only_those_below_it() {
 fn the_modules_of_a_layer_form_no_loop() {
     let loops = LAYERS.iter().filter_map(|layer| Some((layer, find_loop(&Vec::from_iter(files_of(layer)), layer)?)));
     assert_eq!(Vec::from_iter(loops), []);
+}
+
+#[test]
+fn the_modules_of_the_larger_folders_form_no_loop() {
+    for folder in ["web/api", "web/notifications", "web/step", "web/usage", "import/usage/bill"] {
+        let files = source::read(&Path::new("src").join(folder));
+        assert_eq!(find_loop(&Vec::from_iter(&files), folder), None, "in {folder}");
+    }
 }
 
 #[test]

@@ -72,8 +72,7 @@ async fn a_flood_of_sign_ins_holds_two_connections_and_the_rest_of_it_is_turned_
 
 #[tokio::test]
 async fn downloads_that_nobody_reads_hold_no_connection_and_give_up_their_places_when_they_vanish() {
-    // The cap counts the whole stack of each export's thread, though next to none of it is ever touched.
-    let server = Capped::start_with(|command| super::capped(&command, 256 + 32 * 2)).await;
+    let server = Capped::start().await;
     // Both are more than sockets hold, so that a download which nobody reads stays unfinished.
     let mut tx = server.app.store.begin().await.unwrap();
     let events = vec![Event::general(GeneralEvent::MessagesDiscarded(()), None, "x".repeat(10_000)); 3_000];

@@ -201,7 +201,9 @@ impl<'a> Session<'a> {
             }
             ["QUIT"] => "221 Bye",
             _ if wants_starttls => "530 5.7.0 Must issue a STARTTLS command first",
-            ["AUTH", "XOAUTH2", given] if is_microsoft => self.sign_in(given, "user=app\x01auth=Bearer granted\x01\x01"),
+            ["AUTH", "XOAUTH2", given] if is_microsoft => {
+                self.sign_in(given, "user=app\x01auth=Bearer granted\x01\x01")
+            }
             ["AUTH", ..] if is_microsoft => "550 5.7.30 Basic authentication is not supported for Client Submission.",
             ["AUTH", "PLAIN", given] => self.sign_in(given, "\0app\0p#ss word"),
             _ if self.is_encrypted && !self.is_signed_in => "530 5.7.0 Authentication required",

@@ -40,10 +40,10 @@ type AddSchemas = fn(&mut Vec<(String, RefOr<Schema>)>);
 
 pub struct Endpoint {
     pub route: Routes,
-    pub(super) method: HttpMethod,
-    pub(super) path: &'static str,
-    pub(super) description: path::Operation,
-    pub(super) schemas: Vec<AddSchemas>,
+    pub method: HttpMethod,
+    pub path: &'static str,
+    pub description: path::Operation,
+    pub schemas: Vec<AddSchemas>,
 }
 
 /// An endpoint that has no handler yet.

@@ -3,8 +3,8 @@
 use askama::{Template, filters::HtmlSafe};
 use serde_json::Value;
 
-use super::{DOCUMENT, INTRODUCTION, REFUSALS};
-use crate::web::{Access, Page, Routes, api};
+use super::{DOCUMENT, INTRODUCTION, REFUSALS, endpoints};
+use crate::web::{Access, Page, Routes};
 
 pub fn routes() -> Routes {
     Routes::default().get("/api", Access::Anyone, show)
@@ -18,7 +18,7 @@ struct Reference {
 }
 
 async fn show() -> Page {
-    let groups = api::endpoints().into_iter().map(|(heading, endpoints)| {
+    let groups = endpoints().into_iter().map(|(heading, endpoints)| {
         let ids = endpoints.into_iter().filter_map(|endpoint| endpoint.description.operation_id);
         (heading, ids.filter_map(|id| Call::find(&id)).collect())
     });
