@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     evaluation::Evaluation,
-    field::{FieldRef, Part, PartValues, plain_text},
+    field::{FieldRef, Label, Part, PartValues, plain_text},
 };
 
 /// The key under which a row, a quote or a claim is added or removed as a whole.
@@ -16,7 +16,7 @@ const ID: &str = "id";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub path: String,
-    pub label: String,
+    pub label: Label,
     pub old: Value,
     pub new: Value,
     /// None for a setting or an account.
@@ -28,7 +28,7 @@ impl Change {
     /// A change outside any evaluation, if the two values differ.
     pub fn of(path: &str, label: &str, old: impl Into<Value>, new: impl Into<Value>) -> Option<Self> {
         let (old, new) = (old.into(), new.into());
-        (old != new).then(|| Self { path: path.into(), label: label.into(), old, new, address: None })
+        (old != new).then(|| Self { path: path.into(), label: Label::new(label.to_owned()), old, new, address: None })
     }
 
     /// `Added` or `Removed`, when this is about a whole row, quote or claim.
@@ -38,10 +38,10 @@ impl Change {
     }
 
     /// The label split into what holds the field, and the field's own name.
-    pub fn place(&self) -> (&str, &str) {
+    pub fn place(&self) -> (Label, &str) {
         match self.as_a_whole() {
-            Some(_) => (&self.label, "As a whole"),
-            None => self.label.rsplit_once(" · ").unwrap_or(("", &self.label)),
+            Some(_) => (self.label.clone(), "As a whole"),
+            None => (self.label.holder(), self.label.name()),
         }
     }
 
@@ -85,7 +85,7 @@ fn compare(changes: &mut Vec<Change>, place: &PartValues, old: Option<&PartValue
         let new = new.unwrap_or(&Value::Null);
         if old != new {
             let path = place.path_of(key);
-            let label = place.label_of(key);
+            let label = place.label(key);
             let address = Some(place.part.at(key));
             changes.push(Change { path, label, old: old.clone(), new: new.clone(), address });
         }

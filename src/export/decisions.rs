@@ -6,70 +6,67 @@ use anyhow::Result;
 
 use super::{
     Source,
-    table::{Cell, Column, Table},
+    table::{Cell, ColumnOf, Exported, Table},
 };
-use crate::audit::{LoggedDecision, chain::Hex};
-use crate::hash::sha256;
+use crate::{
+    audit::{LoggedDecision, chain::Hex},
+    domain::amount::AmountSummary,
+    hash::sha256,
+};
 
-pub fn write(table: &mut dyn Table, logged: &LoggedDecision, source: &Source) -> Result<()> {
-    let amount = source.amount_of(logged)?;
-    let record = &logged.record;
-    let approval = logged.approval();
-    let warnings = approval.into_iter().flat_map(|approval| approval.warnings());
-    let marks = if logged.is_declined_amendment() {
-        "Amendment declined; the earlier approval stays in force".into()
-    } else {
-        record.marks.join("; ")
-    };
-    table.line(&[
-        Cell::Count(logged.seq),
-        Cell::text(record.number.to_string()),
-        Cell::text(&record.title),
-        Cell::Count(logged.version().into()),
-        Cell::text(logged.decision().key()),
-        Cell::Date(logged.on()),
-        Cell::Instant(logged.at),
-        Cell::text(logged.by()),
-        Cell::maybe(approval, |approval| Cell::YesNo(approval.is_self_approved())),
-        Cell::text(marks),
-        Cell::text(warnings.map(|warning| warning.message.as_str()).collect::<Vec<_>>().join("\n")),
-        Cell::maybe(logged.rejection(), |rejection| Cell::text(&rejection.reason)),
-        Cell::Count(logged.rules_version().into()),
-        Cell::maybe(approval, |approval| Cell::text(approval.policy.describe())),
-        Cell::text(Hex(&logged.hash).to_string()),
-        Cell::maybe(amount.single(), |sum| Cell::Number(sum.amount)),
-        Cell::maybe(amount.single(), |sum| Cell::text(sum.currency.code())),
-        Cell::text(amount.to_string()),
-        Cell::maybe(approval, |approval| Cell::YesNo(approval.amount_is_worked_out_later())),
-        Cell::maybe(amount.first_day, Cell::Date),
-        Cell::maybe(amount.last_day, Cell::Date),
-    ])
+pub struct DecisionLine<'a> {
+    logged: &'a LoggedDecision,
+    amount: &'a AmountSummary,
 }
 
-pub fn columns() -> Vec<Column> {
-    Column::all(&[
-        ("event", "Event"),
-        ("record", "Record"),
-        ("title", "Title"),
-        ("version", "Version"),
-        ("decision", "Decision"),
-        ("decided_on", "Decided on"),
-        ("recorded_at", "Recorded at"),
-        ("decided_by", "Decided by"),
-        ("self_approved", "Self-approved"),
-        ("marks", "Marks"),
-        ("warnings_acknowledged", "Warnings acknowledged"),
-        ("reason_for_declining", "Reason for declining"),
-        ("rules_version", "Rules version"),
-        ("approval_policy", "Approval policy"),
-        ("event_hash", "Event hash"),
-        ("amount", "Amount"),
-        ("amount_currency", "Amount currency"),
-        ("amount_in_words", "Amount in words"),
-        ("amount_worked_out_later", "Amount worked out later"),
-        ("first_day", "First day"),
-        ("last_day", "Last day"),
-    ])
+pub fn write(table: &mut dyn Table, logged: &LoggedDecision, source: &Source) -> Result<()> {
+    DecisionLine { logged, amount: &source.amount_of(logged)? }.write(table)
+}
+
+impl<'a> Exported<'a> for DecisionLine<'a> {
+    const COLUMNS: &'a [ColumnOf<Self>] = &[
+        ("event", "Event", |it| Cell::Count(it.logged.seq)),
+        ("record", "Record", |it| Cell::shown(it.logged.record.number)),
+        ("title", "Title", |it| Cell::text(&it.logged.record.title)),
+        ("version", "Version", |it| Cell::Count(it.logged.version().into())),
+        ("decision", "Decision", |it| Cell::text(it.logged.decision().key())),
+        ("decided_on", "Decided on", |it| Cell::Date(it.logged.on())),
+        ("recorded_at", "Recorded at", |it| Cell::Instant(it.logged.at)),
+        ("decided_by", "Decided by", |it| Cell::text(it.logged.by())),
+        ("self_approved", "Self-approved", |it| {
+            Cell::maybe(it.logged.approval(), |approval| Cell::YesNo(approval.is_self_approved()))
+        }),
+        ("marks", "Marks", |it| marks(it.logged)),
+        ("warnings_acknowledged", "Warnings acknowledged", |it| warnings(it.logged)),
+        ("reason_for_declining", "Reason for declining", |it| {
+            Cell::maybe(it.logged.rejection(), |rejection| Cell::text(&rejection.reason))
+        }),
+        ("rules_version", "Rules version", |it| Cell::Count(it.logged.rules_version().into())),
+        ("approval_policy", "Approval policy", |it| {
+            Cell::maybe(it.logged.approval(), |approval| Cell::text(approval.policy.describe()))
+        }),
+        ("event_hash", "Event hash", |it| Cell::shown(Hex(&it.logged.hash))),
+        ("amount", "Amount", |it| Cell::maybe(it.amount.single(), |sum| Cell::Number(sum.amount))),
+        ("amount_currency", "Amount currency", |it| Cell::maybe(it.amount.single(), |sum| Cell::shown(sum.currency))),
+        ("amount_in_words", "Amount in words", |it| Cell::shown(it.amount)),
+        ("amount_worked_out_later", "Amount worked out later", |it| {
+            Cell::maybe(it.logged.approval(), |approval| Cell::YesNo(approval.amount_is_worked_out_later()))
+        }),
+        ("first_day", "First day", |it| Cell::maybe(it.amount.first_day, Cell::Date)),
+        ("last_day", "Last day", |it| Cell::maybe(it.amount.last_day, Cell::Date)),
+    ];
+}
+
+fn marks(logged: &LoggedDecision) -> Cell<'_> {
+    if logged.is_declined_amendment() {
+        return Cell::text("Amendment declined; the earlier approval stays in force");
+    }
+    Cell::text(logged.record.marks.join("; "))
+}
+
+fn warnings(logged: &LoggedDecision) -> Cell<'_> {
+    let warnings = logged.approval().into_iter().flat_map(|approval| approval.warnings());
+    Cell::text(warnings.map(|warning| warning.message.as_str()).collect::<Vec<_>>().join("\n"))
 }
 
 #[derive(Debug)]

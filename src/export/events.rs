@@ -5,34 +5,46 @@ use std::borrow::Cow;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use time::Date;
 
-use super::table::{Cell, Column, Table};
+use super::table::{Cell, ColumnOf, Exported, Table};
 use crate::{
     audit::{Entry, chain::Hex},
     domain::{days::Days, record::Number},
 };
 
-pub fn columns() -> Vec<Column> {
-    Column::all(&[
-        ("seq", "Seq"),
-        ("at", "At"),
-        ("date", "Date"),
-        ("actor", "Actor"),
-        ("actor_email", "Actor email"),
-        ("role", "Role"),
-        ("action", "Action"),
-        ("record", "Record"),
-        ("title", "Title"),
-        ("summary", "Summary"),
-        ("version", "Version"),
-        ("state", "State"),
-        ("decision", "Decision"),
-        ("marks", "Marks"),
-        ("changes", "Changes"),
-        ("details", "Details"),
-        ("evaluation_id", "Evaluation ID"),
-        ("hash", "Hash"),
-    ])
+pub struct EventLine<'a> {
+    entry: &'a Entry,
+    /// The organisation's day, which a period goes by too.
+    date: Date,
+    actor: Actor<'a>,
+    record: RecordSummary<'a>,
+    summary: Cow<'a, str>,
+    changes: &'a str,
+    details: Option<&'a RawValue>,
+}
+
+impl<'a> Exported<'a> for EventLine<'a> {
+    const COLUMNS: &'a [ColumnOf<Self>] = &[
+        ("seq", "Seq", |it| Cell::Count(it.entry.envelope.seq)),
+        ("at", "At", |it| Cell::Instant(it.entry.envelope.at)),
+        ("date", "Date", |it| Cell::Date(it.date)),
+        ("actor", "Actor", |it| Cell::text(&*it.actor.name)),
+        ("actor_email", "Actor email", |it| Cell::text(&*it.actor.email)),
+        ("role", "Role", |it| Cell::maybe(it.actor.role, Cell::text)),
+        ("action", "Action", |it| Cell::text(&it.entry.envelope.action)),
+        ("record", "Record", |it| Cell::maybe(it.record.number, Cell::shown)),
+        ("title", "Title", |it| Cell::text(&*it.record.title)),
+        ("summary", "Summary", |it| Cell::text(&*it.summary)),
+        ("version", "Version", |it| Cell::maybe(it.record.version, Cell::Count)),
+        ("state", "State", |it| Cell::text(it.record.state)),
+        ("decision", "Decision", |it| Cell::text(it.record.decision)),
+        ("marks", "Marks", |it| Cell::text(it.record.marks.join("; "))),
+        ("changes", "Changes", |it| Cell::text(it.changes)),
+        ("details", "Details", |it| Cell::maybe(it.details, |details| Cell::text(details.get()))),
+        ("evaluation_id", "Evaluation ID", |it| Cell::maybe(it.entry.envelope.evaluation_id, Cell::shown)),
+        ("hash", "Hash", |it| Cell::shown(Hex(&it.entry.hash))),
+    ];
 }
 
 // These borrow from the stored text, and skip what no column shows: a history has millions of bodies.
@@ -82,38 +94,24 @@ struct Change<'a> {
     new: Option<&'a RawValue>,
 }
 
-/// The date is the organisation's day, which a period goes by too.
 pub fn write(table: &mut dyn Table, entries: impl Iterator<Item = Result<Entry>>, days: &Days) -> Result<()> {
     let mut changes = String::new();
     for entry in entries {
         let entry = entry?;
-        let envelope = &entry.envelope;
         let text = entry.body.as_deref().unwrap_or_default();
         let body: Body<'_> = serde_json::from_str(text).map_err(|cause| entry.unreadable(cause))?;
-        let actor = body.actor.unwrap_or_default();
-        let record = body.record.unwrap_or_default();
         changes.clear();
         body.changes.iter().try_for_each(|change| describe(change, &mut changes))?;
-        table.line(&[
-            Cell::Count(envelope.seq),
-            Cell::Instant(envelope.at),
-            Cell::Date(days.date_at(envelope.at)),
-            Cell::text(actor.name),
-            Cell::text(actor.email),
-            Cell::maybe(actor.role, Cell::text),
-            Cell::text(&envelope.action),
-            Cell::maybe(record.number, |number| Cell::text(number.to_string())),
-            Cell::text(record.title),
-            Cell::text(body.summary),
-            Cell::maybe(record.version, Cell::Count),
-            Cell::text(record.state),
-            Cell::text(record.decision),
-            Cell::text(record.marks.join("; ")),
-            Cell::text(&changes),
-            Cell::maybe(body.details, |details| Cell::text(details.get())),
-            Cell::maybe(envelope.evaluation_id, |id| Cell::text(id.to_string())),
-            Cell::text(Hex(&entry.hash).to_string()),
-        ])?;
+        let line = EventLine {
+            entry: &entry,
+            date: days.date_at(entry.envelope.at),
+            actor: body.actor.unwrap_or_default(),
+            record: body.record.unwrap_or_default(),
+            summary: body.summary,
+            changes: &changes,
+            details: body.details,
+        };
+        line.write(table)?;
     }
     Ok(())
 }

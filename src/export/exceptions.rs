@@ -1,32 +1,16 @@
 //! The exceptions as a table.
 
-use anyhow::Result;
-
-use super::table::{Cell, Column, Table};
+use super::table::{Cell, ColumnOf, Exported};
 use crate::audit::exceptions::Exception;
 
-pub fn columns() -> Vec<Column> {
-    Column::all(&[
-        ("exception", "Exception"),
-        ("date", "Date"),
-        ("record", "Record"),
-        ("title", "Title"),
-        ("who", "Who"),
-        ("what", "What"),
-        ("event", "Event"),
-    ])
-}
-
-impl Exception {
-    pub fn write(&self, table: &mut dyn Table) -> Result<()> {
-        table.line(&[
-            Cell::text(self.kind.key()),
-            Cell::Date(self.on),
-            Cell::maybe(self.record.as_ref(), |(number, _)| Cell::text(number.to_string())),
-            Cell::maybe(self.record.as_ref(), |(_, title)| Cell::text(title)),
-            Cell::text(&self.who),
-            Cell::text(&self.what),
-            Cell::maybe(self.event, Cell::Count),
-        ])
-    }
+impl<'a> Exported<'a> for Exception {
+    const COLUMNS: &'a [ColumnOf<Self>] = &[
+        ("exception", "Exception", |it| Cell::text(it.kind.key())),
+        ("date", "Date", |it| Cell::Date(it.on)),
+        ("record", "Record", |it| Cell::maybe(it.record.as_ref(), |(number, _)| Cell::shown(number))),
+        ("title", "Title", |it| Cell::maybe(it.record.as_ref(), |(_, title)| Cell::text(title))),
+        ("who", "Who", |it| Cell::text(&it.who)),
+        ("what", "What", |it| Cell::text(&it.what)),
+        ("event", "Event", |it| Cell::maybe(it.event, Cell::Count)),
+    ];
 }

@@ -9,18 +9,20 @@ use tokio::runtime::Handle;
 use super::{
     Draw, Source,
     csv::Csv,
-    decisions, events, exceptions,
+    decisions::{self, DecisionLine},
+    events::{self, EventLine},
     json_lines::JsonLines,
     register,
     source::pull,
-    spend,
-    table::{Cell, Column, Table},
+    spend::{RentalLine, SpendLine},
+    table::{Cell, Column, Exported, Table},
     workbook::Workbook,
 };
 use crate::{
     audit::{
         Checkpoint, Key,
         bundle::{self, Scope},
+        exceptions::Exception,
     },
     domain::{
         calendar::format_date,
@@ -169,7 +171,7 @@ impl Job {
             (Export::Workbook, _) => self.workbook(out),
             (Export::Sample(draw), _) => {
                 let sample = draw.among(self.source.decisions()?)?;
-                let mut csv = Csv::start(out, decisions::columns().iter().map(|column| &column.heading))?;
+                let mut csv = Csv::start(out, DecisionLine::columns().iter().map(|column| &column.heading))?;
                 sample.drawn.iter().try_for_each(|logged| decisions::write(&mut csv, logged, &self.source))?;
                 csv.finish()
             }
@@ -261,10 +263,10 @@ impl Job {
 fn columns(contents: Contents) -> Vec<Column> {
     match contents {
         Contents::Register => register::columns(),
-        Contents::Events => events::columns(),
-        Contents::Decisions => decisions::columns(),
-        Contents::Exceptions => exceptions::columns(),
-        Contents::Rentals => spend::rental_columns(),
-        Contents::Spend => spend::spend_columns(),
+        Contents::Events => EventLine::columns(),
+        Contents::Decisions => DecisionLine::columns(),
+        Contents::Exceptions => Exception::columns(),
+        Contents::Rentals => RentalLine::columns(),
+        Contents::Spend => SpendLine::columns(),
     }
 }

@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use rust_decimal::Decimal;
 use tokio::runtime::Handle;
 
 use super::{
     Source,
-    table::{Cell, Column, Table},
+    table::{Cell, ColumnOf, Exported, Table},
 };
 use crate::{
     domain::{
+        money::Currency,
         record::Number,
-        spend::{Gap, Group, Reason, Report, Span},
+        spend::{Gap, Group, Reason, Report, Span, Total},
     },
     store::spend::{
         Books,
@@ -20,45 +22,71 @@ use crate::{
     },
 };
 
-pub fn rental_columns() -> Vec<Column> {
-    Column::all(&[
-        ("record", "Record"),
-        ("title", "Title"),
-        ("team", "Team"),
-        ("providers", "Providers"),
-        ("first_approved", "First approved"),
-        ("last_approved", "Last approved"),
-        ("first_day", "First day"),
-        ("last_day", "Last day"),
-        ("stopped_on", "Stopped on"),
-        ("currency", "Currency"),
-        ("amount", "Amount"),
-        ("fully_priced", "Fully priced"),
-        ("covered_spend", "Covered spend"),
-        ("uncovered_spend", "Uncovered spend"),
-        ("no_bill", "No bill"),
-        ("afterwards", "Afterwards"),
-    ])
+/// A rental in one of its currencies.
+pub struct RentalLine<'a> {
+    rental: &'a ActiveRental,
+    currency: Option<Currency>,
+    amount: Option<Decimal>,
+    spend: Option<&'a Total>,
 }
 
-pub fn spend_columns() -> Vec<Column> {
-    Column::all(&[
-        ("status", "Status"),
-        ("record", "Record"),
-        ("title", "Title"),
-        ("team", "Team"),
-        ("provider", "Provider"),
-        ("account", "Account"),
-        ("what", "What"),
-        ("commitment", "Commitment"),
-        ("tag", "Tag"),
-        ("first_day", "First day"),
-        ("last_day", "Last day"),
-        ("currency", "Currency"),
-        ("cost", "Cost"),
-        ("used_gpu_hours", "Used GPU-hours"),
-        ("idle_gpu_hours", "Idle GPU-hours"),
-    ])
+impl<'a> Exported<'a> for RentalLine<'a> {
+    const COLUMNS: &'a [ColumnOf<Self>] = &[
+        ("record", "Record", |it| Cell::shown(it.rental.number)),
+        ("title", "Title", |it| Cell::text(&it.rental.title)),
+        ("team", "Team", |it| Cell::text(&it.rental.team)),
+        ("providers", "Providers", |it| Cell::text(&it.rental.providers)),
+        ("first_approved", "First approved", |it| Cell::Date(it.rental.first_approved)),
+        ("last_approved", "Last approved", |it| Cell::Date(it.rental.last_approved)),
+        ("first_day", "First day", |it| Cell::maybe(it.rental.window, |window| Cell::Date(window.first))),
+        ("last_day", "Last day", |it| Cell::maybe(it.rental.window, |window| Cell::Date(window.last))),
+        ("stopped_on", "Stopped on", |it| Cell::maybe(it.rental.stopped_on, Cell::Date)),
+        ("currency", "Currency", |it| Cell::maybe(it.currency, Cell::shown)),
+        ("amount", "Amount", |it| Cell::maybe(it.amount, Cell::Number)),
+        ("fully_priced", "Fully priced", |it| Cell::YesNo(it.rental.amount.is_priced())),
+        ("covered_spend", "Covered spend", |it| Cell::maybe(it.spend, |total| Cell::Number(total.covered))),
+        ("uncovered_spend", "Uncovered spend", |it| Cell::maybe(it.spend, |total| Cell::Number(total.uncovered))),
+        ("no_bill", "No bill", |it| {
+            Cell::text(it.rental.gaps.iter().map(Gap::to_string).collect::<Vec<_>>().join("; "))
+        }),
+        ("afterwards", "Afterwards", |it| Cell::text(&it.rental.afterwards)),
+    ];
+}
+
+/// Billed spend, or days that have no bill.
+pub struct SpendLine<'a> {
+    status: &'static str,
+    record: Option<Number>,
+    provider: &'a str,
+    account: &'a str,
+    days: Span,
+    billed: Option<&'a Group>,
+}
+
+impl<'a> Exported<'a> for SpendLine<'a> {
+    const COLUMNS: &'a [ColumnOf<Self>] = &[
+        ("status", "Status", |it| Cell::text(it.status)),
+        ("record", "Record", |it| Cell::maybe(it.record, Cell::shown)),
+        ("title", "Title", |it| it.of_bill(|group| Cell::text(&group.title))),
+        ("team", "Team", |it| it.of_bill(|group| Cell::text(&group.team))),
+        ("provider", "Provider", |it| Cell::text(it.provider)),
+        ("account", "Account", |it| Cell::text(it.account)),
+        ("what", "What", |it| it.of_bill(|group| Cell::text(group.thing.name()))),
+        ("commitment", "Commitment", |it| it.of_bill(|group| Cell::text(&group.thing.commitment))),
+        ("tag", "Tag", |it| it.of_bill(|group| Cell::text(&group.thing.record_tag))),
+        ("first_day", "First day", |it| Cell::Date(it.days.first)),
+        ("last_day", "Last day", |it| Cell::Date(it.days.last)),
+        ("currency", "Currency", |it| it.of_bill(|group| Cell::shown(group.currency))),
+        ("cost", "Cost", |it| it.of_bill(|group| Cell::Number(group.sums.cost.normalize()))),
+        ("used_gpu_hours", "Used GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.used_hours.normalize()))),
+        ("idle_gpu_hours", "Idle GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.idle_hours.normalize()))),
+    ];
+}
+
+impl SpendLine<'_> {
+    fn of_bill(&self, cell: fn(&Group) -> Cell<'_>) -> Cell<'_> {
+        Cell::maybe(self.billed, cell)
+    }
 }
 
 impl Source {
@@ -119,59 +147,32 @@ fn write_rental(table: &mut dyn Table, rental: &ActiveRental) -> Result<()> {
     let currencies = sums.iter().map(|sum| sum.currency).chain(rental.spend.iter().map(|total| total.currency));
     let mut currencies: Vec<_> = currencies.collect::<BTreeSet<_>>().into_iter().map(Some).collect();
     currencies.resize(currencies.len().max(1), None);
-    let gaps: Vec<_> = rental.gaps.iter().map(Gap::to_string).collect();
     for currency in currencies {
+        let amount = sums.iter().find(|sum| Some(sum.currency) == currency).map(|sum| sum.amount);
         let spend = rental.spend.iter().find(|total| Some(total.currency) == currency);
-        table.line(&[
-            Cell::text(rental.number.to_string()),
-            Cell::text(&rental.title),
-            Cell::text(&rental.team),
-            Cell::text(&rental.providers),
-            Cell::Date(rental.first_approved),
-            Cell::Date(rental.last_approved),
-            Cell::maybe(rental.window, |window| Cell::Date(window.first)),
-            Cell::maybe(rental.window, |window| Cell::Date(window.last)),
-            Cell::maybe(rental.stopped_on, Cell::Date),
-            Cell::maybe(currency, |currency| Cell::text(currency.code())),
-            Cell::maybe(sums.iter().find(|sum| Some(sum.currency) == currency), |sum| Cell::Number(sum.amount)),
-            Cell::YesNo(rental.amount.is_priced()),
-            Cell::maybe(spend, |total| Cell::Number(total.covered)),
-            Cell::maybe(spend, |total| Cell::Number(total.uncovered)),
-            Cell::text(gaps.join("; ")),
-            Cell::text(&rental.afterwards),
-        ])?;
+        RentalLine { rental, currency, amount, spend }.write(table)?;
     }
     Ok(())
 }
 
 fn write_group(table: &mut dyn Table, group: &Group) -> Result<()> {
-    table.line(&[
-        Cell::text(group.reason.map_or("covered", Reason::key)),
-        Cell::maybe(group.record, |number| Cell::text(number.to_string())),
-        Cell::text(&group.title),
-        Cell::text(&group.team),
-        Cell::text(&group.thing.provider),
-        Cell::text(group.account()),
-        Cell::text(group.thing.name()),
-        Cell::text(&group.thing.commitment),
-        Cell::text(&group.thing.record_tag),
-        Cell::Date(group.days.first),
-        Cell::Date(group.days.last),
-        Cell::text(group.currency.code()),
-        Cell::Number(group.sums.cost.normalize()),
-        Cell::Number(group.sums.used_hours.normalize()),
-        Cell::Number(group.sums.idle_hours.normalize()),
-    ])
+    let line = SpendLine {
+        status: group.reason.map_or("covered", Reason::key),
+        record: group.record,
+        provider: &group.thing.provider,
+        account: &group.account(),
+        days: group.days,
+        billed: Some(group),
+    };
+    line.write(table)
 }
 
 fn write_gaps(table: &mut dyn Table, record: Option<Number>, gaps: &[Gap]) -> Result<()> {
-    for (gap, days) in gaps.iter().flat_map(|gap| gap.days.iter().map(move |days| (gap, days))) {
-        let record = Cell::maybe(record.or(gap.rental), |number| Cell::text(number.to_string()));
-        let mut cells = vec![Cell::text("no_bill"), record, Cell::Empty, Cell::Empty];
-        cells.extend([Cell::text(&gap.provider), Cell::text(&gap.account), Cell::Empty, Cell::Empty, Cell::Empty]);
-        cells.extend([Cell::Date(days.first), Cell::Date(days.last)]);
-        cells.extend([Cell::Empty, Cell::Empty, Cell::Empty, Cell::Empty]);
-        table.line(&cells)?;
+    for Gap { provider, account, days, rental } in gaps {
+        let record = record.or(*rental);
+        for &days in days {
+            SpendLine { status: "no_bill", record, provider, account, days, billed: None }.write(table)?;
+        }
     }
     Ok(())
 }

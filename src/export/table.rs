@@ -35,6 +35,10 @@ impl<'a> Cell<'a> {
         Some(text.into()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)
     }
 
+    pub fn shown(value: impl ToString) -> Self {
+        Self::text(value.to_string())
+    }
+
     pub fn maybe<T>(value: Option<T>, cell: impl FnOnce(T) -> Self) -> Self {
         value.map_or(Self::Empty, cell)
     }
@@ -56,6 +60,24 @@ impl<'a> Cell<'a> {
             _ => None,
         };
         typed.unwrap_or_else(|| Self::text(plain_text(value)))
+    }
+}
+
+/// A column's name in JSON, its heading, and its cell in one line.
+pub type ColumnOf<L> = (&'static str, &'static str, fn(&L) -> Cell<'_>);
+
+/// What one line of an export is made from.
+pub trait Exported<'a>: Sized + 'a {
+    /// Programs may count columns, so a new one goes last.
+    const COLUMNS: &'a [ColumnOf<Self>];
+
+    fn columns() -> Vec<Column> {
+        Self::COLUMNS.iter().map(|&(key, heading, _)| Column::new(key, heading)).collect()
+    }
+
+    fn write(&self, table: &mut dyn Table) -> Result<()> {
+        let cells: Vec<_> = Self::COLUMNS.iter().map(|(_, _, cell)| cell(self)).collect();
+        table.line(&cells)
     }
 }
 

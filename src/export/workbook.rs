@@ -279,7 +279,7 @@ mod tests {
         let mut workbook = Workbook { sheet_lines: 4, ..Workbook::default() };
         let fill =
             |table: &mut dyn Table| (1..).zip(texts).try_for_each(|(at, text)| table.line(&[Cell::Count(at), text]));
-        workbook.sheet("Events", &Column::all(&[("seq", "Seq"), ("text", "Text")]), fill).unwrap();
+        workbook.sheet("Events", &[Column::new("seq", "Seq"), Column::new("text", "Text")], fill).unwrap();
         let mut bytes = Vec::new();
         workbook.save(&[], &mut bytes).unwrap();
         let sheets = Xlsx::new(Cursor::new(bytes)).unwrap().worksheets().into_iter();

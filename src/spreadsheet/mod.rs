@@ -14,11 +14,6 @@ impl Column {
     pub fn new(key: impl Into<String>, heading: impl Into<String>) -> Self {
         Self { key: key.into(), heading: heading.into() }
     }
-
-    /// From keys and headings.
-    pub fn all(columns: &[(&str, &str)]) -> Vec<Self> {
-        columns.iter().map(|&(key, heading)| Self::new(key, heading)).collect()
-    }
 }
 
 /// Whether a spreadsheet might take this for a formula. Text that only looks guarded is guarded too, so that

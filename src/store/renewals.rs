@@ -14,9 +14,3 @@ pub async fn of(store: &Store, rental: &Record) -> Result<Vec<(Number, ReviewSta
     let line = |row: PgRow| Ok((Number(row.try_get("number")?), choice(row.try_get("state")?)?));
     Ok(renewals.bind(rental.number.0).try_map(line).fetch_all(&store.pool).await?)
 }
-
-/// The rental that this evaluation renews.
-pub async fn rental_before(store: &Store, renewal: Number) -> Result<Option<Number>> {
-    let rental = sqlx::query_scalar("SELECT rental FROM renewals WHERE renewal = $1").bind(renewal.0);
-    Ok(rental.fetch_optional(&store.pool).await?.map(Number))
-}

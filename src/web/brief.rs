@@ -62,13 +62,13 @@ impl<'a> BriefView<'a> {
     }
 
     /// The first few. An item takes a new date with every change, so dates are left out unless there is nothing else.
-    fn shown(&self, difference: &Difference<'a>) -> Changes<'a> {
+    fn shown(&self, difference: &Difference<'a>) -> Changes {
         let is_a_date = |change: &Change| {
             change.address.as_ref().and_then(|address| address.field()).is_some_and(|field| field.kind == Kind::Dated)
         };
         let has_only_dates = difference.changes.iter().all(is_a_date);
         let telling = difference.changes.iter().filter(|change| has_only_dates || !is_a_date(change));
-        Changes::in_brief(telling.take(MAX_CHANGES), self.record.content.rows.len() == 1)
+        Changes::in_brief(telling.take(MAX_CHANGES), &self.record.content)
     }
 }
 

@@ -2,41 +2,48 @@
 
 use askama::{Template, filters::HtmlSafe};
 
-use crate::domain::{change::Change, text::one_line};
+use crate::domain::{change::Change, evaluation::Evaluation, field::Part, text::one_line};
 
 /// How much of a value a brief repeats.
 const BRIEF_LENGTH: usize = 80;
 
 #[derive(Template)]
 #[template(path = "evaluation/changes.html")]
-pub struct Changes<'a> {
-    lines: Vec<Line<'a>>,
+pub struct Changes {
+    lines: Vec<ChangeLine>,
 }
 
-impl HtmlSafe for Changes<'_> {}
+impl HtmlSafe for Changes {}
 
-struct Line<'a> {
+struct ChangeLine {
     /// The title of the part that holds the field.
-    title: &'a str,
-    name: &'a str,
+    title: String,
+    name: String,
     /// `Added` or `Removed`, for a whole row, quote or claim.
     as_a_whole: Option<&'static str>,
     old: Option<String>,
     new: Option<String>,
 }
 
-impl<'a> Changes<'a> {
-    pub fn new(changes: &'a [Change]) -> Self {
-        Self { lines: changes.iter().map(Line::of).collect() }
+impl Changes {
+    pub fn new(changes: &[Change]) -> Self {
+        Self { lines: changes.iter().map(ChangeLine::of).collect() }
     }
 
     /// One short line for each, with no titles between them.
-    pub fn in_brief(changes: impl Iterator<Item = &'a Change>, has_one_row: bool) -> Self {
-        let line = |change: &'a Change| {
-            let line = Line::of(change);
+    pub fn in_brief<'a>(changes: impl Iterator<Item = &'a Change>, content: &Evaluation) -> Self {
+        let line = |change: &Change| {
+            let line = ChangeLine::of(change);
             let short = |value: Option<String>| value.map(|value| one_line(&value, BRIEF_LENGTH));
-            let name = without_only_row(&change.label, has_one_row);
-            Line { title: "", name, as_a_whole: line.as_a_whole, old: short(line.old), new: short(line.new) }
+            let part = change.address.as_ref().map_or(&Part::About, |address| &address.part);
+            let name = content.shortened(&change.label, part);
+            ChangeLine {
+                title: String::new(),
+                name,
+                as_a_whole: line.as_a_whole,
+                old: short(line.old),
+                new: short(line.new),
+            }
         };
         Self { lines: changes.map(line).collect() }
     }
@@ -46,26 +53,21 @@ impl<'a> Changes<'a> {
     }
 
     /// Neighbouring changes under the title of the part that they share.
-    fn groups(&self) -> impl Iterator<Item = (&str, &[Line<'a>])> {
-        self.lines.chunk_by(|a, b| a.title == b.title).map(|lines| (lines[0].title, lines))
+    fn groups(&self) -> impl Iterator<Item = (&str, &[ChangeLine])> {
+        self.lines.chunk_by(|a, b| a.title == b.title).map(|lines| (lines[0].title.as_str(), lines))
     }
 }
 
-impl<'a> Line<'a> {
-    fn of(change: &'a Change) -> Self {
+impl ChangeLine {
+    fn of(change: &Change) -> Self {
         let (title, name) = change.place();
         let old = (!change.old.is_null()).then(|| change.format_old());
         let new = (!change.new.is_null()).then(|| change.format_new());
-        Self { title, name, as_a_whole: change.as_a_whole(), old, new }
+        Self { title: title.to_string(), name: name.into(), as_a_whole: change.as_a_whole(), old, new }
     }
 }
 
 /// About how many bytes a change takes on a page.
 pub fn size_of(change: &Change) -> usize {
-    change.label.len() + change.format_old().len() + change.format_new().len()
-}
-
-/// A label need not say which row it is in while there is only one.
-pub fn without_only_row(label: &str, has_one_row: bool) -> &str {
-    if has_one_row { label.strip_prefix("Row 1 · ").unwrap_or(label) } else { label }
+    change.label.to_string().len() + change.format_old().len() + change.format_new().len()
 }

@@ -1,5 +1,7 @@
 //! A form as it was typed, with each error beside its input, so that nothing has to be typed again.
 
+use std::str::FromStr;
+
 use askama::Template;
 use axum::{
     extract::FromRequestParts,
@@ -21,7 +23,7 @@ use crate::{
         text::quoted,
     },
     hash::{Hash, sha256},
-    store::{self, writer::IdempotencyKey},
+    store::{self, Error::Refused, writer::IdempotencyKey},
 };
 
 const ONCE: &str = "_once";
@@ -44,6 +46,7 @@ const NOT_TYPED: [&str; 15] = [
     "take",
 ];
 const MAX_INPUTS: usize = 20_000;
+const MAX_FINDINGS: usize = 50;
 
 /// Extracts the posted form, or the query of a GET.
 #[derive(Debug, Clone, Default)]
@@ -52,6 +55,8 @@ pub struct Form {
     address: String,
     values: Vec<(String, String)>,
     errors: Vec<(String, String)>,
+    /// Its errors come from what has happened since it was opened, and not from what was typed.
+    is_outdated: bool,
 }
 
 impl<S: Sync> FromRequestParts<S> for Form {
@@ -104,7 +109,7 @@ impl Form {
         Ok(Self {
             address: address.path_and_query().map(ToString::to_string).unwrap_or_default(),
             values,
-            errors: Vec::new(),
+            ..Self::default()
         })
     }
 
@@ -191,7 +196,12 @@ impl Form {
         self
     }
 
-    /// Reads an input that may be left empty. What cannot be read becomes an error.
+    /// Reads an input that the page filled in itself, such as an id. None if it is missing or makes no sense.
+    pub fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
+        self.text(name).parse().ok()
+    }
+
+    /// Reads what a person typed, and may have left empty. What cannot be read becomes an error.
     pub fn read<T: DeserializeOwned>(&mut self, name: &str, kind: Kind) -> Option<T> {
         let value = read_input(kind, self.text(name));
         let value = value.and_then(|value| serde_json::from_value(value).map_err(|error| error.to_string()));
@@ -217,9 +227,8 @@ impl Form {
 
     /// The version of the record that the form was made from.
     pub fn version(&self) -> Result<i32> {
-        let missing =
-            |_| Error::Status(StatusCode::UNPROCESSABLE_ENTITY, "This form is incomplete. Open its page again.".into());
-        self.text("version").parse().map_err(missing)
+        let sentence = "This form is incomplete. Open its page again.";
+        self.parse("version").ok_or_else(|| Error::Status(StatusCode::UNPROCESSABLE_ENTITY, sentence.into()))
     }
 
     pub fn add_error(&mut self, name: &str, message: impl Into<String>) {
@@ -257,15 +266,37 @@ impl Form {
         self.errors.is_empty()
     }
 
-    /// Takes values that the domain could not use as errors of the inputs that their paths name.
-    pub fn take_errors<T>(&mut self, outcome: store::Result<T>) -> Result<Option<T>> {
-        match outcome {
-            Err(store::Error::Refused(Refusal::Unusable(errors))) => {
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    pub fn mark_outdated(&mut self, why: impl Into<String>) {
+        self.is_outdated = true;
+        self.add_error("main", why);
+    }
+
+    /// Takes a refusal that its sender can mend as errors of this form. Any other ends on the page of errors.
+    pub fn take_errors<T>(&mut self, outcome: Result<T, impl Into<store::Error>>) -> Result<Option<T>> {
+        match outcome.map_err(Into::into) {
+            Ok(value) => return Ok(Some(value)),
+            Err(Refused(Refusal::Unusable(errors))) => {
                 self.errors.extend(errors.0.into_iter().map(|error| (error.path, error.message)));
-                Ok(None)
             }
-            outcome => Ok(Some(outcome?)),
+            Err(Refused(Refusal::Stale { current })) => {
+                self.set("version", current);
+                self.mark_outdated(
+                    "The evaluation was changed after you opened it, so nothing was recorded. Check it again",
+                );
+            }
+            Err(Refused(Refusal::Gate(findings))) => {
+                for finding in findings.iter().take(MAX_FINDINGS) {
+                    let lead_in = if finding.severity.blocks() { "" } else { "Acknowledge this warning: " };
+                    self.add_error("decision", format!("{lead_in}{}", finding.message));
+                }
+            }
+            Err(error) => return Err(error.into()),
         }
+        Ok(None)
     }
 
     /// Gives the form this id unless it has one. It keeps it for as long as it is open in a browser.

@@ -1,6 +1,6 @@
 //! What every request passes: who is asking, whether they may, how long it may take, and how a failure is shown.
 
-use std::{sync::Arc, time::Duration};
+use std::{mem::take, sync::Arc, time::Duration};
 
 use axum::{
     body::Body,
@@ -16,7 +16,8 @@ use tokio::{
 };
 
 use super::{
-    Access, App, Error, Form, Result, Rule, Viewer, account, api, ask, cookies, form_body, large_records, secrets,
+    Access, App, Error, Form, Result, Rule, Viewer, account, api, ask, cookies, form_body, form_file, large_records,
+    secrets,
 };
 use crate::{
     domain::record::Refusal,
@@ -39,6 +40,18 @@ struct RequestContext {
     form: Option<Form>,
     /// A large form's, for as long as it is held.
     permit: Option<SemaphorePermit<'static>>,
+}
+
+impl RequestContext {
+    /// Keeps the form for the handler, and for the page of an error.
+    fn keep(&mut self, form: Form, parts: &mut Parts) -> Result<()> {
+        let form = self.form.insert(form);
+        if form.drop_nuls() {
+            return Err(has_nul());
+        }
+        parts.extensions.insert(form.clone());
+        Ok(())
+    }
 }
 
 pub async fn guard(State((app, rules)): State<(App, Arc<[Rule]>)>, request: Request, next: Next) -> Response {
@@ -88,38 +101,33 @@ async fn admit(
     next: Next,
 ) -> Result<Response> {
     let (mut parts, mut body) = request.into_parts();
-    let has_nul =
-        || Error::Status(StatusCode::BAD_REQUEST, "This request holds a NUL character, which cannot be stored.".into());
     if parts.uri.to_string().contains("%00") {
         return Err(has_nul());
     }
+    let max_file_bytes = rule.and_then(|rule| rule.max_file_bytes).filter(|_| form_file::is_multipart(&parts));
     // The form is read first, so that whatever goes wrong next can give it back.
-    if parts.method == Method::POST && !is_api && rule.is_some_and(|rule| !rule.is_upload) {
+    if parts.method == Method::POST && !is_api && max_file_bytes.is_none() && rule.is_some_and(|rule| !rule.is_upload) {
         let is_signed_in = async { matches!(session(app, &parts.headers).await, Ok(Some(_))) };
         let (bytes, permit) = timeout(TIME_LIMIT, form_body::read(body, is_signed_in)).await.map_err(too_long)??;
         context.permit = permit;
-        let form = context.form.insert(Form::posted(&parts.uri, &bytes)?);
-        if form.drop_nuls() {
-            return Err(has_nul());
-        }
-        parts.extensions.insert(form.clone());
+        context.keep(Form::posted(&parts.uri, &bytes)?, &mut parts)?;
         body = Body::from(bytes);
     }
 
-    let access = rule.map(|rule| rule.access);
-    if !matches!(access, Some(Access::Anyone | Access::Link(_))) {
-        context.viewer = if is_api { bearer(app, &parts).await? } else { session(app, &parts.headers).await? };
-    }
-    match (access, &context.viewer) {
-        // With no rule there is no handler either, and the router answers 404 or 405.
-        (None | Some(Access::Anyone), _) => {}
-        (Some(Access::Link(permission)), _) => ask::admit(app, permission, &mut parts).await?,
-        (Some(_), None) => return Err(Error::Unidentified),
-        (Some(Access::With(permission)), Some(viewer)) if !viewer.may(permission) => {
-            return Err(Refusal::Forbidden(permission.refusal()).into());
+    let admission = check_access(app, rule, is_api, context, &mut parts).await;
+    // A file is taken only from someone who is let in.
+    match max_file_bytes {
+        Some(_) if admission.is_err() => {
+            context.keep(form_file::read_typed(&parts, take(&mut body)).await?, &mut parts)?;
         }
-        (Some(_), Some(viewer)) => drop(parts.extensions.insert(viewer.clone())),
+        Some(max_bytes) => {
+            let (form, file) = form_file::read(&parts, take(&mut body), max_bytes).await?;
+            context.keep(form, &mut parts)?;
+            parts.extensions.insert(file);
+        }
+        None => {}
     }
+    admission?;
     // What is open to anyone only signs people in and out.
     let may_save = |rule: &Rule| !rule.method.is_safe() && rule.access != Access::Anyone;
     if rule.is_some_and(|rule| may_save(rule) && !rule.is_upload && !rule.takes_secrets) {
@@ -139,6 +147,34 @@ async fn admit(
         return Ok(next.run(request).await);
     }
     large_records::run(app, request, next).await
+}
+
+async fn check_access(
+    app: &App,
+    rule: Option<&Rule>,
+    is_api: bool,
+    context: &mut RequestContext,
+    parts: &mut Parts,
+) -> Result<()> {
+    let access = rule.map(|rule| rule.access);
+    if !matches!(access, Some(Access::Anyone | Access::Link(_))) {
+        context.viewer = if is_api { bearer(app, parts).await? } else { session(app, &parts.headers).await? };
+    }
+    match (access, &context.viewer) {
+        // With no rule there is no handler either, and the router answers 404 or 405.
+        (None | Some(Access::Anyone), _) => {}
+        (Some(Access::Link(permission)), _) => ask::admit(app, permission, parts).await?,
+        (Some(_), None) => return Err(Error::Unidentified),
+        (Some(Access::With(permission)), Some(viewer)) if !viewer.may(permission) => {
+            return Err(Refusal::Forbidden(permission.refusal()).into());
+        }
+        (Some(_), Some(viewer)) => drop(parts.extensions.insert(viewer.clone())),
+    }
+    Ok(())
+}
+
+fn has_nul() -> Error {
+    Error::Status(StatusCode::BAD_REQUEST, "This request holds a NUL character, which cannot be stored.".into())
 }
 
 fn too_long(_: Elapsed) -> Error {

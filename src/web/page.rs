@@ -39,12 +39,13 @@ impl Page {
         Self { area, ..self }
     }
 
-    /// Answers 422, and says so in the title, if the form on this page has errors.
+    /// Answers 409 or 422, and says so in the title, if the form on this page has errors.
     pub fn with_form(self, form: &Form) -> Self {
         if form.is_valid() {
             return self;
         }
-        Self { title: format!("Problem: {}", self.title), status: StatusCode::UNPROCESSABLE_ENTITY, ..self }
+        let status = if form.is_outdated() { StatusCode::CONFLICT } else { StatusCode::UNPROCESSABLE_ENTITY };
+        Self { title: format!("Problem: {}", self.title), status, ..self }
     }
 }
 

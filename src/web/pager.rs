@@ -1,5 +1,7 @@
 //! Cutting a long list into pages, and the links from one to the next.
 
+use std::str::FromStr;
+
 use askama::{Template, filters::HtmlSafe};
 use url::form_urlencoded;
 
@@ -35,7 +37,7 @@ impl Pager {
 
     /// The page of a list in memory that the query asks for. Only the lines of that page are taken from `lines`.
     pub fn fill<T>(query: &Form, lines: impl Iterator<Item = T>, size: impl Fn(&T) -> usize) -> (Vec<T>, Self) {
-        let start = position(query);
+        let start = query.position();
         let mut lines = lines.skip(start).peekable();
         let page = take_page(&mut lines, PAGE, size);
         let next = lines.peek().map(|_| start + page.len());
@@ -56,9 +58,16 @@ pub fn link_with(query: &Form, values: &[(&str, &str)]) -> String {
     form_urlencoded::Serializer::for_suffix(String::from("?"), 1).extend_pairs(pairs).finish()
 }
 
-/// How many lines of a list in memory come before the page that the query asks for.
-pub fn position(query: &Form) -> usize {
-    query.text("after").parse().unwrap_or(0)
+impl Form {
+    /// The key of the last line of the page before. None on the first page.
+    pub fn after<K: FromStr>(&self) -> Option<K> {
+        self.parse("after")
+    }
+
+    /// How many lines of a list in memory come before the page that is asked for.
+    pub fn position(&self) -> usize {
+        self.after().unwrap_or(0)
+    }
 }
 
 /// Takes lines until there are `max_lines`, or until they hold [`PAGE_BYTES`].

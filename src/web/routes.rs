@@ -35,6 +35,8 @@ pub struct Rule {
     pub is_upload: bool,
     /// Takes or reads a file, and so gets minutes where other routes get seconds.
     pub is_slow: bool,
+    /// Its form may bring a file of up to so many bytes.
+    pub max_file_bytes: Option<u64>,
     /// It is meant to be sent secrets, and keeps them out of the history.
     pub takes_secrets: bool,
 }
@@ -96,6 +98,14 @@ impl Routes {
         self
     }
 
+    /// Lets the form of the route that was added last bring a file.
+    pub fn with_file(mut self, max_bytes: u64) -> Self {
+        if let Some(rule) = self.rules.last_mut() {
+            rule.max_file_bytes = Some(max_bytes);
+        }
+        self.slow()
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         self.rules.extend(other.rules);
         Self { router: self.router.merge(other.router), rules: self.rules }
@@ -113,7 +123,15 @@ impl Routes {
         is_upload: bool,
         route: MethodRouter<App>,
     ) -> Self {
-        self.rules.push(Rule { method, path, access, is_upload, is_slow: is_upload, takes_secrets: false });
+        self.rules.push(Rule {
+            method,
+            path,
+            access,
+            is_upload,
+            is_slow: is_upload,
+            max_file_bytes: None,
+            takes_secrets: false,
+        });
         Self { router: self.router.route(path, route), rules: self.rules }
     }
 }

@@ -27,7 +27,7 @@ impl<'a> Subjects<'a> {
         if content.rows.iter().map(|row| 1 + row.quotes.len()).sum::<usize>() <= MAX_AT_ONCE {
             return Self { content, only_row: None };
         }
-        let asked = picked.and_then(Part::row).cloned().or_else(|| form.text("row").parse().ok());
+        let asked = picked.and_then(Part::row).cloned().or_else(|| form.parse("row"));
         let row = asked.and_then(|id| content.row(&id)).or(content.rows.first());
         Self { content, only_row: row.map(|row| &row.id) }
     }

@@ -142,6 +142,15 @@ impl MultipartUpload {
 }
 
 impl MultipartField<'_> {
+    pub fn name(&self) -> &str {
+        self.field.name().unwrap_or_default()
+    }
+
+    /// None for text. Empty for a file input that was left empty.
+    pub fn file_name(&self) -> Option<&str> {
+        self.field.file_name()
+    }
+
     /// None for text, and for a file input that was left empty.
     pub async fn file(self, max_bytes: u64, too_large: impl Fn() -> String) -> store::Result<Option<Upload>> {
         let Some(name) = self.field.file_name().filter(|name| !name.is_empty()).map(String::from) else {

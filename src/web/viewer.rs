@@ -104,4 +104,13 @@ impl Viewer {
     pub async fn change(&self, number: Number, command: Command, form: &Form) -> store::Result<Record> {
         writer::change(self.store(), self.account.id, number, command, form.idempotency_key()).await
     }
+
+    /// Takes the step that a form asks for. None if the form has errors, from reading it or from the refusal.
+    pub async fn take(&self, number: Number, step: impl Into<Command>, form: &mut Form) -> Result<Option<Record>> {
+        if !form.is_valid() {
+            return Ok(None);
+        }
+        let outcome = self.change(number, step.into(), form).await;
+        form.take_errors(outcome)
+    }
 }

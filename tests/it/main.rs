@@ -7,6 +7,7 @@ mod api;
 mod asks;
 mod audit;
 mod bad_values;
+mod both_ways;
 mod browser;
 mod cost;
 mod derived_data;

@@ -1,9 +1,11 @@
 //! What leads and admins do with asks.
 
+use std::collections::BTreeSet;
+
 use time::{Date, Duration};
 use uuid::Uuid;
 
-use super::{Addressee, AskMade, AskRef, Dismissal, LIFETIME, Purpose, QuestionPassed, fields};
+use super::{Addressee, Ask, AskMade, AskRef, Dismissal, LIFETIME, Purpose, QuestionPassed, Status, fields};
 use crate::domain::{
     access::Permission,
     calendar::format_date,
@@ -100,9 +102,26 @@ fn make(
     if record.state.asks.all.len() >= MAX_ASKS {
         return wrong_state(format!("An evaluation holds at most {MAX_ASKS} asks."));
     }
-    let (purpose, label) = record.purpose_of(&ask.wanted, people)?;
+    let (mut purpose, mut label) = record.purpose_of(&ask.wanted, people)?;
     let to = ask.to.validated()?;
     let made_on = record.today(context);
+    let is_repeated = |earlier: &&Ask| {
+        earlier.to.is_same_person(&to)
+            && earlier.purpose.overlaps(&purpose)
+            && !record.is_request(earlier)
+            && record.status(earlier, made_on) == Status::Waiting
+    };
+    // Asking again renews the ask that waits, so the person has one line and one set of reminders.
+    let earlier = match ask.wanted {
+        Wanted::Succession { .. } => None,
+        _ => record.state.asks.all.iter().rfind(is_repeated),
+    };
+    if let (Some(earlier), Purpose::Fields { fields }) = (earlier, &purpose) {
+        let kept = earlier.fields().iter().filter(|field| record.content.label_of(field).is_some());
+        let both = BTreeSet::from_iter(kept.chain(fields).cloned());
+        (purpose, label) = record.purpose_of(&Wanted::Fields(both.into_iter().collect()), people)?;
+    }
+    let id = earlier.map_or(id, |earlier| earlier.id);
     let due = match &purpose {
         Purpose::Duty { duty, .. } => record.require_duty(duty)?.due,
         Purpose::Fields { .. } | Purpose::Copy { .. } => due_date(ask.due, made_on)?,

@@ -179,7 +179,9 @@ impl Asks {
         }
     }
 
+    /// An ask that is made again under its id takes the place of the earlier one, and keeps its links.
     fn add(&mut self, made: &AskMade, stamp: &Stamp) {
+        self.all.retain(|ask| ask.id != made.ask_id);
         let AskMade { ask_id, purpose, label, to, note, made_on, due } = made.clone();
         self.all.push(Ask {
             id: ask_id,

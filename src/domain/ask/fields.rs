@@ -55,12 +55,8 @@ pub(super) fn resolve(content: &Evaluation, named: &[FieldRef]) -> Result<Vec<Fi
 
 /// `Workload, Exit path · Checked by`.
 pub(super) fn label(content: &Evaluation, fields: &[FieldRef]) -> String {
-    let labels = fields.iter().take(NAMED_IN_LABEL).filter_map(|field| content.label_of(field));
-    let without_row = |label: String| match content.rows.len() {
-        1 => label.trim_start_matches("Row 1 · ").to_owned(),
-        _ => label,
-    };
-    let named = labels.map(without_row).collect::<Vec<_>>().join(", ");
+    let labels = fields.iter().take(NAMED_IN_LABEL).filter_map(|field| content.short_label_of(field));
+    let named = labels.collect::<Vec<_>>().join(", ");
     match fields.len().saturating_sub(NAMED_IN_LABEL) {
         0 => named,
         more => format!("{named} and {more} more"),

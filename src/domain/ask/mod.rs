@@ -176,6 +176,15 @@ pub fn mailboxes(email: &str) -> [String; 2] {
 }
 
 impl Purpose {
+    fn overlaps(&self, other: &Self) -> bool {
+        let (Self::Fields { fields: ours }, Self::Fields { fields: theirs }) = (self, other) else {
+            return self == other;
+        };
+        let meet =
+            |a: &FieldRef, b: &FieldRef| a.part == b.part && (a.key == b.key || a.key.is_empty() || b.key.is_empty());
+        ours.iter().any(|a| theirs.iter().any(|b| meet(a, b)))
+    }
+
     pub fn link_kind(&self) -> LinkKind {
         match self {
             Self::Fields { .. } => LinkKind::Fields,

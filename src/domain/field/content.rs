@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use time::Date;
 
-use super::{Part, PartValues, Section, join, json::prune};
+use super::{Label, Part, PartValues, Section, join, json::prune};
 use crate::domain::{
     calendar::Zone,
     evaluation::{
@@ -73,18 +73,19 @@ impl<'a> Located<'a> {
     pub fn without_values(&self) -> PartValues {
         let at = self.position;
         let quote_at = self.quote_position;
+        let row = || Label::new(format!("Row {}", at + 1));
         let (path, title) = match &self.part {
-            Part::About => (String::new(), "Title and reference".into()),
-            Part::Row(_) => (format!("rows[{at}]"), format!("Row {}", at + 1)),
-            Part::Section(_, section) => {
-                (format!("rows[{at}].{}", section.key()), format!("Row {} · {section}", at + 1))
-            }
+            Part::About => (String::new(), Label::new("Title and reference")),
+            Part::Row(_) => (format!("rows[{at}]"), row()),
+            Part::Section(_, section) => (format!("rows[{at}].{}", section.key()), row().then(section.label())),
             Part::Quote(..) => {
-                (format!("rows[{at}].quotes[{quote_at}]"), format!("Row {} · Quote {}", at + 1, quote_at + 1))
+                (format!("rows[{at}].quotes[{quote_at}]"), row().then(format!("Quote {}", quote_at + 1)))
             }
-            Part::Claim(_) => (format!("claims[{at}]"), format!("Claim {}", at + 1)),
-            Part::Answer(question) => (join("checklist", question.key()), format!("Checklist · {question}")),
-            Part::Note(topic) => (join("diligence", topic.key()), format!("Diligence · {topic}")),
+            Part::Claim(_) => (format!("claims[{at}]"), Label::new(format!("Claim {}", at + 1))),
+            Part::Answer(question) => {
+                (join("checklist", question.key()), Label::new("Checklist").then(question.label()))
+            }
+            Part::Note(topic) => (join("diligence", topic.key()), Label::new("Diligence").then(topic.label())),
         };
         PartValues { part: self.part.clone(), path, title, json: Value::Null }
     }

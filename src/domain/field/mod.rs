@@ -4,6 +4,7 @@ mod checklist;
 mod content;
 mod json;
 mod kind;
+mod label;
 mod part;
 mod quote;
 mod row;
@@ -15,6 +16,7 @@ pub use self::{
     content::Located,
     json::{is_unwritten, read_json},
     kind::{Kind, MAX_LINES, plain_text},
+    label::Label,
     part::{FieldRef, Part},
     quote::{DEMAND, QUOTE},
     row::Section,

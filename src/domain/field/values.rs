@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, FieldRef, Kind, Part, is_unwritten};
+use super::{Field, FieldRef, Kind, Label, Part, is_unwritten};
 use crate::domain::{evaluation::Evaluation, validation::ValidationErrors};
 
 /// One part, with its values in their stored spelling.
@@ -12,19 +12,14 @@ pub struct PartValues {
     /// As programs see it: `rows[0].exit`.
     pub path: String,
     /// As people see it: `Row 1 · Exit path`.
-    pub title: String,
+    pub title: Label,
     pub(super) json: Value,
 }
 
 impl PartValues {
-    /// A quote or a claim that has not been saved yet.
-    pub fn blank(part: Part, title: &str) -> Self {
-        Self { part, path: String::new(), title: title.into(), json: Value::Null }
-    }
-
     /// The title without what holds the part: `Exit path`.
     pub fn name(&self) -> &str {
-        self.title.rsplit(" · ").next().unwrap_or_default()
+        self.title.name()
     }
 
     pub fn fields(&self) -> &'static [Field] {
@@ -72,15 +67,15 @@ impl PartValues {
     }
 
     /// `Row 1 · Exit path · Checked by`.
-    pub fn label_of(&self, key: &str) -> String {
+    pub fn label(&self, key: &str) -> Label {
         match self.fields().iter().find(|field| field.key == key) {
-            Some(field) if self.part == Part::About => field.name.into(),
-            Some(field) => format!("{} · {}", self.title, field.name),
+            Some(field) if self.part == Part::About => Label::new(field.name),
+            Some(field) => self.title.clone().then(field.name),
             None => match key {
-                "rows" => "Rows".into(),
-                "claims" => "Claims".into(),
-                "checklist" => "Checklist".into(),
-                "quotes" => format!("{} · Quotes", self.title),
+                "rows" => Label::new("Rows"),
+                "claims" => Label::new("Claims"),
+                "checklist" => Label::new("Checklist"),
+                "quotes" => self.title.clone().then("Quotes"),
                 _ => self.title.clone(),
             },
         }
@@ -111,7 +106,21 @@ impl Evaluation {
 
     /// How people call a field, if its part still exists.
     pub fn label_of(&self, field: &FieldRef) -> Option<String> {
-        Some(self.find_part(&field.part)?.without_values().label_of(&field.key))
+        Some(self.find_part(&field.part)?.without_values().label(&field.key).to_string())
+    }
+
+    /// As [`Self::label_of`], but the only row goes unnamed: `Exit path · Checked by`.
+    pub fn short_label_of(&self, field: &FieldRef) -> Option<String> {
+        let label = self.find_part(&field.part)?.without_values().label(&field.key);
+        Some(self.shortened(&label, &field.part))
+    }
+
+    /// The label of something in this part, without its row if that is the only one.
+    pub fn shortened(&self, label: &Label, part: &Part) -> String {
+        match &self.rows[..] {
+            [only] if part.row() == Some(&only.id) => label.without_first().to_string(),
+            _ => label.to_string(),
+        }
     }
 
     /// What a path names: a part, a field, or one of the lists.

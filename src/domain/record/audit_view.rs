@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use time::{Date, OffsetDateTime};
 
-use super::{Record, ReviewState, Stamp, marks, shown_title};
+use super::{Mark, Record, ReviewState, Stamp, marks, shown_title};
 use crate::domain::{
     amount::Amount,
     days::Days,
@@ -29,7 +29,7 @@ pub struct AuditView<'a> {
     pub decided_on: Option<Date>,
     pub decided_by: String,
     pub reason: &'a str,
-    pub marks: Vec<String>,
+    pub marks: Vec<Mark>,
 }
 
 impl<'a> AuditView<'a> {

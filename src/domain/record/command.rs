@@ -8,7 +8,7 @@ use super::{
     marks,
 };
 use crate::domain::{
-    access::{Permission, Person},
+    access::Permission,
     amount::AmountSummary,
     ask, change, discussion,
     evaluation::{Evaluation, require_size},
@@ -31,9 +31,10 @@ pub enum Command {
         edit: Edit,
         origin: Option<Origin>,
     },
+    /// The reviewer to ask is named by e-mail address or by id.
     Submit {
         version: i32,
-        reviewer: Option<Person>,
+        reviewer: Option<String>,
     },
     /// Each field is a path and a note.
     SendBack {
@@ -76,7 +77,7 @@ impl Command {
 
     /// Whether it matters who is a reviewer now.
     pub fn needs_reviewers(&self) -> bool {
-        matches!(self, Self::Approve { .. })
+        matches!(self, Self::Approve { .. } | Self::Submit { reviewer: Some(_), .. })
     }
 
     /// Whether it stores a verdict, for which it matters what is left of the budgets.
@@ -152,7 +153,9 @@ impl Record {
                 self.require_editable()?;
                 (Review(ReviewEvent::Edited(Writing { origin })), Some(edit.applied_to(self, context)?))
             }
-            Command::Submit { version, reviewer } => (Review(self.submit(version, reviewer, context)?), None),
+            Command::Submit { version, reviewer } => {
+                (Review(self.submit(version, reviewer, &directory.reviewers, context)?), None)
+            }
             Command::SendBack { version, fields, note } => {
                 (Review(self.send_back(version, fields, note, context)?), None)
             }

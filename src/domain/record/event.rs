@@ -13,7 +13,7 @@ use crate::domain::{
     change::Change,
     event::{AskEvent, CommentEvent, EvidenceEvent, RecordEvent, RentalEvent, ReviewEvent},
     evidence::Subject,
-    field::{FieldRef, Part},
+    field::{FieldRef, Label, Part},
     gate::Finding,
     text::{because, count},
 };
@@ -101,7 +101,7 @@ impl SendBack {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub path: String,
-    pub label: String,
+    pub label: Label,
     pub address: FieldRef,
     pub note: String,
 }
@@ -184,10 +184,7 @@ fn source(origin: Option<&Origin>) -> String {
 
 /// Names what all the changes lie within, such as `Row 1 · Exit path`, or else counts them.
 fn what_changed(changes: &[Change]) -> String {
-    let mut labels = changes.iter().map(|change| change.label.split(" · ").collect::<Vec<_>>());
-    let Some(mut shared) = labels.next() else { return "the order".into() };
-    for label in labels {
-        shared.truncate(shared.iter().zip(label).take_while(|(ours, theirs)| *ours == theirs).count());
-    }
-    if shared.is_empty() { count(changes.len(), "field") } else { shared.join(" · ") }
+    let Some((first, others)) = changes.split_first() else { return "the order".into() };
+    let shared = others.iter().try_fold(first.label.clone(), |shared, change| shared.shared_with(&change.label));
+    shared.map_or_else(|| count(changes.len(), "field"), |label| label.to_string())
 }

@@ -24,7 +24,7 @@ pub use self::{
     command::{Command, Executed},
     edit::{Edit, FieldEdit, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
-    marks::marks,
+    marks::{Mark, marks},
     refusal::{Clash, Refusal},
     review::{ReviewStep, note_at},
     state::{Decision, RecordState, ReviewState, Stamp},

@@ -1,6 +1,7 @@
 //! The steps of a review, and who may take each in which state.
 
 use time::OffsetDateTime;
+use uuid::Uuid;
 
 use super::{
     Approval, Context, Record, Refusal, Rejection, Remark, ReviewState, SendBack, Signature, Submission, Withdrawal,
@@ -54,11 +55,24 @@ impl Record {
     pub(super) fn submit(
         &self,
         version: i32,
-        reviewer: Option<Person>,
+        asked: Option<String>,
+        reviewers: &[Account],
         context: &Context<'_>,
     ) -> Result<ReviewEvent, Refusal> {
         self.authorise(ReviewStep::Submit, version, context)?;
+        let reviewer = asked.map(|asked| self.reviewer_named(&asked, reviewers, context)).transpose()?;
         Ok(ReviewEvent::Submitted(Submission { reviewer }))
+    }
+
+    fn reviewer_named(&self, asked: &str, reviewers: &[Account], context: &Context<'_>) -> Result<Person, Refusal> {
+        let key = email_key(asked);
+        let who = match reviewers.iter().find(|it| email_key(&it.email) == key || it.id.to_string() == key) {
+            Some(reviewer) if self.can_ask(reviewer, context) => return Ok(reviewer.person()),
+            Some(reviewer) => text::quoted(&reviewer.name),
+            None if asked.parse::<Uuid>().is_ok() => "That person".into(),
+            None => text::quoted(asked),
+        };
+        Err(ValidationErrors::at("reviewer", format!("{who} is no reviewer who could approve this")).into())
     }
 
     pub(super) fn withdraw(&self, version: i32, reason: String, context: &Context<'_>) -> Result<ReviewEvent, Refusal> {
@@ -87,7 +101,7 @@ impl Record {
                 let message = format!("{} is no field of this evaluation", text::quoted(&path));
                 return Err(ValidationErrors::at(format!("fields[{position}].path"), message));
             };
-            let label = values.label_of(key);
+            let label = values.label(key);
             let address = values.part.at(key);
             Ok(Remark { label, address, note: note_at(&format!("fields[{position}].note"), note)?, path })
         };

@@ -59,7 +59,7 @@ pub enum Holder {
 pub struct Directory {
     /// The holders of some names, by [`Assignee::key`].
     pub holders: HashMap<String, Holder>,
-    /// For an approval, every active reviewer.
+    /// For an approval or a reviewer who is asked, every active reviewer.
     pub reviewers: Vec<Account>,
     /// For an approval, the admins who could open a reset link of whoever gives it.
     pub resets_shown_to: Vec<Account>,

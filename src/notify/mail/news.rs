@@ -162,7 +162,7 @@ impl EventMailer<'_> {
         let fields = count(sent_back.fields.len(), "field");
         let opening = format!("{who} has sent {} back, with {fields} to write or improve.", name_of(self.record));
         let points =
-            sent_back.fields.iter().map(|field| Point { label: field.label.clone(), text: field.note.clone() });
+            sent_back.fields.iter().map(|field| Point { label: field.label.to_string(), text: field.note.clone() });
         let email = self.email("Sent back", opening, "Open the evaluation", "");
         let email = Email { quotation: sent_back.note.clone(), points: Point::list(points), ..email };
         self.send_to(self.audience.leads_of(self.record), Topic::SentBack, email)

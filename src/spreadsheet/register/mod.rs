@@ -4,7 +4,7 @@ mod layout;
 mod read_back;
 
 pub use self::{
-    layout::{LAYOUT, Source},
+    layout::{Source, WRITTEN},
     read_back::{is_register, read_back},
 };
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     LEFT_OUT,
-    layout::{LAYOUT, Source},
+    layout::{Source, WRITTEN},
 };
 use crate::{
     domain::{evaluation::Evaluation, field::Kind, validation::ValidationErrors},
@@ -17,7 +17,7 @@ pub fn is_register(headings: &[String]) -> bool {
 }
 
 fn source_of(heading: &str) -> Option<Source> {
-    LAYOUT.iter().find(|(column, _)| column.heading == heading).map(|&(_, source)| source)
+    WRITTEN.iter().find(|(column, _)| column.heading == heading).map(|&(_, source)| source)
 }
 
 /// Takes the lines of one record. Derived and unknown columns are passed over.

@@ -8,7 +8,7 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::{
-    Result, Store, duties,
+    Error, Result, Store, duties,
     requests::SecretRequest,
     spool::Upload,
     writer::{IdempotencyKey, Writer},
@@ -43,7 +43,11 @@ pub async fn make(
     let id = id_for(account_id, key);
     let mut writer = Writer::begin(store, account_id).await?;
     ask.to.account = account_at(writer.tx(), &ask.to.email).await?.filter(|it| it.active).map(|it| it.id);
+    let to = ask.to.clone();
     let record = writer.change(number, Command::Ask(ask::Command::Make { id, ask }), key).await?.record;
+    // An ask that was still waiting has been renewed under its own id, and is now the latest.
+    let renewed = || record.state.asks.all.iter().rfind(|ask| ask.to.is_same_person(&to));
+    let id = record.state.asks.get(id).or_else(renewed).ok_or(Error::NotFound)?.id;
     // One form can be sent again with another name in it, and that person needs a link of their own.
     let secret = secret.derive(id.as_bytes());
     let secret = match wants_link {

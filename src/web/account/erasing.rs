@@ -38,7 +38,7 @@ fn page(viewer: &Viewer, form: &Form, found: Option<Places>) -> Page {
 }
 
 fn kind(form: &Form) -> ErasureKind {
-    form.text("kind").parse().unwrap_or(ErasureKind::Text)
+    form.parse("kind").unwrap_or(ErasureKind::Text)
 }
 
 fn target(form: &Form) -> Target {

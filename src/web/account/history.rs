@@ -27,7 +27,7 @@ struct History {
 }
 
 async fn show(viewer: Viewer, query: Form) -> Result<Page> {
-    let mut events = log::of_administration(viewer.store(), query.text("after").parse().ok(), PAGE + 1).await?;
+    let mut events = log::of_administration(viewer.store(), query.after(), PAGE + 1).await?;
     let pager = Pager::cut(&query, &mut events, |last| last.seq);
     Ok(viewer.admin_page(HISTORY, "History", &History { events, zone: viewer.organisation.time_zone, pager }))
 }

@@ -9,8 +9,7 @@ use super::{
 };
 use crate::{
     domain::{access::Permission::Write, record::Number, rental::CopyKind},
-    store::{spend::Books, writer},
-    web::{Result, Viewer},
+    web::{Result, Viewer, step},
 };
 
 pub fn endpoints() -> Vec<Endpoint> {
@@ -41,10 +40,9 @@ async fn renew(viewer: Viewer, Target(number): Target, sent: RawBody) -> Result<
 }
 
 async fn start(viewer: &Viewer, number: Number, kind: CopyKind, sent: &RawBody) -> Result<Response> {
-    let source = viewer.record(number).await?;
-    let billed = Books::now(viewer.store()).await?.of_record(&source).await?.billed_actuals();
-    let (content, origin) = source.copy_with(kind, billed.as_ref())?;
-    sent.require_empty()?;
-    let copy = writer::create(viewer.store(), viewer.account.id, content, Some(origin), sent.idempotency_key()).await?;
-    Ok(Record::created(viewer, &copy))
+    if let Err(errors) = sent.require_empty() {
+        viewer.record(number).await?.copy_for(kind)?;
+        return Err(errors.into());
+    }
+    Ok(Record::created(viewer, &step::rental::copy(viewer, number, kind, sent.idempotency_key()).await?))
 }

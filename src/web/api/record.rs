@@ -224,7 +224,7 @@ impl SentBack {
     fn of(sent: &record::SendBack, parts: &[PartValues]) -> Self {
         let remark = |it: &record::Remark| Remark {
             path: path_of(parts, &it.address),
-            label: it.label.clone(),
+            label: it.label.to_string(),
             note: it.note.clone(),
         };
         let fields = sent.fields.iter().map(remark).collect();

@@ -1,10 +1,8 @@
 //! The life of an approved rental: where it stands, what it used, and calling it off.
 
-use std::collections::HashMap;
-
 use axum::{Json, extract::Path};
 use rust_decimal::Decimal;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use time::Date;
 use utoipa::ToSchema;
 
@@ -12,18 +10,19 @@ use super::{
     duties::Duty,
     openapi::{Endpoint, Operation},
     record::Stamp,
-    request::{RawBody, Target, from_text},
+    request::{RawBody, Target},
 };
 use crate::{
     domain::{
         access::Permission::{Read, Write},
         evaluation::{Id, Unit},
-        money::{Currency, Money},
-        record::{self, Record},
-        rental::{self, Command, Figures, Phase},
-        validation::ValidationErrors,
+        record::Record,
+        rental::{self, Phase},
     },
-    web::{Error, Result, Viewer},
+    web::{
+        Error, Result, Viewer,
+        step::rental::{Cancel, RecordActuals},
+    },
 };
 
 pub fn endpoints() -> Vec<Endpoint> {
@@ -39,7 +38,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             "Record what a row used",
         )
         .about("Once the row has begun. These figures replace its earlier ones.")
-        .body::<ActualsRequest>()
+        .body::<RecordActuals>()
         .repeatable()
         .answers::<Rental>(200)
         .refuses(409)
@@ -115,63 +114,22 @@ async fn read(viewer: Viewer, Target(number): Target) -> Result<Json<Rental>> {
     Ok(Rental::of(&viewer, &viewer.record(number).await?))
 }
 
-/// Give at least one of `useful`, `booked` and `spent`.
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct ActualsRequest {
-    /// Hours that did work worth keeping.
-    #[serde(default, deserialize_with = "from_text")]
-    useful: Option<Decimal>,
-    /// Hours paid for.
-    #[serde(default, deserialize_with = "from_text")]
-    booked: Option<Decimal>,
-    #[serde(deserialize_with = "from_text")]
-    unit: Unit,
-    #[serde(default, deserialize_with = "from_text")]
-    spent: Option<Decimal>,
-    /// An ISO 4217 code. Required with `spent`.
-    #[serde(default, deserialize_with = "from_text")]
-    #[schema(value_type = Option<String>)]
-    currency: Option<Currency>,
-    /// The bill or log that they come from.
-    #[serde(default)]
-    source: String,
-}
-
 async fn record_actuals(
     viewer: Viewer,
     Target(number): Target,
-    Path(names): Path<HashMap<String, String>>,
+    Path((_, row)): Path<(String, Id)>,
     sent: RawBody,
 ) -> Result<Json<Rental>> {
     let before = viewer.record(number).await?;
-    let is_known = |row: &Id| before.content.row(row).or(before.approved.as_ref().and_then(|it| it.row(row))).is_some();
-    let row = names.get("row").and_then(|row| row.parse().ok()).filter(is_known).ok_or(Error::NotFound)?;
+    before.content.row(&row).or(before.approved.as_ref().and_then(|it| it.row(&row))).ok_or(Error::NotFound)?;
     before.require_begun(&row, before.today(&viewer.context()))?;
 
-    let ActualsRequest { useful, booked, unit, spent, currency, source } = sent.read()?;
-    let no_currency = || ValidationErrors::at("currency", "Give the currency of the money spent");
-    let spent = spent.map(|amount| currency.map(|currency| Money { amount, currency }).ok_or_else(no_currency));
-    let figures = Figures { useful, booked, unit, spent: spent.transpose()?, source };
-    let command = record::Command::Rental(Command::RecordActuals { row, figures, through: None });
+    let command = sent.read::<RecordActuals>()?.command(row)?;
     Ok(Rental::of(&viewer, &sent.change(&viewer, number, command).await?))
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-#[schema(as = CancelRequest)]
-struct Cancel {
-    reason: String,
 }
 
 async fn cancel(viewer: Viewer, Target(number): Target, sent: RawBody) -> Result<Json<Rental>> {
-    let Cancel { reason } = match sent.read() {
-        Ok(body) => body,
-        Err(errors) => {
-            viewer.record(number).await?.require_cancellable(&viewer.context())?;
-            return Err(errors.into());
-        }
-    };
-    let command = record::Command::Rental(Command::Cancel { reason });
-    Ok(Rental::of(&viewer, &sent.change(&viewer, number, command).await?))
+    let allowed = async { Ok(viewer.record(number).await?.require_cancellable(&viewer.context())?) };
+    let step: Cancel = sent.read_step(allowed).await?;
+    Ok(Rental::of(&viewer, &sent.change(&viewer, number, step.into()).await?))
 }

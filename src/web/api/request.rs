@@ -7,35 +7,22 @@ use axum::{
     extract::{FromRequest, FromRequestParts, Path, Request},
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
-use rust_decimal::Decimal;
-use serde::{
-    Deserialize, Deserializer,
-    de::{DeserializeOwned, Error as _},
-};
+use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::Value;
-use time::Date;
 use url::form_urlencoded;
 
-use super::duties::Outcome;
+pub use crate::web::from_text::from_text;
 use crate::{
     domain::{
-        calendar::read_date,
-        evaluation::{Evaluation, Unit},
-        field::{self, is_unwritten, plain_text, read_json},
-        money::Currency,
-        number::read_plain,
-        record::{Command, Decision, Number, Record, ReviewState},
-        rental::DutyId,
+        evaluation::Evaluation,
+        field::{self, is_unwritten, read_json},
+        record::{Command, Number, Record},
         text,
         validation::ValidationErrors,
     },
     hash::sha256,
-    import::{DateOrder, DecimalMark},
     store::{
-        self, Store,
-        duties::{After, Scope},
-        listing::Cursor,
-        records,
+        self, Store, records,
         writer::{self, IdempotencyKey},
     },
     web::{App, Error, Result, Viewer, limits::MAX_BODY_BYTES},
@@ -144,6 +131,17 @@ impl RawBody {
         by_path(self.json()?)
     }
 
+    /// Nobody should mend a body only to hear that the step was never theirs to take, so a bad one yields to `allowed`.
+    /// A good one is left to the write path, which still recognises a repeated request.
+    pub async fn read_step<T: DeserializeOwned>(&self, allowed: impl Future<Output = Result<()>>) -> Result<T> {
+        let errors = match self.read() {
+            Ok(input) => return Ok(input),
+            Err(errors) => errors,
+        };
+        allowed.await?;
+        Err(errors.into())
+    }
+
     /// For a call that takes no body. `{}` passes, since many clients cannot post without one.
     pub fn require_empty(&self) -> Result<(), ValidationErrors> {
         if self.bytes.is_empty() || is_unwritten(&self.json()?) {
@@ -190,32 +188,3 @@ pub fn by_path<'de, T: Deserialize<'de>>(from: impl Deserializer<'de, Error: Dis
         }
     })
 }
-
-/// For `deserialize_with`: reads a date, a decimal or a choice as the fields of an evaluation are read.
-pub fn from_text<'de, T: FromText, D: Deserializer<'de>>(from: D) -> Result<T, D::Error> {
-    T::read(&plain_text(&Value::deserialize(from)?)).map_err(D::Error::custom)
-}
-
-pub trait FromText: Sized {
-    fn read(text: &str) -> Result<Self, String>;
-}
-
-impl<T: FromText> FromText for Option<T> {
-    fn read(text: &str) -> Result<Self, String> {
-        (!text.is_empty()).then(|| T::read(text)).transpose()
-    }
-}
-
-macro_rules! read_by {
-    ($read:path: $($name:ty),+) => {$(
-        impl FromText for $name {
-            fn read(text: &str) -> Result<Self, String> {
-                $read(text)
-            }
-        }
-    )+};
-}
-
-read_by!(read_date: Date);
-read_by!(read_plain: Decimal);
-read_by!(str::parse: After, Currency, Cursor, DateOrder, DecimalMark, Decision, DutyId, Outcome, Scope, ReviewState, Unit);

@@ -16,14 +16,16 @@ use crate::{
     },
     store::duties,
     web::{
-        Error, Form, Page, Result, once,
+        Error, Form, Page, Result,
+        form_file::FormFile,
+        once,
         rental::{Confirmation, DutyContext, read_confirmation},
         upload::MultipartUpload,
     },
 };
 
 /// A screenshot, a log or a certificate. Someone with an account can attach larger files.
-const MAX_FILE_BYTES: u64 = 25 << 20;
+pub const MAX_FILE_BYTES: u64 = 25 << 20;
 /// Leaves room to read a larger file to its end, so that the browser shows the refusal.
 pub const MAX_REQUEST_BYTES: usize = 4 * MAX_FILE_BYTES as usize;
 
@@ -56,15 +58,22 @@ pub async fn page(visit: &Visit, mut form: Form) -> Result<Page> {
     Ok(visit.page(title, &form, &DutyPage { visit, it: &it, form: &form, files }))
 }
 
-pub async fn confirm(visit: &Visit, mut form: Form) -> Result<Response> {
-    let kind = context(visit).await?.duty.id.kind;
-    if let Some(action) = read_confirmation(kind, &mut form) {
+pub async fn confirm(mut visit: Visit, file: FormFile, mut form: Form) -> Result<Response> {
+    let mut it = context(&visit).await?;
+    let attach = |upload| visit.answering().attach(visit.viewer.store(), upload);
+    let confirms = it.attach_proof(file, &mut form, attach).await?;
+    visit.record = it.record.clone();
+    if !confirms {
+        return Ok(page(&visit, form).await?.into_response());
+    }
+    let step = read_confirmation(it.duty.id.kind, &mut form);
+    if let Some(action) = it.action(step, &mut form).await? {
         let outcome = visit.reply(Reply::Duty(action), &form).await;
         if let Some(replied) = form.take_errors(outcome)? {
             return Ok(visit.after(&replied));
         }
     }
-    Ok(page(visit, form).await?.into_response())
+    Ok(page(&visit, form).await?.into_response())
 }
 
 pub async fn attach(visit: Visit, request: Request) -> Result<Response> {

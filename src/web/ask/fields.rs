@@ -115,7 +115,7 @@ fn survey(visit: &Visit, parts: &[PartValues], form: &Form) -> Page {
     let is_of_one_row = visit.record.content.rows.len() == 1;
     let section = |values: &PartValues| SurveySection {
         heading: match values.part {
-            Part::Section(..) if !is_of_one_row => values.title.clone(),
+            Part::Section(..) if !is_of_one_row => values.title.to_string(),
             _ => values.name().into(),
         },
         inputs: inputs(values),

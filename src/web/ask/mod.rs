@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 
 pub use self::admit::{LINK_HEADERS, admit};
 use self::visit::Visit;
-use super::{Access, Form, Result, Routes};
+use super::{Access, Form, Result, Routes, form_file::FormFile};
 use crate::domain::{
     access::Permission::{Answer, ConfirmOwnDuty},
     ask::{Purpose, Reply},
@@ -22,9 +22,11 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/ask/{secret}", Access::Link(Answer), show)
         .post("/ask/{secret}", Access::Link(Answer), reply)
+        .with_file(duty::MAX_FILE_BYTES)
         .upload("/ask/{secret}/evidence", Access::Link(ConfirmOwnDuty), duty::MAX_REQUEST_BYTES, duty::attach)
         .get(OWN, Answer, show)
         .post(OWN, Answer, reply)
+        .with_file(duty::MAX_FILE_BYTES)
         .upload("/evaluations/{number}/asks/{ask}/evidence", ConfirmOwnDuty, duty::MAX_REQUEST_BYTES, duty::attach)
         .merge(request::routes())
 }
@@ -42,7 +44,7 @@ async fn show(visit: Visit, query: Form) -> Result<Response> {
     Ok(page.into_response())
 }
 
-async fn reply(visit: Visit, mut form: Form) -> Result<Response> {
+async fn reply(visit: Visit, file: FormFile, mut form: Form) -> Result<Response> {
     if form.has("instead") {
         let outcome = visit.reply(Reply::NotMe { instead: form.text("instead").into() }, &form).await;
         return Ok(match form.take_errors(outcome)? {
@@ -53,6 +55,6 @@ async fn reply(visit: Visit, mut form: Form) -> Result<Response> {
     match &visit.ask.purpose {
         Purpose::Fields { .. } => fields::answer(&visit, form).await,
         Purpose::Copy { row } => copy::answer(&visit, row, form).await,
-        Purpose::Duty { .. } => duty::confirm(&visit, form).await,
+        Purpose::Duty { .. } => duty::confirm(visit, file, form).await,
     }
 }

@@ -9,13 +9,13 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
+use super::offers::{self, SingleFields, suggested_person};
 use crate::{
     domain::{
         access::Permission,
         ask::{self, Addressee, NewAsk, Purpose, Status, USUAL_WAIT, Wanted},
         calendar::format_date,
-        evaluation::Evaluation,
-        field::{FieldRef, Kind, Part, Section},
+        field::Kind,
         record::{Command, Number, Record},
         text::comparison_key,
     },
@@ -27,15 +27,8 @@ use crate::{
         requests::SecretRequest,
         writer,
     },
-    web::{
-        Error, Form, Page, Result, Routes, Viewer, cookies, done,
-        input::{Control, Opt},
-        once,
-    },
+    web::{Error, Form, Page, Result, Routes, Viewer, cookies, done, input::Control, once},
 };
-
-/// Beyond these, only the rows that the lead came from are offered.
-const ROWS_OFFERED: usize = 3;
 
 pub fn routes() -> Routes {
     const PATH: &str = "/evaluations/{number}/ask";
@@ -50,6 +43,7 @@ struct AskForm<'a> {
     back: String,
     /// What can be ticked.
     offered: Control,
+    single_fields: Vec<SingleFields>,
     names: Control,
     sends_mail: bool,
     requires_yes: bool,
@@ -121,21 +115,6 @@ async fn complete_address(viewer: &Viewer, record: &Record, form: &mut Form) -> 
     Ok(())
 }
 
-/// What the lead came from, then the items of the rows and the checklist.
-fn offered(content: &Evaluation, chosen: &[FieldRef]) -> Vec<Opt> {
-    let is_concerned = |row: &&_| chosen.iter().any(|field| field.part.row() == Some(*row));
-    let ids = || content.rows.iter().map(|row| &row.id);
-    let rows = ids().take(ROWS_OFFERED).chain(ids().skip(ROWS_OFFERED).filter(is_concerned));
-    let sections = || Section::ITEMS.into_iter().chain([Section::Supply]);
-    let items = rows.flat_map(|row| sections().map(|section| Part::Section(row.clone(), section).at("")));
-    let usual = Vec::from_iter(items.chain(content.needs_checklist().then(|| Part::About.at("checklist"))));
-    let option = |field: &FieldRef| {
-        let label = content.label_of(field)?;
-        Some(Opt::new(field, if content.rows.len() == 1 { label.trim_start_matches("Row 1 · ") } else { &label }))
-    };
-    chosen.iter().filter(|field| !usual.contains(field)).chain(&usual).filter_map(option).collect()
-}
-
 async fn page(viewer: &Viewer, record: &Record, wanted: &Wanted, form: &Form) -> Result<Page> {
     let (title, chosen) = match wanted {
         Wanted::Fields(fields) => ("Ask someone".into(), &fields[..]),
@@ -146,7 +125,8 @@ async fn page(viewer: &Viewer, record: &Record, wanted: &Wanted, form: &Form) ->
         form,
         wanted,
         back: way_back(record, wanted),
-        offered: Control::Options("checkbox", offered(&record.content, chosen)),
+        offered: Control::Options("checkbox", offers::items(&record.content, chosen)),
+        single_fields: offers::single_fields(&record.content, chosen),
         names: Control::Suggest(known_people(viewer, record).await?.into_keys().collect()),
         sends_mail: viewer.app.notifier.sends_mail(),
         requires_yes: viewer.organisation.requires_data_yes,
@@ -158,7 +138,7 @@ async fn page(viewer: &Viewer, record: &Record, wanted: &Wanted, form: &Form) ->
 async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result<Page> {
     let record = viewer.record(number).await?;
     let mut form = query.with("due", record.today(&viewer.context()).saturating_add(USUAL_WAIT));
-    if let Some(earlier) = form.text("instead").parse().ok().and_then(|id| record.state.asks.get(id)) {
+    if let Some(earlier) = form.parse("instead").and_then(|id| record.state.asks.get(id)) {
         refill(&mut form, earlier);
     }
     let wanted = read_wanted(&form)?;
@@ -186,7 +166,11 @@ fn refill(form: &mut Form, earlier: &ask::Ask) {
     }
     form.set("note", &earlier.note);
     match earlier.last_reply.as_ref().filter(|reply| reply.status == Status::Redirected) {
-        Some(reply) => form.set("name", &reply.words),
+        Some(reply) => {
+            let (name, email) = suggested_person(&reply.words);
+            form.set("name", name);
+            form.set("email", email);
+        }
         None => {
             form.set("name", &earlier.to.name);
             form.set("email", &earlier.to.email);
@@ -211,8 +195,8 @@ async fn send(viewer: Viewer, Path(number): Path<Number>, headers: HeaderMap, mu
     };
     let Some(made) = made else { return Ok(page(&viewer, &record, &wanted, &form).await?.into_response()) };
 
-    let earlier = form.text("instead").parse().ok().and_then(|id| made.record.state.asks.get(id));
-    if let Some(earlier) = earlier.filter(|earlier| !earlier.is_withdrawn) {
+    let earlier = form.parse("instead").and_then(|id| made.record.state.asks.get(id));
+    if let Some(earlier) = earlier.filter(|earlier| !earlier.is_withdrawn && earlier.id != made.id) {
         let withdraw = Command::Ask(ask::Command::Withdraw { ask: earlier.id });
         writer::change(store, viewer.account.id, number, withdraw, None).await?;
     }

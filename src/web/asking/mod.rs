@@ -3,6 +3,7 @@
 mod admin;
 mod form;
 mod home;
+mod offers;
 mod steps;
 mod waiting;
 

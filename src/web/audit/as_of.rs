@@ -64,7 +64,7 @@ async fn register(viewer: Viewer, mut form: Form) -> Result<Page> {
     let then = go_back(&viewer, &mut form).await?;
     let mut records = Vec::new();
     if let Some((_, snapshot)) = &then {
-        let after = form.text("after").parse().unwrap_or(Number(0));
+        let after = form.after().unwrap_or(Number(0));
         let mut batches = pin!(snapshot.records_after(after, &Selection::default()));
         while records.len() <= pager::PAGE
             && let Some(batch) = batches.try_next().await?

@@ -39,7 +39,7 @@ pub fn selection(form: &mut Form) -> Selection {
 
 async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
     let source = Source { selection: selection(&mut form), snapshot: Snapshot::now(viewer.store()).await? };
-    let after = form.text("after").parse().unwrap_or(0);
+    let after = form.after().unwrap_or(0);
     let read = move || {
         let decisions =
             source.decisions()?.skip_while(|logged| logged.as_ref().is_ok_and(|logged| logged.seq <= after));

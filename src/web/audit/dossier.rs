@@ -25,7 +25,7 @@ use crate::{
         event::{Action, Actor, Event, Export, ExportScope, GeneralEvent},
         evidence::format_size,
         gate::{Finding, Severity},
-        record::{Context, Number, Record, marks},
+        record::{Context, Mark, Number, Record, marks},
     },
     hash::{Hash, sha256},
     store::{
@@ -84,12 +84,12 @@ impl Dossier<'_> {
 
     fn findings(&self, severity: Severity) -> Vec<(String, &str)> {
         let parts: HashMap<_, _> = self.record.content.located_parts().map(|it| (it.part.clone(), it)).collect();
-        let place = |finding: &Finding| Some(parts.get(&finding.address.part)?.without_values().title);
+        let place = |finding: &Finding| Some(parts.get(&finding.address.part)?.without_values().title.to_string());
         let findings = self.logged.findings().iter().filter(|finding| finding.severity == severity);
         findings.map(|finding| (place(finding).unwrap_or_default(), finding.message.as_str())).collect()
     }
 
-    fn assumptions(&self) -> Vec<String> {
+    fn assumptions(&self) -> Vec<Mark> {
         marks(&self.record.content, &[], None)
     }
 }

@@ -85,7 +85,7 @@ fn read(form: &mut Form, now: &Snapshot) -> Option<(Draw, Selection)> {
         form.add_error("size", format!("Draw from 1 to {LARGEST} decisions"));
     }
     let selection = decisions::selection(form);
-    let up_to = if form.has("up_to") { form.text("up_to").parse().ok() } else { Some(now.seq) };
+    let up_to = if form.has("up_to") { form.parse("up_to") } else { Some(now.seq) };
     if !up_to.is_some_and(|seq| (0..=now.seq).contains(&seq)) {
         form.add_error("seed", "This link names an event that the history does not have. Draw the sample again");
     }

@@ -130,14 +130,14 @@ impl Grid {
     fn blanks(&self, editor: &Editor) -> Result<Vec<Part>> {
         let saved = self.saved_quotes(editor)?.len();
         let shown = saved.saturating_sub(first_on_page(&editor.form));
-        let wanted = editor.form.text(BLANKS).parse().unwrap_or(FEWEST_COLUMNS.saturating_sub(shown));
+        let wanted = editor.form.parse(BLANKS).unwrap_or(FEWEST_COLUMNS.saturating_sub(shown));
         let count = wanted.min(QUOTES_ON_PAGE).min(MAX_QUOTES.saturating_sub(saved));
         Ok((1..=count).map(|count| Part::Quote(self.row.clone(), editor.form.new_id('q', count))).collect())
     }
 }
 
 fn first_on_page(form: &Form) -> usize {
-    form.query().text("after").parse().unwrap_or(0).min(MAX_QUOTES)
+    form.query().position().min(MAX_QUOTES)
 }
 
 impl EditPage for Grid {

@@ -9,13 +9,12 @@ use crate::{
         calendar::Zone,
         change::Change,
         evaluation::Evaluation,
-        field::{FieldRef, Part, PartValues},
+        field::{FieldRef, Label, Part, PartValues},
         gate::Finding,
         record::{Number, Stamp},
     },
     web::{
         Form,
-        changes::without_only_row,
         pager::{self, Pager},
     },
 };
@@ -46,7 +45,7 @@ struct Block<'a> {
     /// Its position among all parts.
     position: usize,
     part: Part,
-    title: String,
+    title: Label,
     is_left_out: bool,
     lines: Vec<Line<'a>>,
 }
@@ -78,7 +77,7 @@ impl<'a> Answers<'a> {
         query: &Form,
         is_wanted: fn(&Part) -> bool,
     ) -> Self {
-        let mut blocks = blocks(content, findings, pager::position(query), is_wanted);
+        let mut blocks = blocks(content, findings, query.position(), is_wanted);
         let page = pager::take_page(&mut blocks, PARTS_ON_A_PAGE, Block::size);
         Self::new(content, page, blocks.next().map(|block| block.position))
     }
@@ -124,8 +123,8 @@ impl<'a> Answers<'a> {
         self.blocks.iter().flat_map(|block| &block.lines).map(|line| line.path.as_str()).collect()
     }
 
-    fn heading<'b>(&self, block: &'b Block<'_>) -> &'b str {
-        without_only_row(&block.title, self.has_one_row)
+    fn heading(&self, block: &Block<'_>) -> Label {
+        if self.has_one_row && block.part.row().is_some() { block.title.without_first() } else { block.title.clone() }
     }
 
     fn byline(&self, part: &Part) -> Option<String> {

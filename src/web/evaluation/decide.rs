@@ -13,15 +13,15 @@ use crate::{
         access::Permission::Decide,
         field::Kind,
         gate::Finding,
-        record::{Command, Number, Record, Refusal, ReviewState},
+        record::{Number, Record, Refusal, ReviewState},
     },
     paths::Tab,
-    store::Error::Refused,
-    web::{Form, Page, Result, Routes, Viewer, done, once, pager::PAGE},
+    web::{
+        Error::{self, Refused},
+        Form, Page, Result, Routes, Viewer, done, once,
+        step::review as step,
+    },
 };
-
-pub(super) const CHANGED_MEANWHILE: &str =
-    "The evaluation was changed after you opened it, so nothing was recorded. Check it again";
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -30,8 +30,7 @@ pub fn routes() -> Routes {
         .post("/evaluations/{number}/decline", Decide, decline)
 }
 
-/// None if the form lacks an answer.
-async fn read_approval(viewer: &Viewer, number: Number, form: &mut Form) -> Result<Option<Command>> {
+async fn read_approval(viewer: &Viewer, number: Number, form: &mut Form) -> Result<step::Approve> {
     let version = form.version()?;
     let record = viewer.record(number).await?;
     let verdict = record.verdict(&viewer.context());
@@ -39,40 +38,26 @@ async fn read_approval(viewer: &Viewer, number: Number, form: &mut Form) -> Resu
     if version == record.state.version && verdict.warnings().any(Finding::is_passed_start) {
         begun = form.require("begun", Kind::YesNo, "Say whether the rental has in fact begun");
     }
-    let mut acknowledged: Vec<_> = form.all("acknowledge").map(String::from).collect();
+    let mut acknowledge: Vec<_> = form.all("acknowledge").map(String::from).collect();
     // The tick holds their number, so it does not cover a warning that has come up since.
     let rest = || verdict.warnings().skip(WARNINGS_SHOWN);
     if form.text("acknowledge_rest") == rest().count().to_string() {
-        acknowledged.extend(rest().map(|warning| warning.path.clone()));
+        acknowledge.extend(rest().map(|warning| warning.path.clone()));
     }
-    let note = form.text("note").into();
-    Ok(form.is_valid().then_some(Command::Approve { version, acknowledged, begun, note }))
+    Ok(step::Approve { version, acknowledge, begun, note: form.text("note").into() })
 }
 
 async fn approve(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
-    if let Some(command) = read_approval(&viewer, number, &mut form).await? {
-        match viewer.change(number, command, &form).await {
-            Ok(record) => return Ok(done(&Tab::Review.of(&number), &after_signing(&viewer, &record).await?)),
-            Err(Refused(Refusal::Gate(findings))) => {
-                for finding in findings.iter().take(PAGE) {
-                    let lead_in = if finding.severity.blocks() { "" } else { "Acknowledge this warning: " };
-                    form.add_error("decision", format!("{lead_in}{}", finding.message));
-                }
-            }
-            // What was ticked was ticked for other content.
-            Err(Refused(Refusal::Stale { .. })) => {
-                form = Form::default().with("note", form.text("note"));
-                form.add_error("decision", CHANGED_MEANWHILE);
-            }
-            Err(Refused(Refusal::WrongState(reason))) if form.text("note").trim().is_empty() => {
-                form.add_error("decision", reason);
-            }
-            Err(Refused(Refusal::WrongState(reason))) => {
-                let typed = vec![("Note".into(), form.text("note"))];
-                return Ok(too_late(&viewer, &viewer.record(number).await?, &reason, typed));
-            }
-            Err(error) => _ = form.take_errors::<Record>(Err(error))?,
-        }
+    let step = read_approval(&viewer, number, &mut form).await?;
+    match viewer.take(number, step, &mut form).await {
+        Ok(Some(record)) => return Ok(done(&Tab::Review.of(&number), &after_signing(&viewer, &record).await?)),
+        Err(Refused(Refusal::WrongState(reason))) if form.text("note").trim().is_empty() => form.mark_outdated(reason),
+        Err(error) => return too_late(&viewer, number, error, vec![("Note".into(), form.text("note"))]).await,
+        Ok(None) => {}
+    }
+    if form.is_outdated() {
+        // What was ticked was ticked for other content.
+        ["acknowledge", "acknowledge_rest", "begun"].into_iter().for_each(|input| form.clear(input));
     }
     Ok(review::page(&viewer, &viewer.record(number).await?, &form, &Form::default()).await?.into_response())
 }
@@ -102,32 +87,29 @@ fn decline_page(viewer: &Viewer, record: &Record, form: &Form) -> Page {
 }
 
 async fn ask_why(viewer: Viewer, Path(number): Path<Number>) -> Result<Response> {
+    begin_declining(&viewer, number, "").await
+}
+
+/// `note` is what was typed beside Approve.
+async fn begin_declining(viewer: &Viewer, number: Number, note: &str) -> Result<Response> {
     let record = viewer.record(number).await?;
-    Ok(match record.require_state(&[ReviewState::InReview], "declined") {
-        Ok(()) => {
-            decline_page(&viewer, &record, &Form::default().with("version", record.state.version)).into_response()
-        }
-        Err(refusal) => too_late(&viewer, &record, &refusal.to_string(), Vec::new()),
-    })
+    if let Err(refusal) = record.require_state(&[ReviewState::InReview], "declined") {
+        return too_late(viewer, number, refusal.into(), vec![("Note".into(), note)]).await;
+    }
+    let form = Form::default().with("version", record.state.version).with("reason", note);
+    Ok(decline_page(viewer, &record, &form).into_response())
 }
 
 async fn decline(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
-    let command = Command::Decline { version: form.version()?, reason: form.text("reason").into() };
-    let Err(error) = viewer.change(number, command, &form).await else {
-        return Ok(done(&Tab::Review.of(&number), "Declined."));
-    };
-    let record = viewer.record(number).await?;
-    match error {
-        Refused(Refusal::WrongState(reason)) => {
-            return Ok(too_late(&viewer, &record, &reason, vec![("Reason".into(), form.text("reason"))]));
-        }
-        Refused(Refusal::Stale { current }) => {
-            form.set("version", current);
-            form.add_error("reason", CHANGED_MEANWHILE);
-        }
-        error => _ = form.take_errors::<Record>(Err(error))?,
+    if form.has("begin") {
+        return begin_declining(&viewer, number, form.text("note")).await;
     }
-    Ok(decline_page(&viewer, &record, &form).into_response())
+    let step = step::Decline { version: form.version()?, reason: form.text("reason").into() };
+    match viewer.take(number, step, &mut form).await {
+        Ok(Some(_)) => Ok(done(&Tab::Review.of(&number), "Declined.")),
+        Ok(None) => Ok(decline_page(&viewer, &viewer.record(number).await?, &form).into_response()),
+        Err(error) => too_late(&viewer, number, error, vec![("Reason".into(), form.text("reason"))]).await,
+    }
 }
 
 #[derive(Template)]
@@ -138,9 +120,17 @@ struct TooLate<'a> {
     typed: Vec<(String, &'a str)>,
 }
 
-/// For a record that has left review. `typed` is what the reviewer wrote, each with its label.
-pub(super) fn too_late(viewer: &Viewer, record: &Record, reason: &str, mut typed: Vec<(String, &str)>) -> Response {
+/// The page for a record that has left review; any other error is passed on. `typed` is what the reviewer wrote, each
+/// with its label.
+pub(super) async fn too_late(
+    viewer: &Viewer,
+    number: Number,
+    error: Error,
+    mut typed: Vec<(String, &str)>,
+) -> Result<Response> {
+    let Refused(Refusal::WrongState(reason)) = &error else { return Err(error) };
+    let record = &viewer.record(number).await?;
     typed.retain(|(_, text)| !text.trim().is_empty());
     let page = viewer.step_page(record, "Nothing was recorded", &TooLate { record, reason, typed });
-    (StatusCode::CONFLICT, page).into_response()
+    Ok((StatusCode::CONFLICT, page).into_response())
 }

@@ -41,13 +41,13 @@ struct Discussion<'a> {
 
 async fn page(viewer: &Viewer, record: &Record, form: &Form, query: &Form) -> Result<Page> {
     let (comments, pager) = page_of_events(viewer, record, Some(Action::Commented), query).await?;
-    let about = form.text("about").parse::<FieldRef>().ok();
+    let about = form.parse::<FieldRef>("about");
     let subjects = Subjects::new(&record.content, form, about.as_ref().map(|about| &about.part));
     let mut options = vec![Opt::new("", "The whole evaluation")];
     for values in subjects.parts().filter(|values| values.part.row().is_some() || !values.is_empty()) {
         let is_worth_naming = |field| values.applies(field) && (field.fold.is_none() || !values.show(field).is_empty());
         let keys = values.fields().iter().filter(|field| is_worth_naming(field)).map(|field| field.key);
-        options.extend([""].into_iter().chain(keys).map(|key| Opt::new(values.part.at(key), values.label_of(key))));
+        options.extend([""].into_iter().chain(keys).map(|key| Opt::new(values.part.at(key), values.label(key))));
     }
     let days = viewer.days_for(record).await?;
     let body = Discussion { viewer, record, days, form, subjects, options, comments, pager };
@@ -59,9 +59,12 @@ async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result
 }
 
 async fn comment(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
-    let command = discussion::Command { about: form.text("about").parse().ok(), text: form.text("text").into() };
-    let outcome = viewer.change(number, Command::Discussion(command), &form).await;
-    Ok(match form.take_errors(outcome)? {
+    let about = form.parse("about");
+    if about.is_none() && !form.text("about").is_empty() {
+        form.add_error("about", "Choose what the comment is about");
+    }
+    let comment = Command::Discussion(discussion::Command { about, text: form.text("text").into() });
+    Ok(match viewer.take(number, comment, &mut form).await? {
         Some(_) => done(&Tab::Discussion.of(&number), "Added your comment."),
         None => page(&viewer, &viewer.record(number).await?, &form, &Form::default()).await?.into_response(),
     })

@@ -104,7 +104,7 @@ impl EditPage for PartPage {
             Part::Quote(..) if self.is_new => "Add a quote",
             Part::Claim(_) if self.is_new => "Add a provider’s claim",
             _ if content.rows.len() == 1 => values.name(),
-            _ => &values.title,
+            _ => &values.title.to_string(),
         };
         let record = view.record.ok_or(Error::NotFound)?;
         Ok(view.page(title, &PartForm { view, record, part, is_new: self.is_new }))

@@ -55,7 +55,7 @@ struct Entry<'a> {
 }
 
 struct Note<'a> {
-    label: &'a str,
+    label: String,
     text: &'a str,
 }
 
@@ -98,10 +98,10 @@ impl Note<'_> {
 fn notes(logged: &Logged) -> Vec<Note<'_>> {
     match review_event(logged) {
         Some(ReviewEvent::SentBack(sent)) => {
-            sent.fields.iter().map(|remark| Note { label: &remark.label, text: &remark.note }).collect()
+            sent.fields.iter().map(|remark| Note { label: remark.label.to_string(), text: &remark.note }).collect()
         }
         Some(ReviewEvent::Approved(approval)) => {
-            approval.warnings().map(|warning| Note { label: "Acknowledged", text: &warning.message }).collect()
+            approval.warnings().map(|warning| Note { label: "Acknowledged".into(), text: &warning.message }).collect()
         }
         _ => Vec::new(),
     }
@@ -116,7 +116,7 @@ fn review_event(logged: &Logged) -> Option<&ReviewEvent> {
 
 fn page_of_changes<'a>(all: &'a [Change], query: &Form) -> (&'a [Change], Pager) {
     let (page, pager) = Pager::fill(query, all.iter(), |change| changes::size_of(change));
-    (&all[pager::position(query).min(all.len())..][..page.len()], pager)
+    (&all[query.position().min(all.len())..][..page.len()], pager)
 }
 
 /// A page of a record's events, newest first, and the links to its neighbours.
@@ -126,7 +126,7 @@ pub async fn page_of_events(
     action: Option<Action>,
     query: &Form,
 ) -> Result<(Vec<Logged>, Pager)> {
-    let slice = Slice { action, before: query.text("after").parse().ok(), most: PAGE };
+    let slice = Slice { action, before: query.after(), most: PAGE };
     let page = log::page_of_record(viewer.store(), record.id, slice, PAGE_BYTES).await?;
     Ok((page.events, Pager::new(query, page.next)))
 }

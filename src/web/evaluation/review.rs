@@ -12,7 +12,8 @@ use crate::{
         calendar::format_date,
         change::{self, Change},
         days::Days,
-        field::Part,
+        evidence::{Attachment, Subject},
+        field::{Label, Part},
         gate::{Finding, Verdict},
         record::{Number, Record, ReviewState},
     },
@@ -22,7 +23,6 @@ use crate::{
         Form, Html, Page, Result, Routes, Viewer,
         amount::AmountView,
         brief::{BriefView, Difference, MAX_CAUTIONS},
-        changes::without_only_row,
         comparison, once,
         pager::PAGE,
     },
@@ -128,12 +128,20 @@ async fn recent(viewer: &Viewer, record: &Record, is_deciding: bool) -> Result<O
 }
 
 impl Review<'_> {
-    fn label<'b>(&self, label: &'b str) -> &'b str {
-        without_only_row(label, self.record.content.rows.len() == 1)
+    fn label(&self, label: &Label, part: &Part) -> String {
+        self.record.content.shortened(label, part)
+    }
+
+    fn subject(&self, attached: &Attachment) -> String {
+        let now = match &attached.subject {
+            Subject::Part(part) => self.record.content.short_label_of(&part.at("")),
+            Subject::Duty(_) => None,
+        };
+        now.unwrap_or_else(|| attached.label.clone())
     }
 
     fn place(&self, finding: &Finding) -> String {
-        self.label(&self.record.content.label_of(&finding.address.part.at("")).unwrap_or_default()).into()
+        self.record.content.short_label_of(&finding.address.part.at("")).unwrap_or_default()
     }
 
     /// Where its answer is: on this page, or at the top of a later one.

@@ -55,7 +55,7 @@ async fn start(viewer: Viewer, form: Form) -> Result<Editor> {
 
 /// The record that a new evaluation starts from.
 fn source(form: &Form) -> Option<Number> {
-    form.query().text("from").parse().ok()
+    form.query().parse("from")
 }
 
 pub enum RowPage {

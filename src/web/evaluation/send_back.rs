@@ -8,20 +8,17 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use super::{
-    Answers,
-    decide::{CHANGED_MEANWHILE, too_late},
-};
+use super::{Answers, decide::too_late};
 use crate::{
     domain::{
         access::Permission::Decide,
         evaluation::Evaluation,
         field::FieldRef,
-        record::{Command, Number, Record, Refusal, ReviewState},
+        record::{Number, Record, ReviewState},
     },
     paths::Tab,
-    store::{Error::Refused, records},
-    web::{Form, Result, Routes, Viewer, done, once},
+    store::records,
+    web::{Form, Result, Routes, Viewer, done, once, step::review as step},
 };
 
 /// How many blockers come ticked. It leaves room under the limit on fields for the reviewer's own.
@@ -62,44 +59,48 @@ fn page(viewer: &Viewer, record: &Record, form: &Form) -> Response {
 }
 
 async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Response> {
+    begin(&viewer, number, "").await
+}
+
+/// `note` is what was typed beside Approve.
+async fn begin(viewer: &Viewer, number: Number, note: &str) -> Result<Response> {
     let record = viewer.record(number).await?;
     if let Err(refusal) = record.require_state(&[ReviewState::InReview], "sent back") {
-        return Ok(too_late(&viewer, &record, &refusal.to_string(), Vec::new()));
+        return too_late(viewer, number, refusal.into(), vec![("Note".into(), note)]).await;
     }
-    let mut form = Form::default().with("version", record.state.version);
+    let mut form = Form::default().with("version", record.state.version).with("note", note);
     let verdict = record.verdict(&viewer.context());
     verdict.blockers().take(MAX_TICKED).for_each(|finding| form.add("fields", &finding.path));
-    Ok(page(&viewer, &record, &form))
+    Ok(page(viewer, &record, &form))
 }
 
 async fn send_back(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
+    if form.has("begin") {
+        return begin(&viewer, number, form.text("note")).await;
+    }
     let version = form.version()?;
-    if let Ok(position) = form.text("turn_to").parse::<usize>() {
+    if let Some(position) = form.parse::<usize>("turn_to") {
         form.set("after", position);
         return Ok(page(&viewer, &viewer.record(number).await?, &form));
     }
-    let fields = ticked(&form).map(|(path, note)| (path.into(), note.into())).collect();
-    let command = Command::SendBack { version, fields, note: form.text("note").into() };
-    let error = match viewer.change(number, command, &form).await {
-        Ok(record) => return Ok(done("/queue", &format!("Sent {number} back to {}.", record.state.lead.name))),
-        Err(error) => error,
-    };
+    let fields = ticked(&form).map(|(path, note)| step::FieldNote { path: path.into(), note: note.into() }).collect();
+    let step = step::SendBack { version, fields, note: form.text("note").into() };
+    let outcome = viewer.take(number, step, &mut form).await;
+    if let Ok(Some(record)) = outcome {
+        return Ok(done("/queue", &format!("Sent {number} back to {}.", record.state.lead.name)));
+    }
 
     let record = viewer.record(number).await?;
-    match error {
-        Refused(Refusal::WrongState(reason)) => {
-            let seen = records::version(viewer.store(), &record, version).await?;
-            let label = |path| seen.label_of(&seen.locate(path)?);
-            let notes = ticked(&form).filter(|(_, note)| !note.is_empty());
-            let mut typed: Vec<_> = notes.map(|(path, note)| (label(path).unwrap_or_default(), note)).collect();
-            typed.push(("Note".into(), form.text("note")));
-            return Ok(too_late(&viewer, &record, &reason, typed));
-        }
-        Refused(Refusal::Stale { .. }) => {
-            form = carry_over(&form, &*records::version(viewer.store(), &record, version).await?, &record);
-            form.add_error("fields", CHANGED_MEANWHILE);
-        }
-        error => _ = form.take_errors::<Record>(Err(error))?,
+    let seen = records::version(viewer.store(), &record, version).await?;
+    if let Err(error) = outcome {
+        let label = |path| seen.label_of(&seen.locate(path)?);
+        let notes = ticked(&form).filter(|(_, note)| !note.is_empty());
+        let mut typed: Vec<_> = notes.map(|(path, note)| (label(path).unwrap_or_default(), note)).collect();
+        typed.push(("Note".into(), form.text("note")));
+        return too_late(&viewer, number, error, typed).await;
+    }
+    if form.is_outdated() {
+        form = carry_over(&form, &seen, &record);
     }
     Ok(page(&viewer, &record, &form))
 }
@@ -107,6 +108,7 @@ async fn send_back(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -
 /// The form for the current version. Paths count positions, so each is found again by the part that it named.
 fn carry_over(old: &Form, seen: &Evaluation, record: &Record) -> Form {
     let mut form = Form::default().with("version", record.state.version);
+    old.errors().iter().for_each(|(_, why)| form.mark_outdated(why));
     let mut note = old.text("note").to_owned();
     let path_now = |address: &FieldRef| Some(record.content.part(&address.part)?.path_of(&address.key));
     for (path, text) in ticked(old) {

@@ -3,7 +3,6 @@
 use askama::Template;
 use axum::{
     extract::Path,
-    http::StatusCode,
     response::{IntoResponse, Redirect, Response},
 };
 
@@ -15,15 +14,14 @@ use crate::{
         record::{Command, Edit, Number, Record, Refusal, ReviewState},
     },
     paths::Tab,
-    store::{Error::Refused, accounts},
+    store::Error::Refused,
     web::{
         Error, Form, Page, Result, Routes, Viewer, done,
         editor::{consequence, warning},
         once,
+        step::review as step,
     },
 };
-
-const CHANGED: &str = "The evaluation has changed since you opened that page. Check it, and try again";
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -54,33 +52,27 @@ async fn remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)>, form
     Ok(done(&Tab::Overview.of(&number), &notice))
 }
 
-async fn submit(viewer: Viewer, Path(number): Path<Number>, form: Form) -> Result<Response> {
-    let mut reviewer = None;
-    if let Ok(id) = form.text("reviewer").parse() {
-        let record = viewer.record(number).await?;
-        let account = accounts::find(viewer.store(), id).await?;
-        reviewer = record.can_ask(&account, &viewer.context()).then(|| account.person());
-    }
-    let command = Command::Submit { version: form.version()?, reviewer };
-    let record = match viewer.change(number, command, &form).await {
-        Ok(record) if record.state.review == ReviewState::InReview => record,
+async fn submit(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
+    let step = step::Submit { version: form.version()?, reviewer: form.text("reviewer").into() };
+    match viewer.change(number, step.into(), &form).await {
+        Ok(record) if record.state.review == ReviewState::InReview => return after_submitting(&viewer, &record).await,
         // The same form was sent before, and the record has left review since.
-        Ok(_) | Err(Refused(Refusal::Stale { .. })) => return refuse_submit(&viewer, number, form, CHANGED).await,
-        Err(Refused(Refusal::WrongState(why))) => return refuse_submit(&viewer, number, form, &why).await,
-        Err(error) => return Err(error.into()),
-    };
-    if viewer.may(Permission::Decide) && viewer.approval_plan(&record).await?.allows(viewer.account.id) {
-        return Ok(Redirect::to(&Tab::Review.of(&number)).into_response());
+        Ok(record) => form.mark_outdated(Refusal::Stale { current: record.state.version }.to_string()),
+        // Nothing was typed that could be lost, so the record as it is now says most.
+        Err(Refused(refusal @ (Refusal::Stale { .. } | Refusal::WrongState(_)))) => {
+            form.mark_outdated(refusal.to_string());
+        }
+        refused => _ = form.take_errors(refused)?,
     }
-    Ok(done(&Tab::Overview.of(&number), "Sent for review."))
+    form.move_to(Tab::Overview.of(&number));
+    Ok(overview::page(&viewer, &viewer.record(number).await?, &form).await?.into_response())
 }
 
-/// Shows the record as it is now, with the reason above it.
-async fn refuse_submit(viewer: &Viewer, number: Number, mut form: Form, why: &str) -> Result<Response> {
-    form.move_to(Tab::Overview.of(&number));
-    form.add_error("main", why);
-    let page = overview::page(viewer, &viewer.record(number).await?, &form).await?;
-    Ok((StatusCode::CONFLICT, page).into_response())
+async fn after_submitting(viewer: &Viewer, record: &Record) -> Result<Response> {
+    if viewer.may(Permission::Decide) && viewer.approval_plan(record).await?.allows(viewer.account.id) {
+        return Ok(Redirect::to(&Tab::Review.of(&record.number)).into_response());
+    }
+    Ok(done(&Tab::Overview.of(&record.number), "Sent for review."))
 }
 
 #[derive(Template)]
@@ -100,14 +92,8 @@ async fn ask_to_withdraw(viewer: Viewer, Path(number): Path<Number>) -> Result<P
 }
 
 async fn withdraw(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
-    let command = Command::Withdraw { version: form.version()?, reason: form.text("reason").into() };
-    let outcome = viewer.change(number, command, &form).await;
-    if let Err(Refused(Refusal::Stale { .. })) = outcome {
-        form.add_error("reason", CHANGED);
-        let page = withdraw_page(&viewer, &viewer.record(number).await?, &form);
-        return Ok((StatusCode::CONFLICT, page).into_response());
-    }
-    Ok(match form.take_errors(outcome)? {
+    let step = step::Withdraw { version: form.version()?, reason: form.text("reason").into() };
+    Ok(match viewer.take(number, step, &mut form).await? {
         Some(record) if record.approved.is_some() => done(&Tab::Overview.of(&number), "Discarded the amendment."),
         Some(_) => done(&Tab::Overview.of(&number), "Withdrawn."),
         None => withdraw_page(&viewer, &viewer.record(number).await?, &form).into_response(),

@@ -53,8 +53,8 @@ impl HtmlSafe for Log {}
 
 impl Log {
     pub async fn read(viewer: &Viewer, peer_id: Uuid, query: Form) -> Result<Self> {
-        let status = query.text("status").parse().ok();
-        let before = query.text("after").parse().ok();
+        let status = query.parse("status");
+        let before = query.after();
         let mut deliveries = deliveries::list(viewer.store(), peer_id, status, before, pager::PAGE + 1).await?;
         let pager = Pager::cut(&query, &mut deliveries, |last| last.id);
         let backlog = deliveries::backlog(viewer.store(), peer_id).await?;

@@ -11,13 +11,12 @@ use crate::{
         access::Permission::Write,
         evaluation::{Id, Unit},
         field::Kind,
-        money::Money,
         number::format_for_typing,
-        record::{self, Number, Record},
-        rental::{Command, DutyKind, Figures},
+        record::{Number, Record},
+        rental::DutyKind,
     },
     paths::Tab,
-    web::{Error, Form, Page, Result, Routes, Viewer, done, input::currencies, once},
+    web::{Error, Form, Page, Result, Routes, Viewer, done, input::currencies, once, step::rental::RecordActuals},
 };
 
 pub fn routes() -> Routes {
@@ -40,14 +39,18 @@ fn page(viewer: &Viewer, record: &Record, row: &Id, form: &Form) -> Result<Page>
     Ok(viewer.step_page(record, &format!("What did row {} use?", stop.row_number()), &body).with_form(form))
 }
 
-async fn show(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<Page> {
+async fn show(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    let row = record.approved.as_ref().and_then(|approved| approved.row(&id)).ok_or(Error::NotFound)?;
-    let earlier = record.state.rental.actuals.get(&id).map(|actuals| &actuals.figures);
+    page(&viewer, &record, &row, &stored_form(&viewer, &record, &row)?)
+}
+
+fn stored_form(viewer: &Viewer, record: &Record, id: &Id) -> Result<Form> {
+    let row = record.approved.as_ref().and_then(|approved| approved.row(id)).ok_or(Error::NotFound)?;
+    let earlier = record.state.rental.actuals.get(id).map(|actuals| &actuals.figures);
     let spent = earlier.and_then(|figures| figures.spent);
     let currency = spent.map(|spent| spent.currency).or(row.chosen_quotes().find_map(|quote| quote.currency));
     let unit = earlier.map(|figures| figures.unit).or(row.expected_use().map(|(_, unit)| unit));
-    let stop = record.require_duty(&DutyKind::Stop.of(&id))?;
+    let stop = record.require_duty(&DutyKind::Stop.of(id))?;
     let latest = stop.done_on.unwrap_or(stop.due.min(record.today(&viewer.context())));
     let values = [
         ("through", Some(latest.to_string())),
@@ -60,7 +63,7 @@ async fn show(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<
     ];
     let form =
         values.into_iter().fold(Form::default(), |form, (name, value)| form.with(name, value.unwrap_or_default()));
-    page(&viewer, &record, &id, &form)
+    Ok(form.opened())
 }
 
 async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, mut form: Form) -> Result<Response> {
@@ -68,19 +71,20 @@ async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, mut form:
     let useful = form.read("useful", Kind::Number);
     let booked = form.read("booked", Kind::Number);
     let unit = form.require("unit", Kind::Choice(Unit::OPTIONS), "Say whether those are hours or GPU-hours");
-    let spent = form.read("spent", Kind::Number).and_then(|amount| {
-        Some(Money {
-            amount,
-            currency: form.require("currency", Kind::Currency, "Choose the currency of the money spent")?,
-        })
-    });
-    if let Some(unit) = unit.filter(|_| form.is_valid()) {
-        let figures = Figures { useful, booked, unit, spent, source: form.text("source").trim().into() };
-        let command = record::Command::Rental(Command::RecordActuals { row: row.clone(), figures, through });
-        let outcome = viewer.change(number, command, &form).await;
-        if form.take_errors(outcome)?.is_some() {
+    let spent = form.read("spent", Kind::Number);
+    let currency = form.read("currency", Kind::Currency);
+    let record = viewer.record(number).await?;
+    // These figures replace all the earlier ones.
+    if record.state.rental.actuals.contains_key(&row) {
+        form.merge_if_outdated(&stored_form(&viewer, &record, &row)?);
+    }
+    if let Some(unit) = unit {
+        let step = RecordActuals { useful, booked, unit, spent, currency, source: form.text("source").into(), through };
+        if let Some(command) = form.take_errors(step.command(row.clone()))?
+            && viewer.take(number, command, &mut form).await?.is_some()
+        {
             return Ok(done(&Tab::Rental.of(&number), "Recorded what was used."));
         }
     }
-    Ok(page(&viewer, &viewer.record(number).await?, &row, &form)?.into_response())
+    Ok(page(&viewer, &record, &row, &form)?.into_response())
 }

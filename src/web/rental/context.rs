@@ -18,7 +18,7 @@ use crate::{
     },
     paths::{Tab, duty_link},
     store::duties,
-    web::{Error, Form, Page, Result, Viewer},
+    web::{Error, Form, Page, Result, Viewer, step::duty::DutyStep},
 };
 
 /// A duty that the viewer may see.
@@ -65,12 +65,16 @@ impl DutyContext {
         self.duty.done_on.is_some() && self.directory.require_confirmer(&self.duty, &self.viewer.account).is_ok()
     }
 
-    /// Says whether it was carried out. If not, the form has the reasons.
-    pub async fn take(&self, action: Option<DutyAction>, form: &mut Form) -> Result<bool> {
-        let Some(action) = action.filter(|_| form.is_valid()) else { return Ok(false) };
-        let command = Command::Duty { duty: self.duty.id.clone(), action };
-        let outcome = self.viewer.change(self.record.number, record::Command::Rental(command), form).await;
-        Ok(form.take_errors(outcome)?.is_some())
+    /// The record after the step. None if the form has errors, which a missing step implies.
+    pub async fn take(&self, step: Option<impl DutyStep>, form: &mut Form) -> Result<Option<Record>> {
+        let Some(action) = self.action(step, form).await? else { return Ok(None) };
+        let command = record::Command::Rental(Command::Duty { duty: self.duty.id.clone(), action });
+        self.viewer.take(self.record.number, command, form).await
+    }
+
+    pub async fn action(&self, step: Option<impl DutyStep>, form: &mut Form) -> Result<Option<DutyAction>> {
+        let Some(step) = step.filter(|_| form.is_valid()) else { return Ok(None) };
+        form.take_errors(step.action(self.viewer.store(), self.today).await)
     }
 
     pub fn page(&self, title: &str, form: &Form, body: &impl Template) -> Page {

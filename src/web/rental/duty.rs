@@ -15,29 +15,37 @@ use crate::{
         access::Permission,
         calendar::format_date,
         choice::choices,
-        evidence::Subject,
+        evidence::{MAX_FILE_BYTES, Subject, file_name, format_size},
         field::Kind,
         record::Number,
-        rental::{DutyAction, DutyId, DutyKind, DutyOutcome, Holder, RenewalChoice},
+        rental::{DutyId, DutyKind, Holder, RenewalChoice},
     },
     paths::{Tab, asking_link},
+    store::{self, evidence, spool::Upload},
     web::{
         Access, Form, Page, Result, Routes, Viewer,
         asking::Waiting,
         done,
         evidence::{Files, Uploader},
+        form_file::FormFile,
         once,
+        step::duty::{Confirm, Outcome},
     },
 };
 
+const ONLY_ATTACH: &str = "_only_attach";
+
 pub fn routes() -> Routes {
     const PATH: &str = "/evaluations/{number}/duties/{duty}";
-    Routes::default().get(PATH, Access::SignedIn, show).post(PATH, Permission::ConfirmOwnDuty, confirm)
+    Routes::default()
+        .get(PATH, Access::SignedIn, show)
+        .post(PATH, Permission::ConfirmOwnDuty, confirm)
+        .with_file(MAX_FILE_BYTES)
 }
 
 choices! {
     Found {
-        Nothing = "passed", "Nothing is left", "The check passes";
+        Nothing = "done", "Nothing is left", "The check passes";
         Something = "failed", "Something is still there", "The check fails, and the copy must be deleted again";
     }
 }
@@ -55,13 +63,25 @@ struct Main<'a> {
 pub struct Confirmation<'a> {
     kind: DutyKind,
     form: &'a Form,
+    max_file_bytes: u64,
 }
 
 impl HtmlSafe for Confirmation<'_> {}
 
 impl<'a> Confirmation<'a> {
-    pub fn of(it: &DutyContext, form: &'a Form) -> Self {
-        Self { kind: it.duty.id.kind, form }
+    pub fn of(it: &DutyContext, form: &'a Form, max_file_bytes: u64) -> Self {
+        Self { kind: it.duty.id.kind, form, max_file_bytes }
+    }
+
+    fn button(&self) -> &'static str {
+        match self.kind {
+            DutyKind::Stop => "Confirm the stop",
+            DutyKind::Delete => "Confirm the deletion",
+            DutyKind::Check => "Record the check",
+            DutyKind::Deposit => "Confirm the payment",
+            DutyKind::Delivery => "Confirm the acceptance",
+            DutyKind::Renewal => "Record the decision",
+        }
     }
 }
 
@@ -79,41 +99,63 @@ async fn show(viewer: Viewer, Path((number, duty)): DutyPath) -> Result<Page> {
     duty_page(viewer, number, duty, Form::default()).await
 }
 
-/// None if the form has errors.
-pub fn read_confirmation(kind: DutyKind, form: &mut Form) -> Option<DutyAction> {
-    let outcome = match kind {
-        DutyKind::Stop | DutyKind::Delete | DutyKind::Deposit | DutyKind::Delivery => Some(DutyOutcome::Done),
-        DutyKind::Renewal => form
-            .require("outcome", Kind::Choice(RenewalChoice::OPTIONS), "Say what was decided")
-            .map(DutyOutcome::Decided),
-        DutyKind::Check => match form.require("outcome", Kind::Choice(Found::OPTIONS), "Say what the check found") {
-            Some(Found::Something) => {
-                let next_check = form.require("next_check", Kind::Date, "Give the day of the next check");
-                next_check.map(|next_check| DutyOutcome::Failed { next_check })
+impl DutyContext {
+    /// Attaches the form's file before anything else, so that no error in the form can lose it. Says whether the
+    /// form also asks to confirm the duty.
+    pub async fn attach_proof<T, F: Future<Output = store::Result<T>>>(
+        &mut self,
+        file: FormFile,
+        form: &mut Form,
+        attach: impl FnOnce(Upload) -> F,
+    ) -> Result<bool> {
+        let only_attaches = form.has(ONLY_ATTACH);
+        match file.take(form) {
+            Some(upload) => {
+                let outcome = attach(upload).await;
+                self.record = self.viewer.record(self.record.number).await?;
+                let name = file_name(form.text("file"));
+                // A second click brings the same file again.
+                let subject = Subject::Duty(self.duty.id.clone());
+                if !self.record.state.evidence.about(&subject).any(|attached| attached.file.name == name) {
+                    form.take_errors(outcome)?;
+                }
             }
-            found => found.map(|_| DutyOutcome::Done),
-        },
-    };
-    let on = form.require("on", Kind::Date, "Give the day on which it happened");
-    let action = DutyAction::Confirm { on: on?, outcome: outcome?, note: form.text("note").into() };
-    form.is_valid().then_some(action)
+            None if only_attaches && form.is_valid() => form.add_error("file", "Choose a file"),
+            None => {}
+        }
+        Ok(!only_attaches)
+    }
 }
 
-async fn confirm(viewer: Viewer, place: DutyPath, mut form: Form) -> Result<Response> {
-    let it = DutyContext::new(viewer, place).await?;
-    let action = read_confirmation(it.duty.id.kind, &mut form);
-    let outcome = if let Some(DutyAction::Confirm { outcome, .. }) = action { Some(outcome) } else { None };
-    if !it.take(action, &mut form).await? {
+pub fn read_confirmation(kind: DutyKind, form: &mut Form) -> Option<Confirm> {
+    let outcome = match kind {
+        DutyKind::Stop | DutyKind::Delete | DutyKind::Deposit | DutyKind::Delivery => Some(Outcome::Done),
+        DutyKind::Renewal => form.require("outcome", Kind::Choice(RenewalChoice::OPTIONS), "Say what was decided"),
+        DutyKind::Check => form.require("outcome", Kind::Choice(Found::OPTIONS), "Say what the check found"),
+    };
+    // The box is hidden for a check that passed, and may still hold a day.
+    let next_check = if outcome == Some(Outcome::Failed) { form.read("next_check", Kind::Date) } else { None };
+    let on = form.require("on", Kind::Date, "Give the day on which it happened");
+    Some(Confirm { outcome: outcome?, on, next_check, note: form.text("note").into() })
+}
+
+async fn confirm(viewer: Viewer, place: DutyPath, file: FormFile, mut form: Form) -> Result<Response> {
+    let mut it = DutyContext::new(viewer.clone(), place).await?;
+    let (record, subject) = (it.record.clone(), Subject::Duty(it.duty.id.clone()));
+    let attach = |upload| evidence::attach(viewer.store(), viewer.account.id, &record, subject, upload);
+    if !it.attach_proof(file, &mut form, attach).await? {
         return Ok(page(&it, &form).into_response());
     }
+    let step = read_confirmation(it.duty.id.kind, &mut form);
+    let outcome = step.as_ref().map(|step| step.outcome);
+    let Some(record) = it.take(step, &mut form).await? else { return Ok(page(&it, &form).into_response()) };
     let is_lead = it.viewer.may(Permission::Write);
-    let record = it.viewer.record(it.record.number).await?;
     if it.duty.id.kind.follows_the_start() && record.state.rental.deletion_before_stop(&it.duty.id.row).is_some() {
         return Ok(done(&it.link(), "Recorded. The deletion is dated before the stop: see the warning below."));
     }
     let notice = match (it.duty.id.kind, outcome) {
-        (_, Some(DutyOutcome::Failed { .. })) => "Recorded the failed check. The deletion is due again.",
-        (_, Some(DutyOutcome::Decided(RenewalChoice::Renew | RenewalChoice::Resize))) if is_lead => {
+        (_, Some(Outcome::Failed)) => "Recorded the failed check. The deletion is due again.",
+        (_, Some(Outcome::Renew | Outcome::Resize)) if is_lead => {
             "Recorded the decision. “Renew” starts the evaluation of the next term."
         }
         (DutyKind::Renewal, _) => "Recorded the decision.",

@@ -113,7 +113,7 @@ async fn extend(viewer: Viewer, Path((number, id)): Path<(Number, Id)>, mut form
     let today = record.today(&viewer.context());
     let mut content = None;
     if let Some(extension) = read_extension(&mut form, row, today) {
-        content = form.take_errors(record.extended(&id, &extension, today).map_err(Into::into))?;
+        content = form.take_errors(record.extended(&id, &extension, today))?;
     }
     let content = match content {
         Some(content) if !form.has("preview") => content,

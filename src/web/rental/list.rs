@@ -62,7 +62,7 @@ async fn all(viewer: Viewer, query: Form) -> Result<Page> {
     if !scopes.contains(&scope) {
         return Err(Refusal::Forbidden(scope.permission().refusal()).into());
     }
-    let filter = Filter { scope, near: None, after: query.text("after").parse().ok(), most: PAGE + 1 };
+    let filter = Filter { scope, near: None, after: query.after(), most: PAGE + 1 };
     let mut found = duties::open(viewer.store(), &viewer.account, &filter).await?;
     let pager = Pager::cut(&query, &mut found, |last| After::from(last));
     let body = All { viewer: &viewer, scopes, current: scope, lines: lines(&viewer, &found), pager };

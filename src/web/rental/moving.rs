@@ -9,10 +9,9 @@ use crate::{
         access::Permission::{self, ConfirmOwnDuty},
         calendar::format_date,
         field::Kind,
-        rental::DutyAction,
     },
-    store::{accounts, duties},
-    web::{Form, Page, Result, Routes, Viewer, done, input::Control, once},
+    store::accounts,
+    web::{Form, Page, Result, Routes, Viewer, done, input::Control, once, step::duty as step},
 };
 
 pub fn routes() -> Routes {
@@ -49,14 +48,14 @@ async fn ask_to_hand_over(viewer: Viewer, place: DutyPath) -> Result<Page> {
 
 async fn hand_over(viewer: Viewer, place: DutyPath, mut form: Form) -> Result<Response> {
     let it = DutyContext::new(viewer, place).await?;
-    let to = duties::assignee(it.viewer.store(), form.text("to")).await?;
-    let notice = match to.account {
+    let step = step::HandOver { to: form.text("to").into(), note: form.text("note").into() };
+    let Some(record) = it.take(Some(step), &mut form).await? else {
+        return Ok(hand_over_page(&it, &form).await?.into_response());
+    };
+    let notice = match record.require_duty(&it.duty.id)?.assignee.account {
         Some(_) => "Handed over. It is now on their Home page.",
         None => "Handed over. That name has no account that can confirm it, so a lead will record it for them.",
     };
-    if !it.take(Some(DutyAction::HandOver { to, note: form.text("note").into() }), &mut form).await? {
-        return Ok(hand_over_page(&it, &form).await?.into_response());
-    }
     Ok(done(&if it.viewer.may(Permission::Read) { it.link() } else { "/".into() }, notice))
 }
 
@@ -79,7 +78,8 @@ async fn ask_to_move(viewer: Viewer, place: DutyPath) -> Result<Page> {
 async fn move_check(viewer: Viewer, place: DutyPath, mut form: Form) -> Result<Response> {
     let it = DutyContext::new(viewer, place).await?;
     let to = form.require("to", Kind::Date, "Give the new day of the check");
-    if !it.take(to.map(|to| DutyAction::MoveCheck { to, reason: form.text("reason").into() }), &mut form).await? {
+    let step = to.map(|to| step::MoveCheck { to, reason: form.text("reason").into() });
+    if it.take(step, &mut form).await?.is_none() {
         return Ok(move_page(&it, &form)?.into_response());
     }
     Ok(done(&it.link(), "The check has its new date."))
@@ -104,7 +104,8 @@ async fn ask_to_correct(viewer: Viewer, place: DutyPath) -> Result<Page> {
 async fn correct(viewer: Viewer, place: DutyPath, mut form: Form) -> Result<Response> {
     let it = DutyContext::new(viewer, place).await?;
     let to = form.require("to", Kind::Date, "Give the day on which it really happened");
-    if !it.take(to.map(|to| DutyAction::Correct { to, reason: form.text("reason").into() }), &mut form).await? {
+    let step = to.map(|to| step::Correct { to, reason: form.text("reason").into() });
+    if it.take(step, &mut form).await?.is_none() {
         return Ok(correction_page(&it, &form)?.into_response());
     }
     Ok(done(&it.link(), "Corrected. The history keeps both days."))

@@ -9,12 +9,11 @@ use axum::{
 use crate::{
     domain::{
         access::Permission::Write,
-        record::{Command, Number, Record},
-        rental::{self, CopyKind},
+        record::{Number, Record},
+        rental::CopyKind,
     },
     paths::Tab,
-    store::{spend::Books, writer},
-    web::{Form, Page, Result, Routes, Viewer, done, once},
+    web::{Form, Page, Result, Routes, Viewer, done, once, step::rental as step},
 };
 
 pub fn routes() -> Routes {
@@ -42,9 +41,8 @@ async fn ask_to_cancel(viewer: Viewer, Path(number): Path<Number>) -> Result<Pag
 }
 
 async fn cancel(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
-    let command = Command::Rental(rental::Command::Cancel { reason: form.text("reason").into() });
-    let outcome = viewer.change(number, command, &form).await;
-    Ok(match form.take_errors(outcome)? {
+    let step = step::Cancel { reason: form.text("reason").into() };
+    Ok(match viewer.take(number, step, &mut form).await? {
         Some(_) => done(&Tab::Rental.of(&number), "Cancelled."),
         None => cancel_page(&viewer, number, &form).await?.into_response(),
     })
@@ -52,9 +50,6 @@ async fn cancel(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> R
 
 async fn copy(viewer: Viewer, Path(number): Path<Number>, form: Form) -> Result<Response> {
     let kind = if form.has("renew") { CopyKind::Renewal } else { CopyKind::Similar };
-    let source = viewer.record(number).await?;
-    let billed = Books::now(viewer.store()).await?.of_record(&source).await?.billed_actuals();
-    let (content, origin) = source.copy_with(kind, billed.as_ref())?;
-    let copy = writer::create(viewer.store(), viewer.account.id, content, Some(origin), form.idempotency_key()).await?;
+    let copy = step::copy(&viewer, number, kind, form.idempotency_key()).await?;
     Ok(done(&Tab::Overview.of(&copy.number), &format!("Started from {number}. Check each item and date it again.")))
 }

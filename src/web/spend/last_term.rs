@@ -12,7 +12,7 @@ use crate::{
         spend::{Basis, RecordSpend},
     },
     paths::Tab,
-    store::{renewals, spend::Books},
+    store::spend::Books,
     web::{Html, Result, Viewer},
 };
 
@@ -26,7 +26,7 @@ struct LastTerm<'a> {
 
 /// Empty unless the record is a renewal.
 pub async fn section(viewer: &Viewer, renewal: &Record) -> Result<Html> {
-    let Some(number) = renewals::rental_before(viewer.store(), renewal.number).await? else {
+    let Some(number) = renewal.state.renews else {
         return Ok(Html::default());
     };
     let rental = viewer.record(number).await?;

@@ -37,7 +37,7 @@ struct List<'a> {
 
 async fn list(viewer: Viewer, query: Form) -> Result<Page> {
     let ledger = ledger::now(viewer.store()).await?;
-    let before = query.text("after").parse().unwrap_or(i64::MAX);
+    let before = query.after().unwrap_or(i64::MAX);
     let matches = ledger.matches.iter().rev().filter(|it| it.is_in_force() && it.seq < before);
     let mut matches: Vec<_> = matches.take(PAGE + 1).collect();
     let pager = Pager::cut(&query, &mut matches, |last| last.seq);

@@ -63,7 +63,7 @@ async fn receive(viewer: Viewer, request: Request) -> Result<Response> {
 
 /// As it was answered, if it was asked.
 pub fn handling(form: &Form) -> Handling {
-    form.text("handling").parse().unwrap_or(Handling::Usual)
+    form.parse("handling").unwrap_or(Handling::Usual)
 }
 
 enum Parsed {

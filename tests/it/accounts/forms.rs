@@ -135,3 +135,26 @@ async fn an_admin_sees_what_admins_changed_and_nothing_of_evaluations() {
         .assert_lacks("RG-1");
     assert_eq!(app.lead().get("/admin/history").await.status, 403);
 }
+
+#[tokio::test]
+async fn signing_in_from_the_link_of_a_download_ends_on_a_page_that_starts_it() {
+    let app = TestApp::start().await;
+    let file = "/audit/export?what=events&format=csv";
+    let sign_in = app.stranger().get(file).await;
+
+    let page = app.auditor().get(sign_in.form("Sign in").value("next")).await;
+
+    assert_eq!(page.assert_shows("You are signed in").header("refresh"), format!("0; url={file}"));
+    assert_eq!(app.auditor().get("/signed-in?file=//example.com/a.csv").await.url.path(), "/");
+}
+
+#[tokio::test]
+async fn an_older_form_of_mail_choices_undoes_nothing() {
+    let app = TestApp::start().await;
+    let older = app.lead().get("/account/notifications").await.form("Save");
+    older.clone().tick("topics").send().await.assert_shows("Saved");
+
+    let page = older.send().await;
+
+    assert!(!page.assert_shows("changed after you opened the form").form("Save").is_ticked("topics"));
+}

@@ -44,7 +44,8 @@ async fn a_failed_check_puts_the_deletion_to_the_same_link_again_and_a_passed_on
     deletion.open(&app).await.form("Confirm the deletion").send().await;
 
     let failure = check.open(&app).await.form("Record the check").tick("Something is still there");
-    failure.fill("If it failed", "2027-02-20").fill("What was looked at", "A snapshot is left").send().await;
+    let page = failure.fill("If it failed", "2027-02-20").fill("What was looked at", "A snapshot is left").send().await;
+    page.assert_shows("The check of 15 Feb 2027 is recorded as failed");
     deletion.open(&app).await.assert_shows("A snapshot is left").form("Confirm the deletion").send().await;
     let passed = check.open(&app).await.form("Record the check").tick("Nothing is left").send().await;
 

@@ -1,5 +1,6 @@
 //! Asking the person who knows, most of whom have a link and no account.
 
+mod again;
 mod consent;
 mod duties;
 mod endings;

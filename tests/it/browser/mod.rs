@@ -1,5 +1,6 @@
 //! The product in Chromium.
 
+mod back;
 mod every_page;
 mod reviewing;
 mod story;

@@ -5,12 +5,12 @@ mod register;
 mod streaming;
 mod workbook;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs};
 
 use rentgate::domain::record::{Command, Number};
 use serde_json::Value;
 
-use crate::support::{Draft, Reply, TestApp, inference};
+use crate::support::{Draft, Persona, Reply, TestApp, inference};
 
 pub type Line = BTreeMap<String, String>;
 
@@ -58,18 +58,43 @@ pub fn with_things_left_out() -> Draft {
     inference().with("rows[0].quotes", expired).with("claims", claims)
 }
 
-/// Spreadsheets and scripts find their columns by these headings, so one may be added but never renamed.
-#[tokio::test]
-async fn the_columns_change_only_on_purpose() {
-    let app = TestApp::start().await;
-    let mut columns = String::new();
+const EXPORTS: [&str; 6] = ["register", "events", "decisions", "exceptions", "rentals", "spend"];
+/// A file for each release, with its [`headings`].
+pub const RELEASED_HEADINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/exports/released");
 
-    for what in ["register", "events", "decisions", "exceptions", "rentals", "spend"] {
-        let reply = app.auditor().get(&format!("/audit/export?what={what}&format=csv")).await;
+/// A line for each column of each export: `register: Title`.
+pub async fn headings(person: &Persona) -> String {
+    let mut headings = String::new();
+    for what in EXPORTS {
+        let reply = person.get(&format!("/audit/export?what={what}&format=csv")).await;
         for heading in csv::Reader::from_reader(&reply.bytes[..]).headers().unwrap() {
-            columns += &format!("{what}: {heading}\n");
+            headings += &format!("{what}: {heading}\n");
         }
     }
+    headings
+}
 
+#[tokio::test]
+async fn the_columns_change_only_on_purpose() {
+    let columns = headings(TestApp::start().await.auditor()).await;
     insta::assert_snapshot!(columns);
+}
+
+/// Spreadsheets and scripts find their columns by heading or by position.
+#[tokio::test]
+async fn the_columns_of_each_release_still_come_first() {
+    let today = headings(TestApp::start().await.auditor()).await;
+    let of_export = |headings: &str, what| -> Vec<String> {
+        headings.lines().filter(|line| line.starts_with(what)).map(String::from).collect()
+    };
+
+    for release in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases")).unwrap() {
+        let version = release.unwrap().file_name().into_string().unwrap();
+        let released = fs::read_to_string(format!("{RELEASED_HEADINGS}/{version}.txt")).unwrap();
+        for what in EXPORTS {
+            let (then, mut now) = (of_export(&released, what), of_export(&today, what));
+            now.truncate(then.len());
+            assert_eq!(now, then, "a column of {version} has moved or gone. New ones go last");
+        }
+    }
 }

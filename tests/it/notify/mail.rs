@@ -45,7 +45,10 @@ async fn only_reviewers_who_can_approve_are_asked() {
     app.deactivate(&app.person("Gone Away", &[Role::Reviewer]).await).await;
     let number = author.create(reserved()).await;
 
-    app.lead().act(number, |_| Command::Submit { version: 1, reviewer: Some(kim.account().person()) }).await.unwrap();
+    app.lead()
+        .act(number, |_| Command::Submit { version: 1, reviewer: Some(kim.account().email.clone()) })
+        .await
+        .unwrap();
     assert_eq!(server.headlines(&app).await, ["kim: Waiting for you: RG-1 Support model"]);
 
     kim.approve(number).await;
@@ -74,7 +77,7 @@ async fn people_choose_what_they_get() {
     let saved = page.assert_lacks("Sent back to me").form("Save").tick("Waiting for my review").send().await;
     assert!(!saved.form("Save").is_ticked("Waiting for my review"));
     let number = app.lead().create(inference()).await;
-    let reviewer = Some(app.reviewer().account().person());
+    let reviewer = Some(app.reviewer().account().email.clone());
     let comment = |_: &Record| Command::Discussion(discussion::Command { about: None, text: "Urgent".into() });
 
     app.lead().act(number, |_| Command::Submit { version: 1, reviewer }).await.unwrap();

@@ -67,6 +67,7 @@ struct Mailroom {
 impl MailServer {
     /// `mode` is `starttls`, `tls`, `plain` or `microsoft`. The last refuses passwords as Microsoft 365 does, and takes
     /// the OAuth token "granted".
+    #[allow(deprecated, reason = "ring is the one provider that is compiled in")]
     pub fn start(mode: &'static str) -> Self {
         let folder = TempDir::new().unwrap();
         certify_localhost(folder.path());

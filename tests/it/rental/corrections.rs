@@ -86,3 +86,21 @@ async fn an_open_amendment_ends_when_the_rental_closes() {
     app.lead().open(number, "/history").await.assert_shows("Discarded the amendment: the rental has closed");
     app.assert_verified();
 }
+
+#[tokio::test]
+async fn a_second_deletion_cannot_be_corrected_to_before_the_check_that_failed() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    app.set_date(date!(2027 - 02 - 20));
+    confirm(&app, number, "stop", "2027-02-14").await;
+    confirm(&app, number, "delete", "2027-02-15").await;
+    let check = duty(app.lead(), number, "check").await.form("Record the check").tick("Something is still there");
+    let check = check.fill("If it failed", "2027-02-25").fill("On which day", "2027-02-17");
+    check.fill("What was looked at", "A snapshot is left").send().await;
+    confirm(&app, number, "delete", "2027-02-19").await;
+
+    let correction = duty(app.lead(), number, "delete").await.follow("Correct the day").await.form("Correct the day");
+    let page = correction.fill("On which day", "2027-02-16").fill("Why", "Typo").send().await;
+
+    assert_eq!(page.errors(), ["Give a day on or after the last check, 17 Feb 2027"]);
+}

@@ -1,9 +1,13 @@
 use futures_util::future::join_all;
-use reqwest::Method;
+use reqwest::{
+    Method,
+    multipart::{Form, Part},
+};
 use sha2::{Digest, Sha256};
+use time::macros::date;
 
 use super::{duty, staffed, upload};
-use crate::support::{TestApp, reserved, training};
+use crate::support::{Persona, TestApp, reserved, training};
 
 const QUOTE: &str = "row.r1-1.quote.q1-1";
 
@@ -109,4 +113,28 @@ async fn more_uploads_at_once_than_there_are_turns_or_connections_all_arrive() {
     join_all((0..30).map(|n| upload(app.lead(), number, QUOTE, "run.log", vec![n; 300_000]))).await;
 
     assert_eq!((app.record(number).await.state.evidence.attachments.len(), chunks(&app).await), (30, 60));
+}
+
+#[tokio::test]
+async fn confirming_a_duty_attaches_its_proof_once_even_past_a_mistake() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    app.set_date(date!(2027 - 02 - 15));
+    let confirm = async |person: &Persona, day: &'static str| {
+        let proof = Part::text("all off").file_name("stop.log");
+        let form = Form::new().text("on", day).text("note", "Seen twice").part("file", proof);
+        person.send(person.request(Method::POST, "/evaluations/1/duties/r1-1.stop").multipart(form)).await
+    };
+
+    let interrupted = confirm(&app.stranger(), "2027-02-14").await;
+    assert_eq!(interrupted.assert_shows("Seen twice").status, 401);
+    let without_file = [("on", "2027-02-14"), ("file", "stop.log")];
+    app.lead()
+        .post("/evaluations/1/duties/r1-1.stop", &without_file)
+        .await
+        .assert_shows("It did not come with the form");
+    confirm(app.lead(), "2027-03-01").await.assert_shows("Give a day that has come").assert_shows("stop.log");
+    confirm(app.lead(), "2027-02-14").await.assert_shows("Recorded the stop");
+
+    assert_eq!(app.actions(number).await[3..], ["evidence_attached", "rental_stopped"]);
 }

@@ -99,7 +99,7 @@ async fn the_record_stops_naming_a_reviewer_who_has_left() {
     let app = TestApp::start().await;
     let karin = app.person("Karin Lindqvist", &[Role::Reviewer]).await;
     let number = app.lead().create(training()).await;
-    let reviewer = Some(karin.account().person());
+    let reviewer = Some(karin.account().email.clone());
     app.lead().act(number, |_| Command::Submit { version: 1, reviewer }).await.unwrap();
     app.lead().open(number, "").await.assert_shows("Karin Lindqvist, or any other reviewer");
 

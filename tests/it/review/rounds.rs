@@ -129,3 +129,16 @@ async fn the_amendment_of_a_closed_rental_waits_for_nobody() {
     app.reviewer().get("/").await.assert_lacks("Waiting for a review");
     app.lead().get("/").await.assert_lacks("Sent for review");
 }
+
+#[tokio::test]
+async fn a_note_beside_approve_goes_along_to_sending_back_or_declining() {
+    let app = TestApp::start().await;
+    let number = app.lead().submit(training()).await;
+    let review = app.reviewer().open(number, "/review").await;
+
+    for (button, label) in [("Send back", "Anything else"), ("Decline", "Why")] {
+        let next = review.form(button).fill("Note with", "The hours look high").send().await;
+        assert_eq!(next.form(button).value(label), "The hours look high");
+    }
+    assert_eq!(app.actions(number).await.last().unwrap(), "submitted");
+}

@@ -21,6 +21,13 @@ pub enum JavaScript {
     Off,
 }
 
+/// Whether the browser keeps a page alive for Back. It may drop one at any time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BackCache {
+    On,
+    Off,
+}
+
 pub struct Browser {
     pub client: Client,
     base: Url,
@@ -43,6 +50,10 @@ impl Drop for Driver {
 
 impl Browser {
     pub async fn open(base: &Url, javascript: JavaScript) -> Self {
+        Self::open_with(base, javascript, BackCache::On).await
+    }
+
+    pub async fn open_with(base: &Url, javascript: JavaScript, cache: BackCache) -> Self {
         let folder = TempDir::new().unwrap();
         let mut command = Command::new("chromedriver");
         command
@@ -66,7 +77,11 @@ impl Browser {
             "--disable-component-update",
             "--disable-sync",
             "--disable-dev-shm-usage",
-            "--enable-features=BackForwardCache",
+            if cache == BackCache::On {
+                "--enable-features=BackForwardCache"
+            } else {
+                "--disable-features=BackForwardCache"
+            },
             "--lang=en-US",
             "--window-size=1280,900",
         ];
@@ -111,6 +126,12 @@ impl Browser {
     pub async fn assert_shows(&self, words: &str) {
         let text = self.text().await;
         assert!(text.contains(words), "the page does not show {words:?}:\n{text}");
+    }
+
+    /// Whether the page has a button whose words start with these.
+    pub async fn offers(&self, words: &str) -> bool {
+        let path = format!("//button[starts-with(normalize-space(.), \"{words}\")]");
+        !self.client.find_all(Locator::XPath(&path)).await.unwrap().is_empty()
     }
 
     /// The first visible element whose words start with these, of the first of these kinds that has one.

@@ -29,7 +29,7 @@ use time::{Date, macros::date};
 use tokio::{net::TcpListener, task::JoinSet};
 
 pub use self::{
-    browser::{Browser, JavaScript},
+    browser::{BackCache, Browser, JavaScript},
     draft::{Draft, GATE_CASES, inference, reserved, training},
     persona::Persona,
     program::Program,

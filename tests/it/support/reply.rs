@@ -81,8 +81,11 @@ impl Reply {
         self
     }
 
-    /// Follows the first link whose words start with these.
+    /// Follows the first link whose words start with these, or a button that begins another form.
     pub async fn follow(&self, link: &str) -> Reply {
+        if self.texts("button[name=begin]").iter().any(|words| words.starts_with(link)) {
+            return self.form(link).send().await;
+        }
         let found = self.texts("a[href]").iter().position(|words| words.starts_with(link));
         let found = found.unwrap_or_else(|| panic!("{} has no link {link:?}:\n{}", self.url, self.text()));
         self.person.get(self.url.join(&self.attributes("a[href]", "href")[found]).unwrap().as_str()).await

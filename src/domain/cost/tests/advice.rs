@@ -45,33 +45,3 @@ fn a_promise_of_uptime_is_cited_against_spot() {
         [("checklist.fabric:choice".into(), Some(Fit::Reserved)), ("row.r1-1.workload:sla".into(), None)]
     );
 }
-
-#[test]
-fn demand_and_the_checklist_offer_each_other() {
-    let read = |answer: &str| {
-        demand_in_checklist(&evaluation(json!({"checklist": {"predictable_hours": {"answer": answer}}})))
-    };
-    let written = Evaluation { rows: vec![row([1200, 1700, 2400], &[])], ..Evaluation::default() };
-
-    assert_eq!(demand_in_words(&written).unwrap(), "1,200 low, 1,700 base, 2,400 high");
-    for answer in
-        ["1,200 low, 1,700 base, 2,400 high", "Base: 1700; low: 1200; high: 2400 GPU-hours.", "1200/1700/2400"]
-    {
-        assert_eq!(read(answer), Some(written.rows[0].demand), "{answer}");
-    }
-    for answer in
-        ["1.2 low, 1.7 base, 2.4 million high", "100, 200, 300 a month", "1,200 to 2,400", "1.200 / 1.700 / 2.400"]
-    {
-        assert_eq!(read(answer), None, "{answer}");
-    }
-}
-
-#[test]
-fn a_second_row_is_offered_its_own_hours_and_not_the_first_rows() {
-    let evaluation = evaluation(json!({
-        "checklist": {"predictable_hours": {"answer": "1 low, 2 base, 3 high"}},
-        "rows": [{"demand": {"low": 1, "base": 2, "high": 3}}, {"hours": {"expected": 100, "unit": "hours"}, "supply": {"gpus": 8}}],
-    }));
-    let offer = demand_to_offer(&evaluation, &evaluation.rows[1]);
-    assert_eq!(offer, Some(Cases { base: Some(number("800")), ..Cases::default() }));
-}

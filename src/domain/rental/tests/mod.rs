@@ -120,7 +120,7 @@ impl Story {
     pub fn directory(&self) -> Directory {
         let keys = |it: &Account| [Assignee::named(&it.name), it.person().into()].map(|name| (name.key(), it.id));
         let holders = self.people[..AUDITOR].iter().flat_map(keys).map(|(key, id)| (key, Holder::Account(id)));
-        Directory { holders: holders.collect(), reviewers: self.people.to_vec() }
+        Directory { holders: holders.collect(), reviewers: self.people.to_vec(), ..Directory::default() }
     }
 
     pub fn row(&self) -> Id {

@@ -22,7 +22,7 @@ use crate::{
         spend::{FlagKind, Reason},
     },
     store::duties::Scope,
-    web::api::duties::Outcome,
+    web::step::duty::Outcome,
 };
 
 /// Describes closed sets that `choices!` has declared. Programs know each by the name that is given here.

@@ -6,7 +6,12 @@ use rentgate::{demo, domain::access::Role, web::Settings};
 use serde_json::Value;
 
 use super::{Answers, EMAIL, PASSWORD, RELEASES, call, history};
-use crate::{operating::instance::Run, support::TestApp, usage::upload};
+use crate::{
+    exports::{RELEASED_HEADINGS, headings},
+    operating::instance::Run,
+    support::TestApp,
+    usage::upload,
+};
 
 #[tokio::test]
 async fn this_version_has_left_a_backup_and_a_bundle() {
@@ -57,5 +62,6 @@ async fn keep(folder: &Path) {
     fs::write(folder.join("decisions.json"), serde_json::to_vec(&decisions).unwrap()).unwrap();
     let answers = Answers { history: history(&app, &token).await, token, evaluations };
     fs::write(folder.join("answers.json"), serde_json::to_vec(&answers).unwrap()).unwrap();
+    fs::write(format!("{RELEASED_HEADINGS}/{}.txt", env!("CARGO_PKG_VERSION")), headings(&sam).await).unwrap();
     app.command().arg("backup").arg(folder.join("backup.zip")).ends_with(0);
 }
