@@ -153,7 +153,7 @@ impl Organisation {
     fn policy_summary(&self, before: &Self, changes: &[Change]) -> String {
         let is_about_approvals = self.solo != before.solo || self.policy.rules != before.policy.rules;
         if !is_about_approvals && !changes.is_empty() {
-            let labels: Vec<_> = changes.iter().map(|change| change.label.as_str()).collect();
+            let labels: Vec<_> = changes.iter().map(|change| change.label.to_string()).collect();
             return format!("Changed the policy: {}", labels.join(", "));
         }
         let approvals =
