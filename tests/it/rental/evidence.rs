@@ -127,7 +127,7 @@ async fn confirming_a_duty_attaches_its_proof_once_even_past_a_mistake() {
     };
 
     let interrupted = confirm(&app.stranger(), "2027-02-14").await;
-    assert_eq!(interrupted.assert_shows("Seen twice").status, 401);
+    assert!(interrupted.form("Sign in").value("kept").contains("Seen+twice"));
     let without_file = [("on", "2027-02-14"), ("file", "stop.log")];
     app.lead()
         .post("/evaluations/1/duties/r1-1.stop", &without_file)
