@@ -13,6 +13,11 @@ const MAX_DUTIES: usize = 12;
 /// Empty if nothing that a period lists has changed.
 pub fn afterwards(then: &Record, now: &Record, days: &Days) -> String {
     let mut sentences = Vec::from_iter(review(then, now, days));
+    match (then.state.signed_on, now.state.signed_on) {
+        (None, Some(day)) => sentences.push(format!("Marked as signed on {}", format_date(day))),
+        (Some(_), None) if now.approved.is_none() => sentences.push("No longer marked as signed".into()),
+        _ => {}
+    }
     if then.state.rental.phase().is_some() {
         sentences.extend(terms(then, now));
     }
@@ -43,12 +48,12 @@ fn review(then: &Record, now: &Record, days: &Days) -> Option<String> {
 
 /// The days and the amount in force, as far as they differ.
 fn terms(then: &Record, now: &Record) -> Vec<String> {
-    let window = |record: &Record| record.approved.as_ref().map(|content| content.window());
+    let window = |record: &Record| record.in_force().map(|content| content.window());
     let mut sentences = Vec::new();
     if let Some((Some(first), Some(last))) = window(now).filter(|_| window(now) != window(then)) {
         sentences.push(format!("Its days are now {} to {}", format_date(first), format_date(last)));
     }
-    let amount = |record: &Record| record.approved_amount().map(|amount| amount.to_string());
+    let amount = |record: &Record| record.amount_in_force().map(|amount| amount.to_string());
     if let Some(later) = amount(now).filter(|later| Some(later) != amount(then).as_ref()) {
         sentences.push(format!("Its amount is now {later}"));
     }

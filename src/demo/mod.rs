@@ -7,6 +7,7 @@ mod examples;
 mod rentals;
 mod reservation;
 mod reviews;
+mod signed;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -38,6 +39,7 @@ pub async fn fill(store: &Store) -> anyhow::Result<BTreeMap<Role, Uuid>> {
         store.clock().set(now + Duration::days(day));
         rentals::play(&mut stage, day).await.with_context(|| format!("the demo's rentals, day {day}"))?;
         reservation::play(&mut stage, day).await.with_context(|| format!("the demo's reservation, day {day}"))?;
+        signed::play(&mut stage, day).await.with_context(|| format!("the demo's signed contract, day {day}"))?;
         asks::play(&mut stage, day).await.with_context(|| format!("the demo's asks, day {day}"))?;
         reviews::play(&mut stage, day).await.with_context(|| format!("the demo's reviews, day {day}"))?;
         bills::play(&mut stage, day).await.with_context(|| format!("the demo's bills, day {day}"))?;

@@ -50,7 +50,8 @@ impl Notifier {
 
 /// Spares the reminders a look at every record of a large import.
 fn may_move_a_deadline(event: &Event) -> bool {
-    event.action() != Action::Created || event.changes.iter().any(|change| change.path.ends_with("valid_until"))
+    let is_signed = event.update().is_some_and(|update| update.event.contract().is_some());
+    event.action() != Action::Created || is_signed || event.changes.iter().any(|change| change.path.ends_with("valid_until"))
 }
 
 async fn mail_about(store: &Store, event: &Event, audience: &Audience) -> Result<Vec<Message>> {

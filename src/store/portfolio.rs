@@ -1,4 +1,4 @@
-//! All approved rentals together: what runs, what ends, what it costs and where the data is.
+//! All approved and signed rentals together: what runs, what ends, what it costs and where the data is.
 
 use sqlx::{AssertSqlSafe, FromRow, Row, postgres::PgRow, types::Json};
 use time::Date;
@@ -19,12 +19,13 @@ const HAS_ENDED: &str = "coalesce(ends_at <= $1, last_day < $2)";
 choices! {
     /// The sets of rows that the portfolio counts and lists.
     Group {
-        Live = "live", "Running and coming", "Approved rows that have not been stopped";
+        Live = "live", "Running and coming", "Approved and signed rows that have not been stopped";
         Running = "running", "Running now", "The first day has come, and nobody has confirmed a stop";
-        Coming = "coming", "Coming", "Approved, with the first day still ahead";
+        Coming = "coming", "Coming", "Approved or signed, with the first day still ahead";
         Ending = "ending", "Ending within 30 days", "With those that are past their last day and not yet stopped";
         Renewing = "renewing", "Renewals to decide", "The notice date, or the end of a reservation, is within 90 days";
         Outside = "outside", "Data held by providers", "A provider holds a copy of the data until a check shows that it is gone";
+        Signed = "signed", "Signed, not approved", "Contracts that were marked as already signed, and have not passed the gate";
         Unpriced = "unpriced", "Without a price", "No chosen quote says what they come to, so the sums leave them out";
     }
 }
@@ -39,6 +40,7 @@ impl Group {
             Self::Ending => ("NOT stopped AND last_day <= $2 + 30".into(), "last_day"),
             Self::Renewing => (format!("renew_by <= $2 + {}", RENEWAL_NOTICE.whole_days()), "renew_by"),
             Self::Outside => (format!("copy IS NOT NULL AND {HAS_BEGUN}"), "check_due"),
+            Self::Signed => ("NOT stopped AND is_signed".into(), "first_day"),
             Self::Unpriced => ("NOT stopped AND NOT priced".into(), "first_day"),
         }
     }
@@ -59,6 +61,7 @@ pub struct Booked {
     pub description: String,
     pub provider: String,
     pub committed: bool,
+    pub is_signed: bool,
     pub first_day: Date,
     pub last_day: Date,
     pub has_begun: bool,
@@ -79,6 +82,7 @@ impl FromRow<'_, PgRow> for Booked {
             description: row.try_get("description")?,
             provider: row.try_get("provider")?,
             committed: row.try_get("committed")?,
+            is_signed: row.try_get("is_signed")?,
             first_day: row.try_get("first_day")?,
             last_day: row.try_get("last_day")?,
             has_begun: row.try_get("has_begun")?,

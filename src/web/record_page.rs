@@ -24,6 +24,7 @@ pub struct Tags {
     /// That of the duty which is due first, once it is overdue.
     lateness: Option<Timing>,
     self_approved: bool,
+    is_only_signed: bool,
 }
 
 impl HtmlSafe for Tags {}
@@ -38,6 +39,7 @@ impl Tags {
             stage: state.rental.phase().map(|phase| phase.stage_on(*day, record.first_open_day())),
             lateness: lateness(state.rental.next_duty().map(|duty| duty.due), *day),
             self_approved: state.approval.as_ref().is_some_and(|approval| approval.is_self_approved()),
+            is_only_signed: record.is_only_signed(),
         }
     }
 
@@ -48,6 +50,7 @@ impl Tags {
             stage: item.phase.map(|phase| phase.stage_on(day, item.first_day)),
             lateness: lateness(item.next_duty.map(|(_, due)| due), day),
             self_approved: item.self_approved,
+            is_only_signed: item.phase.is_some() && item.decision != Decision::Rent,
         }
     }
 

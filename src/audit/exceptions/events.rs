@@ -1,8 +1,11 @@
 //! The exceptions that a single event shows.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use time::Date;
+
 use super::Kind;
 use crate::domain::{
+    calendar::format_date,
     event::{Action, Event, RecordEvent, ReviewEvent},
     record::{Approval, Signature},
 };
@@ -17,6 +20,8 @@ pub struct Departure {
 /// Where an auditor looks in an event, if it can be an exception at all.
 enum Concern {
     Approval,
+    /// An edit can mark a contract as signed.
+    Writing,
     /// An event of a record that is an exception in itself.
     Record(Kind),
     /// The same for an event about no record, told with its changes to these paths.
@@ -27,6 +32,7 @@ fn concern(action: Action) -> Option<Concern> {
     use Action::*;
     match action {
         Approved => Some(Concern::Approval),
+        Created | Edited => Some(Concern::Writing),
         CheckFailed => Some(Concern::Record(Kind::CheckFailed)),
         DutyCorrected => Some(Concern::Record(Kind::DayCorrected)),
         QuestionPassed => Some(Concern::Record(Kind::QuestionPassed)),
@@ -42,7 +48,7 @@ fn concern(action: Action) -> Option<Concern> {
         AccountAdded | AccountDeactivated | RolesChanged => {
             Some(Concern::General(Kind::RoleChange, &["roles", "active"]))
         }
-        Created | Edited | Submitted | SentBack | Declined | Withdrawn | RentalStopped | CopyDeleted | CheckPassed
+        Submitted | SentBack | Declined | Withdrawn | RentalStopped | CopyDeleted | CheckPassed
         | RenewalDecided | DepositPaid | DeliveryAccepted | CheckMoved | DutyHandedOver | ActualsRecorded
         | RentalCancelled | EvidenceAttached | EvidenceRemoved | Commented | AccountChanged | PasswordChanged
         | LinkIssued | SignOnConnected | SignOnDisconnected | TokenCreated | TokenRevoked | CalendarLinkMade
@@ -59,8 +65,8 @@ pub fn general_actions() -> impl Iterator<Item = Action> {
 }
 
 pub fn in_event(event: &Event) -> Vec<Departure> {
+    let who = event.actor.as_ref().map_or("The command line or the app", |actor| &actor.name);
     let itself = |kind, paths| {
-        let who = event.actor.as_ref().map_or("The command line or the app", |actor| &actor.name);
         vec![Departure { kind, who: who.into(), what: with_changes(event, paths) }]
     };
     match (concern(event.action()), event.update().map(|update| &update.event)) {
@@ -69,10 +75,21 @@ pub fn in_event(event: &Event) -> Vec<Departure> {
         {
             in_approval(approval)
         }
+        (Some(Concern::Writing), _) => Vec::from_iter(marked_as_signed(event).map(|day| Departure {
+            kind: Kind::SignedWithoutApproval,
+            who: who.into(),
+            what: format!("Marked as signed on {}, with no approval", format_date(day)),
+        })),
         (Some(Concern::Record(kind)), _) => itself(kind, &[]),
         (Some(Concern::General(kind, paths)), _) => itself(kind, paths),
         (Some(Concern::Approval) | None, _) => Vec::new(),
     }
+}
+
+/// The day of signing, if this event gave it. It is an exception only if the organisation was set up by then.
+pub fn marked_as_signed(event: &Event) -> Option<Date> {
+    let contract = event.update()?.event.contract()?;
+    event.changes.iter().any(|change| change.path == "signed_on").then_some(contract.signed_on)
 }
 
 fn in_approval(approval: &Approval) -> Vec<Departure> {

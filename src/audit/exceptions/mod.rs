@@ -7,7 +7,7 @@ use time::Date;
 
 pub use self::{
     duties::{DutyException, Rewording, in_duties},
-    events::{Departure, general_actions, in_event},
+    events::{Departure, general_actions, in_event, marked_as_signed},
 };
 use crate::domain::{choice::choices, record::Number};
 
@@ -15,6 +15,7 @@ choices! {
     Kind {
         SelfApproved = "self_approved", "Self-approved";
         AfterTheStart = "approved_after_the_start", "Approved after the start";
+        SignedWithoutApproval = "signed_without_approval", "Signed without an approval";
         StartNotConfirmed = "start_not_confirmed", "Start not confirmed";
         Warning = "warning_acknowledged", "Warnings acknowledged";
         StoppedLate = "stopped_late", "Stopped late";

@@ -201,7 +201,7 @@ impl Record {
             blanks: findings.iter().filter(|finding| finding.severity == Severity::Blank).count(),
             note,
         };
-        let edit = (RecordEvent::Review(ReviewEvent::Edited(Writing { origin: None })), Some(content));
+        let edit = (RecordEvent::Review(ReviewEvent::Edited(Writing::new(None))), Some(content));
         Ok(has_written.then_some(edit).into_iter().chain([step(AskEvent::AskAnswered(answer))]).collect())
     }
 

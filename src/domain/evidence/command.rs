@@ -73,7 +73,7 @@ impl Record {
     /// A rental that is over still takes files, since the last bill comes after the end.
     pub fn require_attachable(&self, subject: &Subject, who: &Account, directory: &Directory) -> Result<(), Refusal> {
         self.require_keeper(subject, who, directory)?;
-        if self.approved.is_none() {
+        if self.in_force().is_none() {
             self.require_editable()?;
         }
         if self.state.evidence.attachments.len() >= MAX_FILES {

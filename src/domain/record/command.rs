@@ -128,7 +128,7 @@ impl Record {
         let unapproved = source.filter(|source| source.approved.is_none());
         let earlier_authors = unapproved.map(|source| source.state.authors.clone()).unwrap_or_default();
         let earlier_writers = unapproved.map(|source| source.state.asks.writers.clone()).unwrap_or_default();
-        let event = RecordEvent::Review(ReviewEvent::Created(Creation { origin, earlier_authors, earlier_writers }));
+        let event = RecordEvent::Review(ReviewEvent::Created(Creation { origin, earlier_authors, earlier_writers, contract: None }));
         let executed = record.apply(event, Some(content), actor, context)?;
         Ok((record, executed))
     }
@@ -147,11 +147,11 @@ impl Record {
                 self.require_version(version)?;
                 self.require_editable()?;
                 content.match_by_position(&self.content);
-                (Review(ReviewEvent::Edited(Writing { origin })), Some(*content))
+                (Review(ReviewEvent::Edited(Writing::new(origin))), Some(*content))
             }
             Command::Edit { edit, origin } => {
                 self.require_editable()?;
-                (Review(ReviewEvent::Edited(Writing { origin })), Some(edit.applied_to(self, context)?))
+                (Review(ReviewEvent::Edited(Writing::new(origin))), Some(edit.applied_to(self, context)?))
             }
             Command::Submit { version, reviewer } => {
                 (Review(self.submit(version, reviewer, &directory.reviewers, context)?), None)
@@ -222,7 +222,7 @@ impl Record {
 
     pub(in crate::domain) fn apply(
         &mut self,
-        event: RecordEvent,
+        mut event: RecordEvent,
         content: Option<Evaluation>,
         actor: Actor,
         context: &Context<'_>,
@@ -241,6 +241,12 @@ impl Record {
         }
         if matches!(&event, RecordEvent::Review(ReviewEvent::Approved(approval)) if approval.is_complete()) {
             self.approved = Some(self.content.clone());
+        }
+
+        match &mut event {
+            RecordEvent::Review(ReviewEvent::Created(it)) => it.contract = self.contract(&actor.person(), context),
+            RecordEvent::Review(ReviewEvent::Edited(it)) => it.contract = self.contract(&self.state.lead, context),
+            _ => {}
         }
 
         let summary = event.summary(&self.state, &changes);

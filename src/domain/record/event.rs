@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Number, RecordState, Stamp};
+use super::{Contract, Number, RecordState, Stamp};
 use crate::domain::{
     access::Person,
     change::Change,
@@ -27,11 +27,22 @@ pub struct Creation {
     /// The mailboxes of whoever wrote in it through an ask.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub earlier_writers: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Contract>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Writing {
     pub origin: Option<Origin>,
+    /// Set for as long as the record is a signed contract with no approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contract: Option<Contract>,
+}
+
+impl Writing {
+    pub fn new(origin: Option<Origin>) -> Self {
+        Self { origin, contract: None }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

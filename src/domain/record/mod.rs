@@ -4,6 +4,7 @@ mod approval;
 mod audit_view;
 mod command;
 mod demands;
+mod contract;
 mod edit;
 mod event;
 mod marks;
@@ -22,6 +23,7 @@ pub use self::{
     approval::{Approval, Signature},
     audit_view::AuditView,
     command::{Command, Executed},
+    contract::Contract,
     edit::{Edit, FieldEdit, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
     marks::{Mark, marks},

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
-use super::{Approval, Number, Origin, Rejection, SendBack, Signature};
+use super::{Approval, Contract, Number, Origin, Rejection, SendBack, Signature};
 use crate::domain::{
     access::Person,
     ask::{Asks, NO_LEAD},
@@ -94,6 +94,9 @@ pub struct RecordState {
     pub signatures: Vec<Signature>,
     /// The approval in force.
     pub approval: Option<Approval>,
+    /// The day on which its contract was signed, for as long as it has no approval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signed_on: Option<Date>,
     /// The latest decline, of the record or of an amendment.
     pub rejection: Option<Rejection>,
     pub rental: Rental,
@@ -192,8 +195,10 @@ impl RecordState {
                 self.renews = creation.origin.as_ref().and_then(Origin::renews);
                 self.authors.extend(&creation.earlier_authors);
                 self.asks.writers.clone_from(&creation.earlier_writers);
+                self.follow_contract(creation.contract.as_ref(), stamp);
             }
-            ReviewEvent::Edited(_) => {
+            ReviewEvent::Edited(writing) => {
+                self.follow_contract(writing.contract.as_ref(), stamp);
                 self.editors.insert(stamp.by.id);
                 if self.review != ReviewState::SentBack {
                     self.move_to(ReviewState::Draft);
@@ -215,6 +220,7 @@ impl RecordState {
                 self.signatures.clone_from(&approval.signatures);
             }
             ReviewEvent::Approved(approval) => {
+                self.signed_on = None;
                 self.asks.note_approval(approval.version);
                 self.rental.apply_approval(approval, stamp);
                 self.evidence.seal(approval.version);
@@ -226,7 +232,18 @@ impl RecordState {
                 self.rejection = Some(rejection.clone());
                 self.end_round(ReviewState::Declined);
             }
-            ReviewEvent::Withdrawn(_) => self.end_round(ReviewState::Withdrawn),
+            ReviewEvent::Withdrawn(_) => {
+                self.follow_contract(None, stamp);
+                self.end_round(ReviewState::Withdrawn);
+            }
+        }
+    }
+
+    /// A decline ends no contract, so only an edit or a withdrawal comes here.
+    fn follow_contract(&mut self, contract: Option<&Contract>, stamp: &Stamp) {
+        if contract.is_some() || self.signed_on.is_some() {
+            self.signed_on = contract.map(|contract| contract.signed_on);
+            self.rental.apply_contract(contract, stamp);
         }
     }
 

@@ -1,4 +1,4 @@
-//! An approved row as the portfolio sees it.
+//! An approved or signed row as the portfolio sees it.
 
 use std::collections::BTreeSet;
 
@@ -35,13 +35,15 @@ pub struct Booking<'a> {
     pub copy: Option<CopyStatus>,
     /// The day of the check, until it has passed.
     pub check_due: Option<Date>,
-    earlier_providers: &'a BTreeSet<String>,
+    /// It is of a signed contract that has no approval.
+    pub is_signed: bool,
+    earlier_providers: Option<&'a BTreeSet<String>>,
 }
 
 impl<'a> Booking<'a> {
     /// `Provider B, earlier Provider A`, since a copy stays with a provider that the work has left.
     pub fn provider(&self) -> String {
-        let earlier = self.earlier_providers.iter().map(|name| format!("earlier {name}"));
+        let earlier = self.earlier_providers.into_iter().flatten().map(|name| format!("earlier {name}"));
         let now = Some(provider_of(self.row).to_owned()).filter(|name| !name.is_empty());
         now.into_iter().chain(earlier).collect::<Vec<_>>().join(", ")
     }
@@ -70,14 +72,14 @@ impl Record {
     /// The earliest first day of the approved rows that are not stopped.
     pub fn first_open_day(&self) -> Option<Date> {
         let stops = self.state.rental.open_duties().filter(|duty| duty.id.kind == DutyKind::Stop);
-        stops.filter_map(|stop| self.approved.as_ref()?.row(&stop.id.row)?.hours.window_start).min()
+        stops.filter_map(|stop| self.in_force()?.row(&stop.id.row)?.hours.window_start).min()
     }
 
-    /// The rows of the approval in force. A cancelled rental has none.
+    /// The rows of the approval or the signed contract in force. A cancelled rental has none.
     pub fn bookings(&self) -> impl Iterator<Item = Booking<'_>> {
         let rental = &self.state.rental;
-        let rows = self.approved.iter().filter(|_| rental.cancellation.is_none()).flat_map(|approved| &approved.rows);
-        let amounts = self.approved_amount().map(|amount| amount.into_owned().rows).unwrap_or_default();
+        let rows = self.in_force().into_iter().filter(|_| rental.cancellation.is_none()).flat_map(|approved| &approved.rows);
+        let amounts = self.amount_in_force().map(|amount| amount.into_owned().rows).unwrap_or_default();
         rows.zip(amounts).zip(1..).filter_map(move |((row, amount), row_number)| {
             let open = |kind: DutyKind| rental.duty(&kind.of(&row.id)).filter(|duty| duty.is_open());
             let copy = open(DutyKind::Check).and_then(|check| match (check.failed_checks(), check.plan.copy_from) {
@@ -91,11 +93,12 @@ impl Record {
                 row,
                 row_number,
                 amount,
-                first_day: row.hours.window_start?,
+                first_day: row.hours.window_start.or(self.state.signed_on)?,
                 last_day: row.hours.window_end?,
                 stopped_on: rental.done_on(&row.id, DutyKind::Stop),
                 copy,
-                earlier_providers: &rental.duty(&DutyKind::Check.of(&row.id))?.earlier_providers,
+                is_signed: self.is_only_signed(),
+                earlier_providers: rental.duty(&DutyKind::Check.of(&row.id)).map(|check| &check.earlier_providers),
                 check_due: open(DutyKind::Check).map(|duty| duty.due),
             })
         })

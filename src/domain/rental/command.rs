@@ -139,6 +139,7 @@ impl Record {
                 || (duty.id.kind.follows_the_start() && duty.reports().next().is_some())
         };
         let why = match rental.phase() {
+            _ if self.is_only_signed() => "has not been approved. Withdraw it, or take its mark as signed off",
             None => "has not been approved, so there is no rental to cancel",
             Some(Phase::Cancelled) => "has already been cancelled",
             Some(_) if rental.duties.iter().any(has_begun) => "has begun, so it is stopped and not cancelled",
@@ -150,7 +151,7 @@ impl Record {
 
     /// The first day of an approved row, once that day has come.
     pub fn require_begun(&self, row: &Id, today: Date) -> Result<Date, Refusal> {
-        match self.approved.as_ref().and_then(|approved| approved.row(row)?.hours.window_start) {
+        match self.in_force().and_then(|content| content.row(row)?.hours.window_start.or(self.state.signed_on)) {
             _ if self.state.rental.cancellation.is_some() => wrong_state("This rental was cancelled."),
             Some(start) if start <= today => Ok(start),
             Some(start) => wrong_state(format!("This row does not begin until {}.", format_date(start))),

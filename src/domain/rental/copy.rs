@@ -31,11 +31,11 @@ impl Record {
 
     /// As [`Self::copy_for`]. What was `billed` stands in where nobody has recorded the useful hours.
     pub fn copy_with(&self, kind: CopyKind, billed: Option<&Actuals>) -> Result<(Evaluation, Origin), Refusal> {
-        if kind == CopyKind::Renewal && self.approved.is_none() {
+        if kind == CopyKind::Renewal && self.in_force().is_none() {
             let message = format!("{} has not been approved, so there is no rental to renew.", self.number);
             return Err(Refusal::WrongState(message));
         }
-        let mut copy = self.approved.as_ref().unwrap_or(&self.content).undated_copy();
+        let mut copy = self.in_force().unwrap_or(&self.content).undated_copy();
         let uses: Vec<_> = self.uses(billed).collect();
         let shift = if kind == CopyKind::Renewal { self.next_term() } else { None };
         for (row, number) in copy.rows.iter_mut().zip(1..) {
@@ -46,7 +46,7 @@ impl Record {
             if let Some(used) = used {
                 rest_on(row, used, &format!("{}, row {number}", self.number));
             }
-            if self.approved.is_some() {
+            if self.in_force().is_some() {
                 match shift {
                     Some(shift) => shift.apply(row),
                     None => next_term::clear_days(row),
@@ -74,7 +74,7 @@ impl Record {
 
     /// The next term begins the day after this one, or after a late stop.
     fn next_term(&self) -> Option<Shift> {
-        let approved = self.approved.as_ref()?;
+        let approved = self.in_force()?;
         let (start, end) = approved.window();
         let stops = approved.rows.iter().map(|row| self.state.rental.done_on(&row.id, DutyKind::Stop));
         Some(Shift::new(start?, end?, stops.chain([end]).max()??.next_day()?))
@@ -83,7 +83,7 @@ impl Record {
     /// What each approved row used, as far as it is known. See [`Self::copy_with`] for `billed`.
     pub fn uses<'a>(&'a self, billed: Option<&'a Actuals>) -> impl Iterator<Item = RowUse<'a>> {
         let rental = &self.state.rental;
-        let rows = self.approved.as_ref().map_or(&[][..], |approved| &approved.rows);
+        let rows = self.in_force().map_or(&[][..], |approved| &approved.rows);
         rows.iter().zip(1..).filter_map(move |(row, row_number)| {
             let typed = rental.actuals.get(&row.id);
             // A bill does not say which row a line belongs to.

@@ -99,12 +99,13 @@ pub struct Cancellation {
 }
 
 impl Rental {
-    /// None until the first approval.
+    /// None until it is approved or signed.
     pub fn phase(&self) -> Option<Phase> {
         let pending = |kind| self.open_duties().any(|duty| duty.id.kind == kind);
+        let has_a_stop = self.duties.iter().any(|duty| duty.id.kind == DutyKind::Stop && duty.dropped_on.is_none());
         Some(match self.cancellation {
-            _ if self.duties.is_empty() => return None,
             Some(_) => Phase::Cancelled,
+            None if !has_a_stop => return None,
             None if pending(DutyKind::Stop) => Phase::Active,
             None if pending(DutyKind::Check) => Phase::Stopped,
             None => Phase::Closed,

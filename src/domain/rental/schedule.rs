@@ -5,8 +5,9 @@ use time::Date;
 
 use super::{Assignee, Duty, DutyId, DutyKind, Rental, booking::provider_of};
 use crate::domain::{
-    evaluation::{DataCopy, Delivery, Prepayment, Quote, Row},
-    record::{Approval, Record, Stamp},
+    access::Person,
+    evaluation::{DataCopy, Delivery, Evaluation, Prepayment, Quote, Row},
+    record::{Approval, Contract, Record, Stamp},
     text::comparison_key,
     wording::{Asked, is_answer},
 };
@@ -27,8 +28,24 @@ pub(super) struct Plan {
 
 impl Schedule {
     pub fn of(record: &Record) -> Self {
-        let plans = record.content.rows.iter().zip(1..).flat_map(|(row, row_number)| {
-            let lead = || Assignee::from(record.state.lead.clone());
+        Self::of_content(&record.content, &record.state.lead)
+    }
+
+    /// A signed contract has its notice and its stop. Until someone is named to stop it, that falls to the lead.
+    pub fn of_contract(content: &Evaluation, lead: &Person) -> Self {
+        let Self(mut plans) = Self::of_content(content, lead);
+        plans.retain(|plan| matches!(plan.id.kind, DutyKind::Renewal | DutyKind::Stop));
+        for plan in plans.iter_mut().filter(|plan| plan.id.kind == DutyKind::Stop) {
+            if !is_answer(&plan.assignee.name, Asked::Person) {
+                plan.assignee = lead.clone().into();
+            }
+        }
+        Self(plans)
+    }
+
+    fn of_content(content: &Evaluation, lead: &Person) -> Self {
+        let plans = content.rows.iter().zip(1..).flat_map(|(row, row_number)| {
+            let lead = || Assignee::from(lead.clone());
             let delivery = row.first_delivery();
             let acceptor = delivery.map(|delivery| delivery.accepted_by.as_str());
             let acceptor = acceptor.filter(|name| is_answer(name, Asked::Person));
@@ -80,6 +97,14 @@ impl Rental {
     pub fn apply_approval(&mut self, approval: &Approval, stamp: &Stamp) {
         self.noting_lapses(approval.on, stamp, |rental| rental.follow(&approval.duties, approval.on, stamp));
         self.note_runs(stamp.at, Self::written_first_day);
+    }
+
+    /// The same for a signed contract. With none, the duties of the earlier one are dropped.
+    pub fn apply_contract(&mut self, contract: Option<&Contract>, stamp: &Stamp) {
+        let none = Schedule(Vec::new());
+        let (duties, today) = contract.map_or((&none, stamp.at.date()), |it| (&it.duties, it.entered_on));
+        self.noting_lapses(today, stamp, |rental| rental.follow(duties, today, stamp));
+        self.note_runs(stamp.at, |rental, row| rental.written_first_day(row).or(contract.map(|it| it.signed_on)));
     }
 
     fn follow(&mut self, Schedule(plans): &Schedule, today: Date, stamp: &Stamp) {

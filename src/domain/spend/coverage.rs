@@ -13,14 +13,15 @@ use crate::domain::{
     event::{Event, RecordEvent, ReviewEvent},
     field::plain_text,
     record::{Approval, Number, RecordState, shown_title},
-    rental::{DutyKind, Rental},
+    rental::{DutyKind, Known, Rental, Run},
 };
 
 choices! {
-    /// Why spend is not covered. The first five go by its day alone, and come first.
+    /// Why spend is not covered. The first six go by its day alone, and come first.
     Reason {
         NoRecord = "no_record", "No record", "No tag or match ties it to one evaluation";
         NotApproved = "not_approved", "Not approved", "Its evaluation has no approval";
+        AlreadySigned = "already_signed", "Already signed", "Its contract is marked as signed, and had no approval on that day";
         BeforeApproval = "before_approval", "Before the approval", "It ran before its evaluation was approved";
         OutsideWindow = "outside_window", "Outside the window", "The approval of that day was for other days";
         AfterStop = "after_stop", "After the stop", "The rental had been confirmed as stopped, or was cancelled";
@@ -36,6 +37,11 @@ impl Reason {
     /// Otherwise the day was approved, and the spend went beyond what was approved for it.
     pub fn is_about_the_day(self) -> bool {
         self < Self::AboveAmount
+    }
+
+    /// Whether nothing that anyone has recorded allows for it.
+    pub fn is_unknown_spend(self) -> bool {
+        self.is_about_the_day() && self != Self::AlreadySigned
     }
 
     pub fn in_a_sentence(self) -> String {
@@ -60,6 +66,8 @@ pub(super) struct Coverage {
     approved_references: BTreeSet<String>,
     /// The windows of its latest version, which count only until the first approval.
     planned: Vec<Window>,
+    /// The days of its signed contract, up to each stop. An approval leaves them as they were.
+    signed: Vec<Span>,
     /// One for each approval, oldest first.
     terms: Vec<Term>,
 }
@@ -121,6 +129,9 @@ impl History {
             }
             if approval_in(event).is_some() || matches!(update.event, RecordEvent::Rental(_)) {
                 coverage.follow_stops(&state.rental);
+            }
+            if state.approval.is_none() {
+                coverage.signed = signed_days(&state, last.time_zone.unwrap_or(zone));
             }
             if states.last().is_none_or(|(_, known)| *known != coverage) {
                 states.push(((seq, at), coverage.clone()));
@@ -200,7 +211,11 @@ impl Coverage {
     /// The approval of that day, by its position and its scope, and those of its rows that were to run.
     pub fn running_on(&self, day: Date) -> Result<(usize, &Scope, Vec<&RowScope>), Reason> {
         let Some(position) = self.terms.iter().rposition(|term| term.from <= day) else {
-            return Err(if self.is_approved() { Reason::BeforeApproval } else { Reason::NotApproved });
+            return Err(match self.is_approved() {
+                _ if self.signed.iter().any(|days| days.contains(day)) => Reason::AlreadySigned,
+                true => Reason::BeforeApproval,
+                false => Reason::NotApproved,
+            });
         };
         let term = &self.terms[position];
         let has_stopped = |window: &Window| window.stop.is_some_and(|stop| stop < day);
@@ -240,6 +255,14 @@ fn windows(scope: &Scope, zone: Zone) -> Vec<Window> {
         Window { row: id.clone(), days, in_utc, stop: None, is_settled: false }
     };
     scope.rows.iter().map(window).collect()
+}
+
+fn signed_days(state: &RecordState, zone: Zone) -> Vec<Span> {
+    let days = |run: &Run| Span {
+        first: utc_day(zone.start_of(run.first_day)),
+        last: last_in_utc(run.stopped_on.unwrap_or(Date::MAX).min(run.last_day), zone),
+    };
+    state.rental.runs_known(Known::LATEST).map(days).collect()
 }
 
 fn last_in_utc(day: Date, zone: Zone) -> Date {

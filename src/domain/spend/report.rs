@@ -85,6 +85,8 @@ pub struct Total {
     /// The part of `covered` whose cost nobody approved.
     pub by_hours_only: Decimal,
     pub uncovered: Decimal,
+    /// The part of `uncovered` that is for contracts which were already signed.
+    pub signed: Decimal,
 }
 
 impl Report {
@@ -237,6 +239,9 @@ impl Report {
             let total = totals.entry((key, currency)).or_insert(Total::nothing(currency));
             let sum = if group.reason.is_none() { &mut total.covered } else { &mut total.uncovered };
             *sum = sum.saturating_add(amount).normalize();
+            if group.is_signed() {
+                total.signed = total.signed.saturating_add(group.sums.cost).normalize();
+            }
             if group.is_by_hours_only {
                 total.by_hours_only = total.by_hours_only.saturating_add(amount).normalize();
             }
@@ -246,6 +251,11 @@ impl Report {
 }
 
 impl Group {
+    /// Whether it is for a contract that was signed and not approved.
+    pub fn is_signed(&self) -> bool {
+        self.reason == Some(Reason::AlreadySigned)
+    }
+
     pub fn cost(&self) -> Money {
         Money { amount: self.sums.cost, currency: self.currency }
     }
@@ -267,7 +277,7 @@ impl Group {
 
 impl Total {
     pub fn nothing(currency: Currency) -> Self {
-        Self { currency, covered: Decimal::ZERO, by_hours_only: Decimal::ZERO, uncovered: Decimal::ZERO }
+        Self { currency, covered: Decimal::ZERO, by_hours_only: Decimal::ZERO, uncovered: Decimal::ZERO, signed: Decimal::ZERO }
     }
 
     pub fn billed(&self) -> Money {
@@ -285,6 +295,10 @@ impl Total {
 
     pub fn uncovered_money(&self) -> Money {
         self.rounded(self.uncovered)
+    }
+
+    pub fn signed_money(&self) -> Option<Money> {
+        (!self.signed.is_zero()).then(|| self.rounded(self.signed))
     }
 
     fn rounded(&self, amount: Decimal) -> Money {

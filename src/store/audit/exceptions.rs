@@ -124,6 +124,8 @@ impl Snapshot {
             Table::Events => {
                 sql.push("t.* FROM event_exceptions t WHERE seq <= ").push_bind(self.seq).push(" AND ");
                 within(sql, "at", &self.days.instants(selection.from, selection.to));
+                // What was signed before the history began could not have gone through the gate.
+                sql.push(" AND coalesce(signed_on >= (SELECT (at AT TIME ZONE 'UTC')::date FROM events WHERE seq = 1), true)");
             }
             Table::Duties => self.select_duties(sql, selection),
         }

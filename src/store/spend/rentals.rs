@@ -34,8 +34,9 @@ pub struct ActiveRental {
     pub title: String,
     pub team: String,
     pub providers: String,
-    pub first_approved: Date,
-    pub last_approved: Date,
+    /// None for a contract that is only signed.
+    pub first_approved: Option<Date>,
+    pub last_approved: Option<Date>,
     pub window: Option<Span>,
     /// Once every row has stopped.
     pub stopped_on: Option<Date>,
@@ -67,7 +68,7 @@ pub async fn active(
              SELECT number FROM (
                  SELECT number FROM runs WHERE first_day <= $2 AND coalesce(stopped_on, 'infinity') >= $1
                                            AND coalesce(known_until, 'infinity') > $5 AND known_from <= $8
-                 UNION SELECT number FROM evaluations WHERE number = ANY ($4) AND approved_version IS NOT NULL
+                 UNION SELECT number FROM evaluations WHERE number = ANY ($4) AND phase IS NOT NULL
              ) candidates
              WHERE number > $3 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7)) ORDER BY number LIMIT $6
          ))",
@@ -77,7 +78,7 @@ pub async fn active(
     let candidates = candidates.bind(numbers(&billed)).bind(known.from).bind(BATCH);
     let candidates = candidates.bind(numbers(&selection.records.keys().copied().collect())).bind(known.until);
     let mut found = Selection::default();
-    let mut approved_at = HashMap::<Uuid, OffsetDateTime>::new();
+    let mut approved_at = HashMap::<Uuid, Option<OffsetDateTime>>::new();
     for row in candidates.persistent(false).fetch_all(&snapshot.store().pool).await? {
         found.records.insert(Number(row.try_get("number")?), row.try_get("id")?);
         approved_at.insert(row.try_get("id")?, row.try_get("approved_at")?);
@@ -96,32 +97,33 @@ pub async fn active(
     let totals = report.totals_by(|group| group.record);
     let gaps = books.gaps_of_records(report);
     let rental = |now: &Record| {
-        let (record, afterwards) = match earlier.get(&now.number).filter(|it| it.approved.is_some()) {
+        let (record, afterwards) = match earlier.get(&now.number).filter(|it| it.in_force().is_some()) {
             Some(record) => (record, afterwards(record, now, &snapshot.days)),
-            None if approved_at[&now.id] > known.from => (now, "Entered after the period ended".into()),
+            None if now.state.rental.runs.first().is_some_and(|run| run.known_from > known.from) => (now, "Entered after the period ended".into()),
             None => (now, String::new()),
         };
-        let approved = record.approved.as_ref()?;
-        let (first, last) = approved.window();
+        let content = record.approved.as_ref().unwrap_or(&record.content);
+        let last_signature = record.state.approval.as_ref().and_then(|approval| approval.signatures.last());
+        let (first, last) = content.window();
         let providers = record.bookings().map(|booking| booking.provider_now()).filter(|name| !name.is_empty());
         let stops: Option<Vec<_>> = record.bookings().map(|booking| booking.stopped_on).collect();
-        Some(ActiveRental {
+        ActiveRental {
             number: record.number,
-            title: shown_title(&approved.title).into(),
-            team: approved.team.trim().into(),
+            title: shown_title(&content.title).into(),
+            team: content.team.trim().into(),
             providers: Vec::from_iter(providers.collect::<BTreeSet<_>>()).join(", "),
-            first_approved: snapshot.days.date_at(approved_at[&record.id]),
-            last_approved: snapshot.days.date_at(record.state.approval.as_ref()?.signatures.last()?.stamp.at),
+            first_approved: last_signature.and(approved_at[&record.id]).map(|at| snapshot.days.date_at(at)),
+            last_approved: last_signature.map(|signature| snapshot.days.date_at(signature.stamp.at)),
             window: first.zip(last).map(|(first, last)| Span { first, last }),
             stopped_on: stops.and_then(|stops| stops.into_iter().max()),
-            amount: record.approved_amount()?.into_owned(),
+            amount: record.approved_amount().unwrap_or_else(|| record.amount()).into_owned(),
             spend: totals.iter().filter(|(number, _)| *number == record.number).map(|(_, total)| *total).collect(),
             gaps: gaps(now),
             afterwards,
-        })
+        }
     };
     let next = (found.records.len() as i64 == BATCH).then_some(last);
-    Ok((records.iter().filter(was_active).filter_map(rental).collect(), next))
+    Ok((records.iter().filter(was_active).map(rental).collect(), next))
 }
 
 /// Each provider of the rentals that ran in the period and are not among `billed`, with their first and last day.

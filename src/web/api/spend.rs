@@ -130,6 +130,9 @@ struct SpendTotal {
     currency: String,
     covered: Decimal,
     uncovered: Decimal,
+    /// The part of `uncovered` whose reason is `already_signed`. Left out if there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signed: Option<Decimal>,
 }
 
 /// Machines of one kind in one account, on the days that have the same owner and reason.
@@ -184,7 +187,7 @@ async fn of_period(viewer: Viewer, Query(Period { from, to, as_of }): Query<Peri
     let report = Books::at(&snapshot).await?.report(period).await?;
     let totals = report.totals().into_iter();
     let totals =
-        totals.map(|it| SpendTotal { currency: it.currency.to_string(), covered: it.covered, uncovered: it.uncovered });
+        totals.map(|it| SpendTotal { currency: it.currency.to_string(), covered: it.covered, uncovered: it.uncovered, signed: Some(it.signed).filter(|signed| !signed.is_zero()) });
     let covered = report.groups().filter(|group| group.reason.is_none());
     let lines = report.uncovered().into_iter().chain(covered).map(SpendLine::of).collect();
     Ok(Json(Spend { totals: totals.collect(), lines, no_bill: no_bill(&report.gaps), home: HomeSpend::of(&report) }))

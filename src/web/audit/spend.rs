@@ -40,11 +40,12 @@ struct Period<'a> {
     rentals: Vec<ActiveRental>,
     pager: Pager,
     uncovered: Groups<'a>,
+    signed: Groups<'a>,
 }
 
 impl Period<'_> {
     fn began_unapproved(&self, rental: &ActiveRental) -> bool {
-        rental.window.is_some_and(|window| window.first < rental.first_approved)
+        rental.window.is_some_and(|window| Some(window.first) < rental.first_approved)
     }
 
     /// What stands in place of a sum, or under it.
@@ -81,7 +82,8 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         totals: Totals::of(&report),
         rentals,
         pager,
-        uncovered: Groups::largest(report.uncovered().into_iter(), pager::PAGE),
+        uncovered: Groups::largest(report.uncovered().into_iter().filter(|group| !group.is_signed()), pager::PAGE),
+        signed: Groups::largest(report.groups().filter(|group| group.is_signed()), pager::PAGE),
     };
     Ok(super::page(&viewer, PAGE, &form, &body))
 }

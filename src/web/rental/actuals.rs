@@ -45,7 +45,7 @@ async fn show(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result
 }
 
 fn stored_form(viewer: &Viewer, record: &Record, id: &Id) -> Result<Form> {
-    let row = record.approved.as_ref().and_then(|approved| approved.row(id)).ok_or(Error::NotFound)?;
+    let row = record.in_force().and_then(|approved| approved.row(id)).ok_or(Error::NotFound)?;
     let earlier = record.state.rental.actuals.get(id).map(|actuals| &actuals.figures);
     let spent = earlier.and_then(|figures| figures.spent);
     let currency = spent.map(|spent| spent.currency).or(row.chosen_quotes().find_map(|quote| quote.currency));

@@ -90,7 +90,7 @@ impl DutyContext {
         };
         let row = booking.row;
         let mut facts = vec![
-            match self.record.approved.as_ref().is_some_and(|approved| approved.rows.len() > 1) {
+            match self.record.in_force().is_some_and(|approved| approved.rows.len() > 1) {
                 true => ("Row", format!("{} · {}", booking.row_number, row.description())),
                 false => ("Work", row.description()),
             },
@@ -99,7 +99,7 @@ impl DutyContext {
             ("Contract", row.supply.contract.clone()),
             ("Dates", format_span(booking.first_day, booking.last_day)),
         ];
-        let approved = self.record.approved.as_ref().unwrap_or(&self.record.content);
+        let approved = self.record.in_force().unwrap_or(&self.record.content);
         match self.duty.id.kind {
             DutyKind::Stop | DutyKind::Delete | DutyKind::Check => facts.extend([
                 ("Data", booking.data()),

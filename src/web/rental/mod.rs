@@ -7,6 +7,7 @@ mod extend;
 mod lines;
 mod list;
 mod moving;
+mod signed;
 mod steps;
 mod tab;
 
@@ -14,11 +15,12 @@ pub use self::{
     context::DutyContext,
     duty::{Confirmation, duty_page, read_confirmation},
     list::duties_for_home,
+    signed::SignedNotice,
     tab::duties_for_record,
 };
 use super::Routes;
 
 pub fn routes() -> Routes {
-    let all = [actuals::routes, duty::routes, extend::routes, list::routes, moving::routes, steps::routes, tab::routes];
+    let all = [actuals::routes, duty::routes, extend::routes, list::routes, moving::routes, signed::routes, steps::routes, tab::routes];
     all.into_iter().fold(Routes::default(), |routes, more| routes.merge(more()))
 }

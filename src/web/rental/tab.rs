@@ -47,7 +47,7 @@ async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {
     let body = RentalTab {
         viewer: &viewer,
         record: &record,
-        rows: record.approved.as_ref().map_or(&[], |approved| &approved.rows),
+        rows: record.in_force().map_or(&[], |approved| &approved.rows),
         today: record.today(&viewer.context()),
         directory: duties::directory(viewer.store(), &record).await?,
         renewals: renewals::of(viewer.store(), &record).await?,
@@ -135,6 +135,10 @@ impl RentalTab<'_> {
     /// A heading and a sentence.
     fn state(&self, phase: &Phase) -> (&'static str, &'static str) {
         match phase {
+            Phase::Active if self.record.is_only_signed() => {
+                ("Already signed", "It counts as running until the stop of every row is confirmed.")
+            }
+            Phase::Closed if self.record.is_only_signed() => ("Closed", "The GPUs are off. It was never approved."),
             Phase::Active if !self.rows.iter().any(|row| row.has_begun(self.today)) => {
                 ("Coming", "Until its first day it can be cancelled.")
             }
@@ -157,7 +161,7 @@ struct Next {
 /// The open duties that come first, for the record's overview.
 pub async fn duties_for_record(viewer: &Viewer, record: &Record) -> Result<Html> {
     let mut open: Vec<_> = record.state.rental.open_duties().collect();
-    let Some(approved) = record.approved.as_ref().filter(|_| !open.is_empty()) else { return Ok(Html::default()) };
+    let Some(approved) = record.in_force().filter(|_| !open.is_empty()) else { return Ok(Html::default()) };
     open.sort_by_key(|duty| (duty.due, duty.id.kind));
     let directory = duties::directory(viewer.store(), record).await?;
     let today = record.today(&viewer.context());

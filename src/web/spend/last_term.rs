@@ -46,7 +46,7 @@ pub fn sizes(rental: &Record, spend: &RecordSpend) -> Vec<String> {
 }
 
 fn has_several_rows(rental: &Record) -> bool {
-    rental.approved.as_ref().is_some_and(|approved| approved.rows.len() > 1)
+    rental.in_force().is_some_and(|approved| approved.rows.len() > 1)
 }
 
 impl LastTerm<'_> {

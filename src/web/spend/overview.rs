@@ -34,6 +34,7 @@ struct Overview<'a> {
     report: &'a Report,
     totals: Totals,
     uncovered: Groups<'a>,
+    signed: Groups<'a>,
     covered: Groups<'a>,
     pager: Pager,
 }
@@ -45,7 +46,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
     let report = if form.is_valid() { books.report(period).await? } else { Report::new(period, None) };
 
     let after: usize = form.text("after").parse().unwrap_or(0);
-    let mut uncovered: Vec<_> = report.uncovered().into_iter().skip(after).take(PAGE + 1).collect();
+    let mut uncovered: Vec<_> = report.uncovered().into_iter().filter(|group| !group.is_signed()).skip(after).take(PAGE + 1).collect();
     let pager = Pager::cut(&form, &mut uncovered, |_| after + PAGE);
     let body = Overview {
         form: &form,
@@ -54,6 +55,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         report: &report,
         totals: Totals::of(&report),
         uncovered: Groups::new(uncovered, viewer.may(Permission::Write).then_some(period)),
+        signed: Groups::largest(report.groups().filter(|group| group.is_signed()), COVERED_SHOWN),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), COVERED_SHOWN),
         pager,
     };

@@ -103,7 +103,7 @@ impl<'a> Actuals<'a> {
 fn rental_days(found: &Found<'_>) -> Option<(Date, Date)> {
     let record = &found.place.record;
     let row = &found.place.row().id;
-    let hours = &record.approved.as_ref()?.row(row)?.hours;
+    let hours = &record.in_force()?.row(row)?.hours;
     hours.window_start.zip(record.state.rental.done_on(row, DutyKind::Stop).or(hours.window_end))
 }
 

@@ -7,6 +7,7 @@ mod deposit;
 mod duties;
 mod evidence;
 mod portfolio;
+mod signed;
 mod story;
 
 use rentgate::domain::record::Number;

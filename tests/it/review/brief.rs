@@ -111,14 +111,15 @@ async fn an_amendment_shows_the_amount_in_force_and_its_changes_on_paper_too() {
 async fn a_decision_keeps_the_organisations_day_on_every_page() {
     let app = TestApp::start().await;
     app.configure(|settings| settings.time_zone = "Pacific/Pago_Pago".parse().unwrap()).await;
+    app.set_date(date!(2027 - 01 - 16));
     let number = app.approved(training().with("time_zone", "Pacific/Kiritimati")).await;
     app.set_date(date!(2027 - 01 - 20));
     app.configure(|settings| settings.time_zone = "Pacific/Kiritimati".parse().unwrap()).await;
 
     for page in ["", "/review"] {
-        app.lead().open(number, page).await.assert_shows("approved version 1 on 14 Jan 2027");
+        app.lead().open(number, page).await.assert_shows("approved version 1 on 15 Jan 2027");
     }
     for page in ["/memo", "/dossier", "/history"] {
-        app.lead().open(number, page).await.assert_shows("14 Jan 2027, 22:00 SST");
+        app.lead().open(number, page).await.assert_shows("15 Jan 2027, 22:00 SST");
     }
 }

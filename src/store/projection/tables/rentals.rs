@@ -46,14 +46,14 @@ row! {
 }
 
 fn duties(record: &Record) -> Vec<Row> {
-    let Some(approved) = &record.approved else { return Vec::new() };
+    let Some(in_force) = record.in_force() else { return Vec::new() };
     let row = |duty: &Duty| {
         Some(to_row(DutyRow {
             number: record.number,
             duty: &duty.id,
             row_number: duty.row_number(),
             due: duty.due,
-            shown_from: record.shown_from(duty, approved.row(&duty.id.row)?),
+            shown_from: record.shown_from(duty, in_force.row(&duty.id.row)?),
             time_zone: record.own_zone(),
             assignee: &duty.assignee.name,
             assignee_key: shortened(&duty.assignee.key(), KEY_LENGTH),
@@ -93,6 +93,7 @@ row! {
         data: String,
         copy: Option<CopyStatus>,
         check_due: Option<Date>,
+        is_signed: bool,
     }
 }
 
@@ -114,8 +115,10 @@ fn bookings(record: &Record) -> Vec<Row> {
         data: shortened(&booking.data(), TEXT_LENGTH),
         copy: booking.copy,
         check_due: booking.check_due,
+        is_signed: booking.is_signed,
     };
-    record.bookings().map(row).filter(|row| row.check_due.is_some() || row.renew_by.is_some()).map(to_row).collect()
+    let is_open = |row: &BookingRow| !row.stopped || row.check_due.is_some() || row.renew_by.is_some();
+    record.bookings().map(row).filter(is_open).map(to_row).collect()
 }
 
 pub const SPENDING: Table = Table {

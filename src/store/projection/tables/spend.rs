@@ -65,14 +65,14 @@ row! {
 }
 
 fn approved_rows(record: &Record) -> Vec<Row> {
-    let Some(approved) = &record.approved else { return Vec::new() };
+    let Some(in_force) = record.in_force() else { return Vec::new() };
     let mut rows = Vec::new();
     for booking in record.bookings() {
         let row = |sum: Option<Money>| {
             to_row(ApprovedRow {
                 number: record.number,
                 row_number: booking.row_number,
-                team: shortened(approved.team.trim(), TEXT_LENGTH),
+                team: shortened(in_force.team.trim(), TEXT_LENGTH),
                 provider: shortened(booking.provider_now(), TEXT_LENGTH),
                 first_day: booking.first_day,
                 last_day: booking.last_day,
