@@ -14,7 +14,7 @@ use crate::{
             announcements::{self, Touched},
             outbox::Message,
         },
-        organisation, records,
+        records,
     },
 };
 
@@ -33,6 +33,7 @@ impl Notifier {
         for logged in &events {
             let Some(update) = logged.event.update() else {
                 touched.all |= logged.event.changes.iter().any(|change| change.path == "time_zone");
+                touched.in_review |= audience.takes_mail() && may_change_who_signs(&logged.event);
                 continue;
             };
             if may_move_a_deadline(&logged.event) {
@@ -54,16 +55,19 @@ fn may_move_a_deadline(event: &Event) -> bool {
     event.action() != Action::Created || is_signed || event.changes.iter().any(|change| change.path.ends_with("valid_until"))
 }
 
+fn may_change_who_signs(event: &Event) -> bool {
+    use Action::{AccountAdded, AccountChanged, AccountDeactivated, PolicyChanged, RolesChanged};
+    matches!(event.action(), PolicyChanged | AccountAdded | AccountChanged | AccountDeactivated | RolesChanged)
+}
+
 async fn mail_about(store: &Store, event: &Event, audience: &Audience) -> Result<Vec<Message>> {
     let (Some(actor), Some(update)) = (&event.actor, event.update()) else { return Ok(Vec::new()) };
     let Some(occasion) = Occasion::of(&update.event) else { return Ok(Vec::new()) };
     if !audience.takes_mail() {
         return Ok(Vec::new());
     }
-    let mut record = records::find(store, update.after.number).await?;
+    let record = records::find(store, update.after.number).await?;
     let directory = duties::directory(store, &record).await?;
-    let organisation = &organisation::read(store).await?;
-    crate::store::budgets::inform(store, &organisation.policy, &mut record).await?;
-    Ok(EventMailer { organisation, actor, after: &update.after, record: &record, directory: &directory, audience }
+    Ok(EventMailer { actor, after: &update.after, record: &record, directory: &directory, audience }
         .mail(occasion))
 }

@@ -84,6 +84,9 @@ impl Notifier {
         let cause = one_line(&cause, ANSWER_LENGTH);
         let Leased { id, attempts, .. } = message;
         tracing::warn!(%id, attempts, again = wait.is_some(), cause, "a delivery failed");
+        if wait.is_none() && message.peer_id == MAIL_SERVER && message.account_id.is_none() {
+            AskMail::give_up(store, &self.audience(store).await?, message).await?;
+        }
         outbox::settle(store, message, AttemptResult::Failed { wait, pause_peer: kind.pause(wait) }, &cause).await?;
         Ok(Some(cause))
     }
@@ -120,6 +123,11 @@ async fn mail(
             return Ok(Err(FailureKind::Rejected.with_message(DEAD_LINK)));
         };
         email.url = site.page(&paths::one_time_link(&secret));
+    }
+    if let Some(awaited) = &email.awaits
+        && !awaited.still_holds(store, to.id).await?
+    {
+        return Ok(Ok("Not sent, since it is out of date".into()));
     }
     Ok(mailer.send(message.id, message.queued_at, &to.email, &email).await)
 }

@@ -11,9 +11,11 @@ mod flags;
 mod mail;
 mod remind;
 mod remind_asked;
+mod remind_reviewers;
 mod retry;
 mod schedule;
 mod settings;
+mod unapproved;
 mod webhook;
 mod worker;
 

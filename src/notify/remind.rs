@@ -5,21 +5,29 @@ use std::collections::BTreeMap;
 use time::Date;
 use uuid::Uuid;
 
-use super::{Notifier, audience::Audience, deadline::Deadline, mail::Email, remind_asked, webhook::Notice};
+use super::{Notifier, audience::Audience, deadline::Deadline, mail::Email, remind_asked, remind_reviewers, webhook::Notice};
 use crate::{
     domain::{
-        record::{Number, Record},
+        record::{Number, Record, ReviewState},
         rental::{Directory, Holder},
         webhook,
     },
     store::{
-        Result, Store, duties,
+        Result, Store, budgets, duties,
         notify::{mail_choices::Topic, outbox::Message, reminders},
         organisation, records,
     },
 };
 
 const BATCH: i64 = 50;
+
+/// The mails whose day has come.
+#[derive(Default)]
+pub struct Reminders {
+    pub messages: Vec<Message>,
+    /// The next day on which one may be due.
+    pub next: Option<Date>,
+}
 
 impl Notifier {
     /// Looks at the next few records that are due, and says whether there were any.
@@ -31,14 +39,18 @@ impl Notifier {
         let audience = self.audience(store).await?;
         let organisation = organisation::read(store).await?;
         for mut state in states {
-            let record = records::find(store, Number(state.number)).await?;
+            let mut record = records::find(store, Number(state.number)).await?;
+            if audience.takes_mail() && record.state.review == ReviewState::InReview {
+                budgets::inform(store, &organisation.policy, &mut record).await?;
+            }
             let zone = record.zone(&organisation);
             let today = zone.date_at(store.now());
             let mut deadlines = Deadline::all(&record, zone);
 
             let next = deadlines.iter().filter_map(|deadline| deadline.schedule().next(deadline.due, today)).min();
             let asked = remind_asked::due(&record, &mut state.sent, today);
-            state.next_at = next.into_iter().chain(asked.next).min().map(|day| zone.start_of(day));
+            let review = remind_reviewers::due(&record, &organisation, &audience, &mut state.sent, store.now());
+            state.next_at = next.into_iter().chain(asked.next).chain(review.next).min().map(|day| zone.start_of(day));
             deadlines.retain(|deadline| is_fresh(&mut state.sent, deadline, today));
             deadlines.sort_by_key(|deadline| deadline.due);
 
@@ -48,6 +60,7 @@ impl Notifier {
             }
             if audience.takes_mail() {
                 messages.extend(asked.messages);
+                messages.extend(review.messages);
             }
             for deadline in &deadlines {
                 let notice = Notice::of_reminder(&record, deadline, today, store.now(), &self.site);

@@ -4,26 +4,20 @@ use std::collections::BTreeMap;
 
 use time::Date;
 
-use super::{mail::AskMail, schedule};
-use crate::{
-    domain::{
-        ask::{Purpose, Status},
-        record::Record,
-    },
-    store::notify::outbox::Message,
+use super::{mail::AskMail, remind::Reminders, schedule};
+use crate::domain::{
+    ask::{LIFETIME, Purpose, Status},
+    record::Record,
 };
 
-#[derive(Default)]
-pub struct AskReminders {
-    pub messages: Vec<Message>,
-    /// The next day on which one may be due.
-    pub next: Option<Date>,
-}
-
 /// Those whose day has come, which are noted in `sent`.
-pub fn due(record: &Record, sent: &mut BTreeMap<String, Date>, today: Date) -> AskReminders {
-    let mut reminders = AskReminders::default();
+pub fn due(record: &Record, sent: &mut BTreeMap<String, Date>, today: Date) -> Reminders {
+    let mut reminders = Reminders::default();
     for ask in record.state.asks.all.iter().filter(|ask| record.status(ask, today) == Status::Waiting) {
+        // A request's page can last for months, and anyone can type any address into its form.
+        if record.is_request(ask) && today >= ask.made_on.saturating_add(LIFETIME) {
+            continue;
+        }
         let schedule = if matches!(ask.purpose, Purpose::Duty { .. }) { schedule::DUTY } else { schedule::ASK };
         let due = record.due_date(ask);
         reminders.next = reminders.next.into_iter().chain(schedule.next(due, today)).min();

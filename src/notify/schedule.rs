@@ -14,6 +14,8 @@ pub const DUTY: ReminderSchedule = ReminderSchedule { steps: &[-7, -1, 0, 1, 7],
 /// A renewal takes weeks to size again and to negotiate.
 pub const RENEWAL: ReminderSchedule = ReminderSchedule { steps: &[-30, -14, -7, -1, 0, 1, 7], then_every: Some(7) };
 pub const ASK: ReminderSchedule = ReminderSchedule { steps: &[-1, 1, 7], then_every: Some(7) };
+/// Counted from the day on which it began to wait.
+pub const REVIEW: ReminderSchedule = ReminderSchedule { steps: &[3, 7], then_every: Some(7) };
 pub const QUOTE: ReminderSchedule = ReminderSchedule { steps: &[-7, -1, 1], then_every: None };
 
 impl ReminderSchedule {

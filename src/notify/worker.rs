@@ -27,11 +27,11 @@ impl Notifier {
         loop {
             watcher.try_join_next();
             if watcher.is_empty() {
-                let store = store.clone();
+                let (this, store) = (self.clone(), store.clone());
                 watcher.spawn(async move {
                     // So that a page seldom has to wait for it.
                     rest_after_error("count the budgets", budgets::catch_up(&store).await).await;
-                    rest_after_error("work out flags", refresh_flags(&store).await).await;
+                    rest_after_error("work out flags", this.watch_spend(&store).await).await;
                 });
             }
             rest_after_error("queue or find messages", self.send_what_is_due(store).await).await;
@@ -41,8 +41,17 @@ impl Notifier {
 
     /// Does once, and in turn, all that [`Self::run`] keeps doing.
     pub async fn work_until_idle(&self, store: &Store) -> Result<()> {
-        let refreshed = refresh_flags(store).await;
+        let refreshed = self.watch_spend(store).await;
         self.send_what_is_due(store).await.and(refreshed)
+    }
+
+    async fn watch_spend(&self, store: &Store) -> Result<()> {
+        while let Some(_no_erasure) = erasure::hold_off(store).await? {
+            if !flags::refresh(store).await? {
+                return self.mail_unapproved_spend(store).await;
+            }
+        }
+        Ok(())
     }
 
     /// Each peer gets a task of its own, so that a slow one holds up no other.
@@ -76,13 +85,6 @@ impl Notifier {
         let peers = outbox::peers_with_due_messages(store).await?;
         Ok(peers.into_iter().filter(|&peer| peer != MAIL_SERVER || self.sends_mail()).collect())
     }
-}
-
-async fn refresh_flags(store: &Store) -> Result<()> {
-    while let Some(_no_erasure) = erasure::hold_off(store).await?
-        && flags::refresh(store).await?
-    {}
-    Ok(())
 }
 
 async fn rest_after_error(what: &str, outcome: Result<()>) {

@@ -72,6 +72,9 @@ pub struct Duty {
     /// When it got this due date, or was opened again.
     #[serde(default, with = "time::serde::rfc3339::option")]
     pub due_since: Option<OffsetDateTime>,
+    /// When it last got another due date, or was dropped. Whoever has it is told of that.
+    #[serde(default, with = "time::serde::rfc3339::option", skip_serializing_if = "Option::is_none")]
+    pub moved_at: Option<OffsetDateTime>,
     pub assignee: Assignee,
     /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -143,6 +146,7 @@ impl Duty {
             id,
             due,
             due_since: None,
+            moved_at: None,
             assignee,
             earlier_holders: Vec::new(),
             done_on: None,

@@ -91,6 +91,9 @@ impl Rental {
             if duty.is_open() && before.is_none_or(|before| !before.is_open || before.due != duty.due) {
                 duty.due_since = Some(stamp.at);
             }
+            if before.is_some_and(|before| before.due != duty.due || (before.is_open && duty.dropped_on.is_some())) {
+                duty.moved_at = Some(stamp.at);
+            }
         }
     }
 

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Email, Mailer, email::Point};
+use super::{Email, Mailer, email::Point, name_of};
 use crate::{
     domain::{
         access::Permission,
-        ask::{Ask, Purpose},
+        ask::{Ask, Purpose, Status},
         calendar::format_date,
         erasure::is_erased_address,
         record::{Number, Record},
@@ -17,13 +17,14 @@ use crate::{
     },
     notify::{
         Site,
+        audience::Audience,
         retry::{Failure, FailureKind},
     },
     paths,
     store::{
         Result, Store, accounts,
         asks::links,
-        notify::outbox::{Leased, MAIL_SERVER, Message},
+        notify::{mail_choices::Topic, outbox::{Leased, MAIL_SERVER, Message}, undelivered},
         organisation, records,
     },
 };
@@ -35,6 +36,9 @@ pub struct AskMail {
     ask_id: Uuid,
     /// With no action, it only brings news and gets no link.
     email: Email,
+    /// A reminder is of no use once the answer has come.
+    #[serde(default)]
+    is_reminder: bool,
 }
 
 impl AskMail {
@@ -74,12 +78,25 @@ impl AskMail {
         let subject = format!("{}: {what} · {title}", Timing::of_open(record.due_date(ask), today));
         let who = if record.is_request(ask) { "Your request" } else { &ask.made.by.name };
         let opening = format!("{who} is still waiting for you, for the rental of GPUs “{title}”.");
-        Self::message(record, ask, Email { subject, opening, ..Self::about(record, ask) })
+        let email = Email { subject, opening, ..Self::about(record, ask) };
+        Self { number: record.number, ask_id: ask.id, email, is_reminder: true }.to(ask)
     }
 
     /// Tells the sender of a request what has become of it.
     pub fn progress(record: &Record, ask: &Ask, opening: String) -> Message {
         let subject = format!("Your request: {}", title_of(record));
+        let action = if record.require_editable().is_ok() { "See your request" } else { "" };
+        Self::message(record, ask, Email { subject, opening, action: action.into(), ..Email::default() })
+    }
+
+    /// For a duty that is still theirs.
+    pub fn changed(record: &Record, ask: &Ask, headline: &str, opening: String, quotation: &str) -> Message {
+        let subject = format!("{headline}: {}", title_of(record));
+        Self::message(record, ask, Email { subject, opening, quotation: quotation.into(), ..Self::about(record, ask) })
+    }
+
+    pub fn ended(record: &Record, ask: &Ask, opening: String) -> Message {
+        let subject = format!("No longer needed: {}", title_of(record));
         Self::message(record, ask, Email { subject, opening, ..Email::default() })
     }
 
@@ -97,9 +114,13 @@ impl AskMail {
     }
 
     fn message(record: &Record, ask: &Ask, email: Email) -> Message {
-        let label = format!("Ask · {} · {}", record.number, ask.to.email);
-        let body = serde_json::json!(Self { number: record.number, ask_id: ask.id, email }).to_string();
-        Message { peer_id: MAIL_SERVER, account_id: None, label, body }
+        Self { number: record.number, ask_id: ask.id, email, is_reminder: false }.to(ask)
+    }
+
+    fn to(&self, ask: &Ask) -> Message {
+        let label = format!("Ask · {} · {}", self.number, ask.to.email);
+        let body = serde_json::json!(self).to_string();
+        Message { peer_id: MAIL_SERVER, account_id: None, number: Some(self.number), label, body }
     }
 
     pub async fn send(
@@ -108,13 +129,16 @@ impl AskMail {
         site: &Site,
         message: &Leased,
     ) -> Result<Result<String, Failure>> {
-        let Self { number, ask_id, mut email } = match serde_json::from_str(&message.body) {
+        let Self { number, ask_id, mut email, is_reminder } = match serde_json::from_str(&message.body) {
             Ok(mail) => mail,
             Err(error) => return Ok(Err(FailureKind::Rejected.with_message(error.to_string()))),
         };
         let record = records::find(store, number).await?;
         let today = record.zone(&organisation::read(store).await?).date_at(store.now());
-        let is_wanted = |ask: &&Ask| email.action.is_empty() || record.ending(ask, today).is_none();
+        let is_wanted = |ask: &&Ask| match is_reminder {
+            true => record.status(ask, today) == Status::Waiting,
+            false => email.action.is_empty() || record.ending(ask, today).is_none(),
+        };
         let Some(ask) = record.state.asks.get(ask_id).filter(is_wanted) else {
             return Ok(Ok("Not sent, since the ask has ended".into()));
         };
@@ -135,14 +159,42 @@ impl AskMail {
             }
             _ => {
                 email.url = site.page(&paths::ask_link(&links::issue_for_mail(store, number, ask_id).await?));
+                let lasts = match record.expiry(ask) {
+                    Date::MAX => "lasts as long as your request".into(),
+                    day => format!("runs out on {}", format_date(day)),
+                };
                 email.closing = format!(
-                    "You need no account. The link runs out on {}. Whoever has it can answer in your name, so do not \
-                     pass it on.",
-                    format_date(record.expiry(ask))
+                    "You need no account. The link {lasts}. Whoever has it can answer in your name, so do not pass it on."
                 );
             }
         }
-        Ok(mailer.send(message.id, message.queued_at, &ask.to.email, &email).await)
+        let sent = mailer.send(message.id, message.queued_at, &ask.to.email, &email).await;
+        if sent.is_ok() {
+            undelivered::clear(store, ask_id).await?;
+        }
+        Ok(sent)
+    }
+
+    /// Notes that an ask's mail gets no further attempt, and tells whoever waits for the answer.
+    pub async fn give_up(store: &Store, audience: &Audience, message: &Leased) -> Result<()> {
+        // A body that cannot be read is the very failure that the admin is shown.
+        let Ok(Self { number, ask_id, .. }) = serde_json::from_str(&message.body) else { return Ok(()) };
+        let record = records::find(store, number).await?;
+        let Some(ask) = record.state.asks.get(ask_id) else { return Ok(()) };
+        let email = Email {
+            subject: format!("Not delivered: {}", name_of(&record)),
+            opening: format!(
+                "The mail to {} at {} could not be delivered, so they do not know of the question about {}. Check the \
+                 address, and ask again.",
+                ask.to.name, ask.to.email, ask.label
+            ),
+            action: "Open the evaluation".into(),
+            url: audience.site.record(number, ""),
+            ..Email::default()
+        };
+        let waiting = audience.leads_of(&record).into_iter().chain([ask.made.by.id]).collect();
+        let news = if record.is_request(ask) { Vec::new() } else { audience.mail(&waiting, Topic::Answers, number, email) };
+        undelivered::note(store, &record, ask_id, &news).await
     }
 }
 

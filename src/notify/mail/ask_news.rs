@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{AskMail, Email, name_of};
+use super::{AskMail, Awaited, AwaitedStep, Email, name_of};
 use crate::{
     domain::{
         ask::{AskMade, Progress},
@@ -72,6 +72,7 @@ pub async fn mail_about_asks(store: &Store, event: &Event, audience: &Audience) 
             quotation: quotation.into(),
             action: "Open the evaluation".into(),
             url: audience.site.record(record.number, ""),
+            awaits: Awaited::of(record, AwaitedStep::Taking).filter(|_| topic == Topic::Requests),
             ..Email::default()
         };
         audience.mail(&people, topic, record.number, email)

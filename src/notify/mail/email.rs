@@ -4,6 +4,7 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::Awaited;
 use crate::store::notify::outbox::{MAIL_SERVER, Message};
 
 /// A mail that lists more than this points to the page instead.
@@ -22,6 +23,9 @@ pub struct Email {
     pub closing: String,
     /// Where to choose one's mail. Empty for mail that cannot be switched off.
     pub choices_url: String,
+    /// None for news, which stays true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub awaits: Option<Awaited>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +57,7 @@ struct Html<'a> {
 impl Email {
     pub fn to(&self, account_id: Uuid, label: &str) -> Message {
         let body = serde_json::json!(self).to_string();
-        Message { peer_id: MAIL_SERVER, account_id: Some(account_id), label: label.into(), body }
+        Message { peer_id: MAIL_SERVER, account_id: Some(account_id), number: None, label: label.into(), body }
     }
 
     pub fn text(&self) -> askama::Result<String> {

@@ -3,12 +3,15 @@
 mod account;
 mod ask;
 mod ask_news;
+mod awaited;
 mod brief;
+mod duty_news;
 mod email;
 mod news;
 mod oauth;
 mod recipients;
 mod reminder;
+mod review;
 mod server;
 mod smtp;
 
@@ -16,8 +19,10 @@ pub use self::account::Purpose;
 pub(super) use self::{
     ask::AskMail,
     ask_news::mail_about_asks,
-    email::Email,
+    awaited::{Awaited, AwaitedStep},
+    email::{Email, Point},
     news::{EventMailer, Occasion},
+    review::ReviewCall,
     smtp::Mailer,
 };
 use crate::domain::{record::Record, text::shortened};

@@ -14,8 +14,12 @@ use crate::{
 impl Audience {
     /// A mail for each of these people who may have it and wants it.
     pub fn mail(&self, to: &HashSet<Uuid>, topic: Topic, number: Number, email: Email) -> Vec<Message> {
+        let about_it = |message| Message { number: Some(number), label: format!("{topic} · {number}"), ..message };
+        self.mail_about_no_record(to, topic, email).into_iter().map(about_it).collect()
+    }
+
+    pub fn mail_about_no_record(&self, to: &HashSet<Uuid>, topic: Topic, email: Email) -> Vec<Message> {
         let email = Email { choices_url: self.site.page("/account/notifications"), ..email };
-        let label = format!("{topic} · {number}");
-        to.iter().filter(|&&id| self.wants(id, topic)).map(|&id| email.to(id, &label)).collect()
+        to.iter().filter(|&&id| self.wants(id, topic)).map(|&id| email.to(id, topic.label())).collect()
     }
 }

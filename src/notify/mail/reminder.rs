@@ -2,7 +2,7 @@
 
 use time::Date;
 
-use super::{Email, email::Point, name_of};
+use super::{Awaited, AwaitedStep, Email, email::Point, name_of};
 use crate::{
     domain::record::Record,
     notify::{Site, deadline::Deadline},
@@ -29,7 +29,12 @@ impl Email {
             lines.extend(has_own_link.then(|| site.record(record.number, &deadline.page())));
             Point { label: deadline.label.clone(), text: lines.join("\n") }
         };
+        let duties: Vec<_> = deadlines.iter().filter_map(|it| it.duty).map(|duty| (duty.id.clone(), duty.due)).collect();
+        let step = if duties.is_empty() { AwaitedStep::Decision } else { AwaitedStep::Duties(duties) };
+        // Only a mail of one deadline is sure to be followed by another that says all that it says.
+        let until = first.schedule().next(first.due, today).filter(|_| others.is_empty());
         Self {
+            awaits: Some(Awaited { number: record.number, step, until }),
             subject: format!("{}: {what}{more} · {name}", first.timing(today)),
             opening,
             points: Point::list(deadlines.iter().map(point)),

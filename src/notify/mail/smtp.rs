@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use base64::{Engine, engine::general_purpose::STANDARD};
 use lettre::{
     Message,
     address::Envelope,
@@ -147,12 +148,26 @@ impl Mailer {
             .to(to)
             .date(written.into())
             .message_id(Some(format!("<{id}@{}>", ascii_domain(&self.from))))
-            .subject(one_line(&email.subject, 200))
+            .raw_header(subject(one_line(&email.subject, 200)))
             // These keep out-of-office replies away: RFC 3834's way, and Exchange's.
             .raw_header(header("Auto-Submitted", "auto-generated"))
             .raw_header(header("X-Auto-Response-Suppress", "All"));
         Ok(message.multipart(MultiPart::alternative_plain_html(email.text()?, email.html()?))?)
     }
+}
+
+/// lettre leaves ASCII as it is, so a title that looks like an encoded word (RFC 2047) would be decoded by the reader.
+fn subject(text: String) -> HeaderValue {
+    /// Each is at most four bytes, which keeps a line within the 76 characters that the RFC allows.
+    const CHARS_IN_A_WORD: usize = 9;
+    let name = HeaderName::new_from_ascii_str("Subject");
+    if !text.contains("=?") {
+        return HeaderValue::new(name, text);
+    }
+    let chars: Vec<char> = text.chars().collect();
+    let word = |chars: &[char]| format!("=?utf-8?b?{}?=", STANDARD.encode(String::from_iter(chars)));
+    let words: Vec<_> = chars.chunks(CHARS_IN_A_WORD).map(word).collect();
+    HeaderValue::dangerous_new_pre_encoded(name, text, words.join("\r\n "))
 }
 
 fn ascii_domain(mailbox: &Mailbox) -> String {

@@ -111,7 +111,7 @@ impl Notice {
             },
         };
         let label = self.number.map_or_else(|| self.kind.clone(), |number| format!("{} · {number}", self.kind));
-        Message { peer_id: webhook.id, account_id: None, label, body: body.to_string() }
+        Message { peer_id: webhook.id, account_id: None, number: self.number, label, body: body.to_string() }
     }
 }
 

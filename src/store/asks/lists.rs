@@ -30,6 +30,8 @@ pub struct ListedAsk {
     pub title: String,
     pub id: Uuid,
     pub status: Status,
+    pub is_a_no: bool,
+    pub is_undelivered: bool,
     pub label: String,
     pub name: String,
     pub maker_name: String,
@@ -44,6 +46,8 @@ impl FromRow<'_, PgRow> for ListedAsk {
             title: row.try_get("title")?,
             id: row.try_get("ask_id")?,
             status: choice(row.try_get("status")?)?,
+            is_a_no: row.try_get("is_a_no")?,
+            is_undelivered: row.try_get("is_undelivered")?,
             label: row.try_get("label")?,
             name: row.try_get("name")?,
             maker_name: row.try_get("maker_name")?,
@@ -61,13 +65,16 @@ pub async fn list(store: &Store, me: &Account, scope: Scope, today: Date, most: 
             "(account_id = $1 OR email_key = $2) AND expires_on > $3 AND due < $4 AND status = 'waiting'"
         }
         Scope::Followed => {
-            "(a.lead_id = $1 OR maker_id = $1) AND expires_on > $3 AND due < $4 AND (status <> 'answered' OR since > $5)"
+            "(a.lead_id = $1 OR maker_id = $1) AND expires_on > $3 AND (due < $4 OR is_undelivered)
+             AND (status <> 'answered' OR is_a_no OR since > $5)"
         }
     };
     let asks = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT number, title, ask_id, status, label, name, maker_name, since, due
-         FROM asks a JOIN evaluations USING (number) WHERE {condition}
-         ORDER BY status <> 'redirected' OR is_new_request, since, number LIMIT $6"
+        "SELECT number, title, ask_id, status, is_a_no, is_undelivered, label, name, maker_name, since, due
+         FROM asks a JOIN evaluations USING (number),
+              LATERAL (SELECT EXISTS (SELECT FROM undelivered_asks u WHERE u.ask_id = a.ask_id) AS is_undelivered) mail
+         WHERE {condition}
+         ORDER BY NOT (status = 'redirected' OR is_a_no OR is_undelivered) OR is_new_request, since, number LIMIT $6"
     )));
     let asks = asks.bind(me.id).bind(email_key(&me.email)).bind(today).bind(today.saturating_add(LIFETIME));
     Ok(asks.bind(store.now() - ANSWERS_STAY).bind(most as i64).fetch_all(&store.pool).await?)

@@ -12,6 +12,8 @@ pub struct Touched {
     pub numbers: Vec<Number>,
     /// The organisation's time zone changed, and with it the start of each day.
     pub all: bool,
+    /// The policy or the roles changed, and with them who can sign.
+    pub in_review: bool,
 }
 
 /// One event of a large record can hold megabytes, so a batch also ends at the event that brings it to this size.
@@ -41,12 +43,14 @@ pub async fn commit(store: &Store, events: &[Logged], messages: &[Message], touc
         "INSERT INTO reminders (number, next_at)
          SELECT number, $3 FROM (
              SELECT unnest($1::bigint[]) AS number UNION SELECT number FROM reminders WHERE $2 AND next_at IS NOT NULL
+             UNION SELECT number FROM evaluations WHERE $4 AND state = 'in_review'
          ) touched
          ON CONFLICT (number) DO UPDATE SET next_at = $3, revision = reminders.revision + 1",
     )
     .bind(touched.numbers.iter().map(|number| number.0).collect::<Vec<_>>())
     .bind(touched.all)
     .bind(now)
+    .bind(touched.in_review)
     .execute(&mut *tx)
     .await?;
     Ok(tx.commit().await?)

@@ -21,7 +21,7 @@ choices! {
         Duties = "duties", "Duties", "7 days and 1 day before one is due, on the day, and while it is overdue";
         Quotes = "quotes", "Quotes that expire", "7 days and 1 day before, and the day after, until a decision";
         Renewals = "renewals", "Renewals", "From 30 days before the last day to give notice";
-        Spend = "spend", "Spend", "Once, when a rental of yours heads above its amount or its GPUs stand idle";
+        Spend = "spend", "Spend", "Once, when a bill has spend that nobody approved, or a rental of yours heads above its amount or its GPUs stand idle";
     }
 }
 

@@ -5,4 +5,5 @@ pub mod deliveries;
 pub mod mail_choices;
 pub mod outbox;
 pub mod reminders;
+pub mod undelivered;
 pub mod webhooks;

@@ -1,21 +1,33 @@
 //! Messages on their way. One is leased while it is tried, so no connection is held while a peer thinks.
 
-use sqlx::{FromRow, PgConnection};
+use sqlx::{AssertSqlSafe, FromRow, PgConnection};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
-use crate::store::{Result, Store};
+use crate::{
+    domain::record::Number,
+    store::{Result, Store},
+};
 
 /// The peer that takes all mail. A webhook is the peer with its own id.
 pub const MAIL_SERVER: Uuid = Uuid::nil();
 /// Longer than any attempt. If an instance dies in the middle of one, the message is due again after this.
 const LEASE: Duration = Duration::minutes(3);
 pub const KEPT_FOR: Duration = Duration::days(30);
+/// The condition that the message `o` is to be tried at the time `$1`. It does not overtake an earlier one about the
+/// same record that found the peer down, so that nobody reads of an approval before the review.
+const IS_DUE: &str = "o.status = 'waiting' AND o.due_at <= $1 AND coalesce(o.expires_at > $1, true) AND NOT EXISTS (
+    SELECT FROM outbox earlier
+    WHERE earlier.peer_id = o.peer_id AND earlier.number = o.number AND earlier.id < o.id
+      AND earlier.account_id IS NOT DISTINCT FROM o.account_id AND earlier.status = 'waiting' AND earlier.holds_up_later
+)";
 
 #[derive(Debug, Clone)]
 pub struct Message {
     pub peer_id: Uuid,
     pub account_id: Option<Uuid>,
+    /// The record that it is about.
+    pub number: Option<Number>,
     pub label: String,
     pub body: String,
 }
@@ -44,9 +56,15 @@ pub(in crate::store) async fn queue(tx: &mut PgConnection, messages: &[Message],
     if messages.is_empty() {
         return Ok(());
     }
+    // What holds these up is tried at once, unless it is due so soon that it may be under way.
     sqlx::query(
-        "INSERT INTO outbox (id, peer_id, account_id, label, body, queued_at, due_at)
-         SELECT *, $6, $6 FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::text[], $5::text[])",
+        "WITH woken AS (
+             UPDATE outbox SET due_at = $6
+             WHERE status = 'waiting' AND holds_up_later AND due_at > $8
+               AND (peer_id, number) IN (SELECT * FROM unnest($2::uuid[], $7::bigint[]))
+         )
+         INSERT INTO outbox (id, peer_id, account_id, label, body, number, queued_at, due_at)
+         SELECT *, $6, $6 FROM unnest($1::uuid[], $2::uuid[], $3::uuid[], $4::text[], $5::text[], $7::bigint[])",
     )
     .bind(messages.iter().map(|_| Uuid::now_v7()).collect::<Vec<_>>())
     .bind(messages.iter().map(|message| message.peer_id).collect::<Vec<_>>())
@@ -54,6 +72,8 @@ pub(in crate::store) async fn queue(tx: &mut PgConnection, messages: &[Message],
     .bind(messages.iter().map(|message| message.label.as_str()).collect::<Vec<_>>())
     .bind(messages.iter().map(|message| message.body.as_str()).collect::<Vec<_>>())
     .bind(now)
+    .bind(messages.iter().map(|message| message.number.map(|number| number.0)).collect::<Vec<_>>())
+    .bind(now + LEASE)
     .execute(tx)
     .await?;
     Ok(())
@@ -99,31 +119,26 @@ pub async fn queue_leased(store: &Store, message: &Message) -> Result<Leased> {
 
 /// The peers for which a message is due.
 pub async fn peers_with_due_messages(store: &Store) -> Result<Vec<Uuid>> {
-    let peers = sqlx::query_scalar(
+    let peers = sqlx::query_scalar(AssertSqlSafe(format!(
         "SELECT id FROM peers LEFT JOIN webhooks USING (id)
-         WHERE left_alone_until <= $1 AND active IS NOT false AND (
-             SELECT true FROM outbox
-             WHERE peer_id = peers.id AND status = 'waiting' AND due_at <= $1 AND coalesce(expires_at > $1, true)
-             LIMIT 1
-         )",
-    );
+         WHERE left_alone_until <= $1 AND active IS NOT false
+           AND (SELECT true FROM outbox o WHERE o.peer_id = peers.id AND {IS_DUE} LIMIT 1)"
+    )));
     Ok(peers.bind(store.now()).fetch_all(&store.pool).await?)
 }
 
 /// The oldest message that is due for this peer.
 pub async fn lease(store: &Store, peer_id: Uuid) -> Result<Option<Leased>> {
-    let leased = sqlx::query_as(
+    let leased = sqlx::query_as(AssertSqlSafe(format!(
         "UPDATE outbox SET due_at = $3, attempts = attempts + 1 WHERE id = (
-             SELECT id FROM outbox
-             WHERE peer_id = $1 AND status = 'waiting' AND due_at <= $2 AND coalesce(expires_at > $2, true)
-             ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED
+             SELECT o.id FROM outbox o WHERE o.peer_id = $2 AND {IS_DUE} ORDER BY o.id LIMIT 1 FOR UPDATE SKIP LOCKED
          ) AND EXISTS (
              SELECT FROM peers LEFT JOIN webhooks USING (id)
-             WHERE id = $1 AND left_alone_until <= $2 AND active IS NOT false
+             WHERE id = $2 AND left_alone_until <= $1 AND active IS NOT false
          )
-         RETURNING *",
-    );
-    Ok(leased.bind(peer_id).bind(store.now()).bind(store.now() + LEASE).fetch_optional(&store.pool).await?)
+         RETURNING *"
+    )));
+    Ok(leased.bind(store.now()).bind(peer_id).bind(store.now() + LEASE).fetch_optional(&store.pool).await?)
 }
 
 pub async fn settle(store: &Store, message: &Leased, result: AttemptResult, answer: &str) -> Result<()> {
@@ -135,7 +150,7 @@ pub async fn settle(store: &Store, message: &Leased, result: AttemptResult, answ
     };
     let now = store.now();
     sqlx::query(
-        "UPDATE outbox SET status = $2, answer = $3, tried_at = $4, due_at = $5,
+        "UPDATE outbox SET status = $2, answer = $3, tried_at = $4, due_at = $5, holds_up_later = $6,
              body = CASE WHEN $2 = 'delivered' AND expires_at IS NOT NULL THEN '' ELSE body END
          WHERE id = $1 AND status <> 'delivered'",
     )
@@ -144,6 +159,7 @@ pub async fn settle(store: &Store, message: &Leased, result: AttemptResult, answ
     .bind(answer)
     .bind(now)
     .bind(now + wait.unwrap_or_default())
+    .bind(pause.is_some())
     .execute(&store.pool)
     .await?;
     if let Some(pause) = pause {

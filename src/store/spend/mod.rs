@@ -9,6 +9,7 @@ pub mod flags;
 pub(super) mod histories;
 mod matching;
 mod reader;
+pub mod news;
 pub mod rentals;
 pub mod shares;
 

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::waiting::waiting_tag;
+use super::waiting::{NOT_DELIVERED, waiting_tag};
 use crate::{
     domain::{access::Permission, ask::Status, calendar::format_date},
     paths::{self, Tab},
@@ -30,6 +30,8 @@ impl Sections<'_> {
 
     fn tag(&self, ask: &ListedAsk) -> (&'static str, String) {
         match ask.status {
+            Status::Waiting if ask.is_undelivered => ("bad", NOT_DELIVERED.into()),
+            Status::Answered if ask.is_a_no => ("bad", "Said no".into()),
             Status::Waiting => {
                 waiting_tag(self.viewer.organisation.time_zone.date_at(ask.since), ask.due, self.viewer.today())
             }

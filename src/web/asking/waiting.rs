@@ -1,7 +1,10 @@
 //! What a record's pages show of its asks: who is being waited for, and where someone can be asked.
 
+use std::collections::HashSet;
+
 use askama::{Template, filters::HtmlSafe};
 use time::Date;
+use uuid::Uuid;
 
 use crate::{
     domain::{
@@ -16,6 +19,8 @@ use crate::{
     paths::{self, Tab},
     web::{Viewer, once},
 };
+
+pub(super) const NOT_DELIVERED: &str = "Mail not delivered";
 
 /// The link beside a blank, an item or a question. It is empty where nobody can be asked.
 #[derive(Template)]
@@ -75,8 +80,9 @@ struct Approver {
 }
 
 impl<'a> Waiting<'a> {
-    pub fn of(viewer: &Viewer, record: &'a Record) -> Self {
-        let lines = lines(viewer, record, |_| true);
+    /// `undelivered` are the asks whose mail was given up on.
+    pub fn of(viewer: &Viewer, record: &'a Record, undelivered: &HashSet<Uuid>) -> Self {
+        let lines = lines(viewer, record, undelivered, |_| true);
         let is_asked = |row: &&Row| lines.iter().any(|line| line.ask.purpose == Purpose::Copy { row: row.id.clone() });
         let rows = record.content.rows.iter().zip(1..).filter(|(row, _)| !is_asked(row));
         let approvers = rows.filter_map(|(row, number)| approver(viewer, record, row, number)).collect();
@@ -84,8 +90,8 @@ impl<'a> Waiting<'a> {
         Self { record, is_lead: viewer.can_edit(record), request, lines, approvers }
     }
 
-    pub fn of_duty(viewer: &Viewer, record: &'a Record, id: &DutyId) -> Self {
-        let lines = lines(viewer, record, |ask| matches!(&ask.purpose, Purpose::Duty { duty, .. } if duty == id));
+    pub fn of_duty(viewer: &Viewer, record: &'a Record, undelivered: &HashSet<Uuid>, id: &DutyId) -> Self {
+        let lines = lines(viewer, record, undelivered, |ask| matches!(&ask.purpose, Purpose::Duty { duty, .. } if duty == id));
         Self { record, is_lead: viewer.can_edit(record), request: None, lines, approvers: Vec::new() }
     }
 
@@ -94,19 +100,20 @@ impl<'a> Waiting<'a> {
     }
 }
 
-fn lines<'a>(viewer: &Viewer, record: &'a Record, is_wanted: impl Fn(&Ask) -> bool) -> Vec<Line<'a>> {
+fn lines<'a>(viewer: &Viewer, record: &'a Record, undelivered: &HashSet<Uuid>, is_wanted: impl Fn(&Ask) -> bool) -> Vec<Line<'a>> {
     let today = record.today(&viewer.context());
     let asks = record.state.asks.all.iter().filter(|ask| is_wanted(ask));
-    asks.filter_map(|ask| line(viewer, record, ask, today)).collect()
+    asks.filter_map(|ask| line(viewer, record, ask, undelivered.contains(&ask.id), today)).collect()
 }
 
-fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, today: Date) -> Option<Line<'a>> {
+fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, is_undelivered: bool, today: Date) -> Option<Line<'a>> {
     let due = record.due_date(ask);
     let again = |words: String| Some((words, paths::asking_link(record.number, "instead", &ask.id)));
     let reply = ask.last_reply.as_ref();
     let words = reply.map_or("", |reply| reply.words.trim());
     let has_run_out = record.ending(ask, today) == Some(Ending::Expired);
     let (tag, next) = match (record.status(ask, today), &ask.purpose) {
+        (Status::Waiting, _) if is_undelivered => (("bad", NOT_DELIVERED.into()), again("Ask at another address".into())),
         (Status::Waiting, _) => (waiting_tag(ask.made_on, due, today), None),
         (Status::Answered, Purpose::Fields { .. }) => (("ok", "Answered".into()), None),
         (Status::Redirected, purpose) => {

@@ -1,6 +1,9 @@
 //! A record as a task list, beside the gate's verdict.
 
+use std::collections::HashSet;
+
 use askama::Template;
+use uuid::Uuid;
 use axum::extract::Path;
 
 use super::{
@@ -19,7 +22,7 @@ use crate::{
         record::{Number, Record, Remark, ReviewState, SendBack},
     },
     paths::{Tab, comparison_link, edit_link, quotes_link},
-    store::accounts,
+    store::{accounts, notify::undelivered},
     web::{
         Form, Html, Page, Result, Routes, Viewer,
         amount::AmountView,
@@ -54,6 +57,7 @@ struct Overview<'a> {
     /// What was sent back, and has not been mended since.
     open_remarks: Vec<&'a Remark>,
     duties: Html,
+    undelivered: HashSet<Uuid>,
     spend: Html,
     amount: AmountView<'a>,
     plan: ApprovalPlan,
@@ -103,6 +107,7 @@ pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page>
         pager: Pager::new(&query, (end < count).then_some(end)),
         sent_back,
         open_remarks,
+        undelivered: undelivered::of_record(viewer.store(), record).await?,
         duties: rental::duties_for_record(viewer, record).await?,
         can_edit,
         reviewers,

@@ -18,7 +18,7 @@ use crate::{
     },
     notify::TestResult,
     store::{
-        log,
+        self, log,
         notify::{
             deliveries::{self, Backlog, Delivery, Status},
             outbox::{KEPT_FOR, MAIL_SERVER},
@@ -115,6 +115,10 @@ pub(super) fn report(viewer: &Viewer, peer_id: Uuid, result: TestResult) -> Resp
 
 async fn send_again(viewer: Viewer, Path(peer_id): Path<Uuid>, form: Form) -> Result<Response> {
     let only = form.all("id").next().map(str::parse).transpose().map_err(|_| Error::NotFound)?;
+    if peer_id != MAIL_SERVER && !store::notify::webhooks::find(viewer.store(), peer_id).await?.subscription.active {
+        let off = "This webhook is switched off, so nothing was tried. Switch it on, then try again.";
+        return Ok(done(&pages_of(peer_id).1, off));
+    }
     let messages = count(deliveries::send_again(viewer.store(), peer_id, only).await?, "message");
     Ok(done(&pages_of(peer_id).1, &format!("{messages} will be tried again now.")))
 }

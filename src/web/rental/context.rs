@@ -1,6 +1,9 @@
 //! One duty, for pages that show only itself: whoever has it may not be allowed to read the record.
 
+use std::collections::HashSet;
+
 use askama::Template;
+use uuid::Uuid;
 use axum::extract::Path;
 use time::Date;
 
@@ -17,7 +20,7 @@ use crate::{
         rental::{Command, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder},
     },
     paths::{Tab, duty_link},
-    store::duties,
+    store::{duties, notify::undelivered},
     web::{Error, Form, Page, Result, Viewer, step::duty::DutyStep},
 };
 
@@ -28,6 +31,8 @@ pub struct DutyContext {
     pub duty: Duty,
     pub directory: Directory,
     pub today: Date,
+    /// The record's asks whose mail was given up on.
+    pub undelivered: HashSet<Uuid>,
 }
 
 pub type DutyPath = Path<(Number, DutyId)>;
@@ -40,7 +45,8 @@ impl DutyContext {
         if !viewer.may(Permission::Read) && !directory.is_own(&duty, &viewer.account) {
             return Err(Refusal::Forbidden("This duty is not yours. It may have been handed over.".into()).into());
         }
-        Ok(Self { today: record.today(&viewer.context()), viewer, record, duty, directory })
+        let undelivered = undelivered::of_record(viewer.store(), &record).await?;
+        Ok(Self { today: record.today(&viewer.context()), viewer, record, duty, directory, undelivered })
     }
 
     pub fn link(&self) -> String {

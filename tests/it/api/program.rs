@@ -72,7 +72,10 @@ pub struct Team {
 
 impl Team {
     pub async fn start() -> Self {
-        let app = TestApp::start().await;
+        Self::on(TestApp::start().await).await
+    }
+
+    pub async fn on(app: TestApp) -> Self {
         let (lead, reviewer) = (Program::of(&app, app.lead()).await, Program::of(&app, app.reviewer()).await);
         Self { lead, reviewer, auditor: Program::of(&app, app.auditor()).await, app }
     }

@@ -8,6 +8,7 @@ mod fields;
 mod keeping;
 mod links;
 mod mail;
+mod news;
 mod races;
 mod random_answers;
 mod requests;

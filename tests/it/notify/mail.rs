@@ -53,7 +53,7 @@ async fn only_reviewers_who_can_approve_are_asked() {
 
     kim.approve(number).await;
     let second = server.only_mail(&app).await;
-    assert!(second.to == "yuki@example.com" && second.text.contains("It needs a second, different reviewer"));
+    assert!(second.to == "yuki@example.com" && second.text.contains("It needs a second reviewer"));
 }
 
 #[tokio::test]

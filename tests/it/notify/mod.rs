@@ -8,9 +8,11 @@ pub mod peers;
 mod providers;
 mod receiver;
 mod reminders;
+mod reviews;
 mod settings;
 mod sign_on;
 mod smtp;
+mod spend;
 mod webhooks;
 
 use time::Duration;
@@ -24,7 +26,7 @@ impl TestApp {
         self.app.notifier.work_until_idle(&self.store).await.unwrap();
     }
 
-    async fn wait(&self, duration: Duration) {
+    pub async fn wait(&self, duration: Duration) {
         self.store.clock().set(self.store.now() + duration);
         self.catch_up().await;
     }

@@ -28,6 +28,7 @@ row! {
         /// As it would be if links never ran out. Readers go by `expires_on` for that.
         status: Status,
         is_new_request: bool,
+        is_a_no: bool,
         label: &'a str,
         name: &'a str,
         email_key: String,
@@ -53,6 +54,7 @@ fn asks(record: &Record) -> Vec<Row> {
                 ask_id: ask.id,
                 status,
                 is_new_request,
+                is_a_no: record.state.asks.objections.iter().any(|no| no.answer.ask_id == ask.id),
                 label: &ask.label,
                 name: &ask.to.name,
                 email_key: email_key(&ask.to.email),
