@@ -21,6 +21,7 @@ pub mod field;
 pub mod gate;
 pub mod home_currency;
 pub mod money;
+pub mod month_report;
 pub mod number;
 pub mod organisation;
 pub(crate) mod permit;

@@ -9,6 +9,7 @@ mod events;
 mod exceptions;
 mod job;
 mod json_lines;
+pub(crate) mod month_report;
 mod register;
 mod source;
 mod spend;

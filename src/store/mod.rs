@@ -19,6 +19,7 @@ pub(crate) mod ledger;
 pub(crate) mod links;
 pub(crate) mod listing;
 pub mod log;
+pub(crate) mod month_report;
 pub(crate) mod notify;
 pub mod organisation;
 mod pool;

@@ -116,9 +116,9 @@ pub async fn list(
 }
 
 /// The table `spending`, with what has a rate in the home currency.
-fn converted_spending(conversion: Conversion<'_>) -> String {
+pub(super) fn converted_spending(conversion: Conversion<'_>) -> String {
     format!(
-        "(SELECT number, month, {} AS currency, {} AS committed, {} AS flexible FROM spending {}) spending",
+        "(SELECT number, team, provider, month, {} AS currency, {} AS committed, {} AS flexible FROM spending {}) spending",
         conversion.currency(),
         conversion.amount("committed"),
         conversion.amount("flexible"),

@@ -37,6 +37,7 @@ pub static STYLE: LazyLock<String> = LazyLock::new(|| {
         "css/rental.css",
         "css/ask.css",
         "css/spend.css",
+        "css/report.css",
         "css/import.css",
         "css/audit.css"
     );

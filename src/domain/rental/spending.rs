@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rust_decimal::Decimal;
 use time::Date;
 
-use crate::domain::{budget::Outlay, money::Currency, record::Record};
+use crate::domain::{budget::Outlay, money::Currency, record::Record, spread::Spread};
 
 /// Whatever lies further ahead than twenty years counts in the last of these months.
 const MAX_MONTHS: usize = 240;
@@ -47,19 +47,36 @@ impl Record {
 
     /// By currency and by the first day of the month.
     pub fn spending(&self) -> BTreeMap<(Currency, Date), Spending> {
-        let mut sums = BTreeMap::<_, Spending>::new();
-        for spread in self.outlay_in_force().spreads {
-            let months = std::iter::successors(Some(month_of(spread.first_day)), |&month| next_month(month));
-            let months: Vec<_> = months.take_while(|&month| month <= spread.last_day).take(MAX_MONTHS).collect();
-            let ends = months.iter().skip(1).filter_map(|next| next.previous_day()).chain([spread.last_day]);
-            for (&month, end) in months.iter().zip(ends) {
-                let sum = sums.entry((spread.total.currency, month)).or_default();
-                let part = if spread.is_committed { &mut sum.committed } else { &mut sum.flexible };
-                *part = part.saturating_add(spread.between(month, end).amount);
-            }
-        }
-        sums
+        by_month(self.outlay_in_force().spreads)
     }
+
+    /// The same for each provider, under the name that `name` makes of it.
+    pub fn spending_by_provider(
+        &self,
+        name: impl Fn(&str) -> String,
+    ) -> impl Iterator<Item = (String, BTreeMap<(Currency, Date), Spending>)> {
+        let mut spreads = BTreeMap::<String, Vec<Spread>>::new();
+        for booking in self.bookings() {
+            let of_row = Spread::of_row(booking.row, &booking.amount, booking.stopped_on);
+            spreads.entry(name(booking.provider_now())).or_default().extend(of_row);
+        }
+        spreads.into_iter().map(|(provider, spreads)| (provider, by_month(spreads)))
+    }
+}
+
+fn by_month(spreads: Vec<Spread>) -> BTreeMap<(Currency, Date), Spending> {
+    let mut sums = BTreeMap::<_, Spending>::new();
+    for spread in spreads {
+        let months = std::iter::successors(Some(month_of(spread.first_day)), |&month| next_month(month));
+        let months: Vec<_> = months.take_while(|&month| month <= spread.last_day).take(MAX_MONTHS).collect();
+        let ends = months.iter().skip(1).filter_map(|next| next.previous_day()).chain([spread.last_day]);
+        for (&month, end) in months.iter().zip(ends) {
+            let sum = sums.entry((spread.total.currency, month)).or_default();
+            let part = if spread.is_committed { &mut sum.committed } else { &mut sum.flexible };
+            *part = part.saturating_add(spread.between(month, end).amount);
+        }
+    }
+    sums
 }
 
 pub fn month_of(day: Date) -> Date {

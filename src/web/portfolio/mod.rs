@@ -2,6 +2,7 @@
 
 mod budgets;
 mod money;
+mod report;
 mod shares;
 mod timeline;
 
@@ -33,6 +34,8 @@ const IN_TABLES: usize = 10;
 pub fn routes() -> Routes {
     Routes::default()
         .get("/portfolio", Read, overview)
+        .get(report::PAGE, Read, report::show)
+        .get(report::DOWNLOAD, Read, report::download)
         .get("/portfolio/{group}", Read, list)
         .get("/portfolio/money/{currency}", Read, money::records)
         .get("/portfolio/by/{axis}", Read, shares::records)

@@ -158,3 +158,26 @@ async fn double_click(browser: &Browser) {
     let click = json!({"x": at["x"], "y": at["y"], "tapCount": 2, "gestureSourceType": "mouse"});
     tools(browser, "Input.synthesizeTapGesture", click).await;
 }
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_months_report_prints_on_one_page_however_long_its_lists_are() {
+    use crate::rental::signed::signed_contract;
+    let app = TestApp::start().await;
+    let names: Vec<_> = (1..=12).map(|number| format!("{number} {}", "研究基盤 WIDE WORDS ".repeat(5))).collect();
+    let budget = |team| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": "1000"});
+    let policy = json!({"currency": "USD", "budgets": Vec::from_iter(names.iter().map(budget))});
+    crate::api::program::Program::of(&app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    for (name, currency) in names.iter().zip(["USD", "USD", "JPY"].iter().cycle()) {
+        let contract = signed_contract().with("title", name).with("team", name);
+        let contract = contract.with("rows[0].supply.provider", name).with("rows[0].quotes[0].provider", name);
+        app.lead().create(contract.with("rows[0].quotes[0].currency", currency)).await;
+    }
+    let browser = Browser::open(&app.app.public_url, JavaScript::Off).await;
+    browser.be(app.reviewer()).await;
+
+    browser.goto("/portfolio/report").await;
+
+    browser.assert_shows("The download has").await;
+    assert_eq!(printed_pages(&browser).await, [1, 1]);
+}

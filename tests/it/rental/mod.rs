@@ -7,7 +7,8 @@ mod deposit;
 mod duties;
 mod evidence;
 mod portfolio;
-mod signed;
+pub mod month_report;
+pub mod signed;
 mod story;
 
 use rentgate::domain::record::Number;

@@ -90,17 +90,16 @@ impl ProviderNames {
 
     /// Also by way of a third name.
     pub fn are_same(&self, one: &str, other: &str) -> bool {
-        if one == other {
-            return true;
-        }
-        let wanted = key(other);
-        let mut reached = BTreeSet::from([key(one)]);
-        while !reached.contains(&wanted) {
-            let leads_on = |pair: &&[String; 2]| reached.contains(&pair[0]) != reached.contains(&pair[1]);
-            let Some(pair) = self.pairs.iter().find(leads_on) else { return false };
+        one == other || self.shared_key(one) == self.shared_key(other)
+    }
+
+    /// The same for all the names of one provider.
+    pub fn shared_key(&self, name: &str) -> String {
+        let mut reached = BTreeSet::from([key(name)]);
+        while let Some(pair) = self.pairs.iter().find(|pair| reached.contains(&pair[0]) != reached.contains(&pair[1])) {
             reached.extend(pair.clone());
         }
-        true
+        reached.pop_first().unwrap_or_default()
     }
 }
 

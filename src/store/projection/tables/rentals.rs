@@ -130,8 +130,10 @@ pub const SPENDING: Table = Table {
 };
 
 row! {
-    struct SpendingRow {
+    struct SpendingRow<'a> {
         number: Number,
+        team: &'a str,
+        provider: &'a str,
         currency: Currency,
         month: Date,
         committed: Decimal,
@@ -140,10 +142,16 @@ row! {
 }
 
 fn spending(record: &Record) -> Vec<Row> {
-    let row = |((currency, month), Spending { committed, flexible })| {
-        to_row(SpendingRow { number: record.number, currency, month, committed, flexible })
-    };
-    record.spending().into_iter().map(row).collect()
+    let Some(in_force) = record.in_force() else { return Vec::new() };
+    let team = &shortened(in_force.team.trim(), TEXT_LENGTH);
+    let mut rows = Vec::new();
+    for (provider, months) in record.spending_by_provider(|name| shortened(name, TEXT_LENGTH)) {
+        let provider = &provider;
+        for ((currency, month), Spending { committed, flexible }) in months {
+            rows.push(to_row(SpendingRow { number: record.number, team, provider, currency, month, committed, flexible }));
+        }
+    }
+    rows
 }
 
 pub const RENEWALS: Table = Table {

@@ -1,0 +1,120 @@
+//! A month's report: one page to print, and the same in full as a file.
+
+use askama::Template;
+use axum::{
+    http::header,
+    response::{IntoResponse, Response},
+};
+use rust_decimal::Decimal;
+use time::Date;
+
+use crate::{
+    domain::{
+        budget::{Budget, Taken},
+        calendar::{format_date, format_month, read_date},
+        money::{Currency, Money},
+        month_report::Figures,
+        number::format_rounded,
+        rental::{month_of, next_month},
+        text::count,
+    },
+    export,
+    paths::Tab,
+    store::month_report::MonthReport,
+    web::{Error, Form, Page, Result, Viewer},
+};
+
+pub const PAGE: &str = "/portfolio/report";
+pub const DOWNLOAD: &str = "/portfolio/report.csv";
+
+// So many lines of each list fit on one sheet of paper together.
+const TEAMS: usize = 8;
+const PROVIDERS: usize = 6;
+const BUDGETS: usize = 6;
+const NOTICES: usize = 5;
+const GAPS: usize = 3;
+
+#[derive(Template)]
+#[template(path = "portfolio/report.html")]
+struct Sheet<'a> {
+    viewer: &'a Viewer,
+    report: &'a MonthReport,
+    /// That of the first total. A line in another names its own.
+    currency: Option<Currency>,
+}
+
+impl Sheet<'_> {
+    fn tables(&self) -> [(&'static str, Vec<Figures>); 2] {
+        let figures = &self.report.figures;
+        [("Team", Figures::shortened(&figures.teams, TEAMS)), ("Provider", Figures::shortened(&figures.providers, PROVIDERS))]
+    }
+
+    fn show(&self, money: Money) -> String {
+        match self.currency {
+            Some(currency) if currency == money.currency => format_rounded(money.amount, currency.decimals()),
+            _ => money.to_string(),
+        }
+    }
+
+    fn previous(&self) -> Option<Date> {
+        self.report.month.first.previous_day().map(month_of).filter(|day| day.year() >= 1)
+    }
+
+    fn next(&self) -> Option<Date> {
+        next_month(self.report.month.first)
+    }
+
+    /// What the figures leave out, in sentences without their full stops.
+    fn remarks(&self) -> Vec<String> {
+        let MonthReport { figures, gaps, budgets, unpriced, .. } = self.report;
+        let mut remarks = Vec::new();
+        if let Some(home) = &self.viewer.organisation.policy.home {
+            let foreign = figures.totals.iter().filter(|total| total.currency != home.currency);
+            let foreign: Vec<_> = foreign.map(|total| total.currency.code()).collect();
+            if !foreign.is_empty() {
+                remarks.push(format!("With no exchange rate, and so shown apart: {}", foreign.join(", ")));
+            }
+        }
+        if *unpriced > 0 {
+            remarks.push(format!("Not in what is committed: {} with no price", count(unpriced.unsigned_abs() as usize, "rental")));
+        }
+        remarks.extend(gaps.iter().take(GAPS).map(|gap| format!("No bill yet: {gap}")));
+        let left_out = [(gaps.len(), GAPS), (budgets.len(), BUDGETS), (self.report.notices.len(), NOTICES)];
+        let left_out: usize = left_out.iter().map(|(all, shown)| all.saturating_sub(*shown)).sum();
+        if left_out > 0 {
+            remarks.push(format!("The download has {} of budgets, notices and missing bills", count(left_out, "more line")));
+        }
+        remarks
+    }
+}
+
+fn whole(budget: &Budget, taken: &Taken) -> Money {
+    Money { amount: budget.amount, ..taken.total.sum }
+}
+
+/// `2027-01`, as an address has it.
+fn spelling(month: Date) -> String {
+    format!("{:04}-{:02}", month.year(), u8::from(month.month()))
+}
+
+async fn read(viewer: &Viewer, query: &Form) -> Result<MonthReport> {
+    let day = match query.text("month") {
+        "" => viewer.today(),
+        month => read_date(&format!("{month}-01")).map_err(|_| Error::NotFound)?,
+    };
+    Ok(MonthReport::read(viewer.store(), viewer.conversion(), day).await?)
+}
+
+pub async fn show(viewer: Viewer, query: Form) -> Result<Page> {
+    let report = read(&viewer, &query).await?;
+    let currency = report.figures.totals.first().map(|total| total.currency);
+    let title = format!("GPU report for {}", format_month(report.month.first));
+    Ok(viewer.page(&title, &Sheet { viewer: &viewer, report: &report, currency }).under("/portfolio"))
+}
+
+pub async fn download(viewer: Viewer, query: Form) -> Result<Response> {
+    let report = read(&viewer, &query).await?;
+    let disposition = format!("attachment; filename=\"rentgate-report-{}.csv\"", spelling(report.month.first));
+    let headers = [(header::CONTENT_TYPE, "text/csv; charset=utf-8"), (header::CONTENT_DISPOSITION, &disposition)];
+    Ok((headers, export::month_report::to_csv(&report)?).into_response())
+}
