@@ -48,7 +48,11 @@ impl MonthFigures {
         Self {
             totals: lines.by(|_| "In all".into(), |_| "In all".into(), str::to_owned),
             teams: lines.by(|it| team(&it.team), team_billed, team_key),
-            providers: lines.by(|it| provider(&it.provider), |it| provider(&it.thing.provider), |it| names.shared_key(it)),
+            providers: lines.by(
+                |it| provider(&it.provider),
+                |it| provider(&it.thing.provider),
+                |it| names.shared_key(it),
+            ),
         }
     }
 }
@@ -73,7 +77,8 @@ impl Lines<'_> {
         let mut lines = BTreeMap::<(String, Currency), Figures>::new();
         let empty = |(key, currency): &(String, Currency)| Figures::empty(names[key].clone(), *currency);
         for commitment in self.commitments {
-            let line = lines.entry((key(&of_commitment(commitment)), commitment.sum.currency)).or_insert_with_key(empty);
+            let line =
+                lines.entry((key(&of_commitment(commitment)), commitment.sum.currency)).or_insert_with_key(empty);
             line.committed = line.committed.saturating_add(commitment.sum.amount);
         }
         for (key, total) in self.spend.totals_at_home_by(|group| Some(key(&of_group(group)))) {
@@ -81,7 +86,9 @@ impl Lines<'_> {
         }
         let home = self.spend.home_currency();
         let mut lines: Vec<_> = lines.into_values().collect();
-        lines.sort_by_key(|line| (Some(line.currency) != home, line.currency, Reverse(line.billed.max(Some(line.committed)))));
+        lines.sort_by_key(|line| {
+            (Some(line.currency) != home, line.currency, Reverse(line.billed.max(Some(line.committed))))
+        });
         lines
     }
 }

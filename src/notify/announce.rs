@@ -52,7 +52,9 @@ impl Notifier {
 /// Spares the reminders a look at every record of a large import.
 fn may_move_a_deadline(event: &Event) -> bool {
     let is_signed = event.update().is_some_and(|update| update.event.contract().is_some());
-    event.action() != Action::Created || is_signed || event.changes.iter().any(|change| change.path.ends_with("valid_until"))
+    event.action() != Action::Created
+        || is_signed
+        || event.changes.iter().any(|change| change.path.ends_with("valid_until"))
 }
 
 fn may_change_who_signs(event: &Event) -> bool {
@@ -68,6 +70,5 @@ async fn mail_about(store: &Store, event: &Event, audience: &Audience) -> Result
     }
     let record = records::find(store, update.after.number).await?;
     let directory = duties::directory(store, &record).await?;
-    Ok(EventMailer { actor, after: &update.after, record: &record, directory: &directory, audience }
-        .mail(occasion))
+    Ok(EventMailer { actor, after: &update.after, record: &record, directory: &directory, audience }.mail(occasion))
 }

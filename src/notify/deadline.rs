@@ -33,7 +33,8 @@ impl<'a> Deadline<'a> {
             label: duty.label(),
             duty: Some(duty),
         });
-        let rows = (1..).zip(&record.content.rows).filter(|_| record.state.review.is_open() && !record.is_only_signed());
+        let rows =
+            (1..).zip(&record.content.rows).filter(|_| record.state.review.is_open() && !record.is_only_signed());
         let quotes = rows.flat_map(|(position, row)| {
             // Until one is chosen, any of them may be.
             let undecided = row.chosen_quotes().next().is_none();

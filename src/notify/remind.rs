@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use time::Date;
 use uuid::Uuid;
 
-use super::{Notifier, audience::Audience, deadline::Deadline, mail::Email, remind_asked, remind_reviewers, webhook::Notice};
+use super::{
+    Notifier, audience::Audience, deadline::Deadline, mail::Email, remind_asked, remind_reviewers, webhook::Notice,
+};
 use crate::{
     domain::{
         record::{Number, Record, ReviewState},

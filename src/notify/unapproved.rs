@@ -28,7 +28,9 @@ impl Notifier {
         let sum = sum_of(&groups);
         let email = Email {
             subject: format!("Spend without an approval: {sum}"),
-            opening: format!("A new bill has {sum} of GPU spend that no approval covers. Match it to its evaluation, start one, or stop it."),
+            opening: format!(
+                "A new bill has {sum} of GPU spend that no approval covers. Match it to its evaluation, start one, or stop it."
+            ),
             points: Point::list(groups.iter().map(point)),
             action: "Open the spend".into(),
             url: self.site.page(&format!("/spend?from={}&to={}#unapproved", days.first, days.last)),

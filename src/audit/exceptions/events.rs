@@ -48,10 +48,10 @@ fn concern(action: Action) -> Option<Concern> {
         AccountAdded | AccountDeactivated | RolesChanged => {
             Some(Concern::General(Kind::RoleChange, &["roles", "active"]))
         }
-        Submitted | SentBack | Declined | Withdrawn | RentalStopped | CopyDeleted | CheckPassed
-        | RenewalDecided | DepositPaid | DeliveryAccepted | CheckMoved | DutyHandedOver | ActualsRecorded
-        | RentalCancelled | EvidenceAttached | EvidenceRemoved | Commented | AccountChanged | PasswordChanged
-        | LinkIssued | SignOnConnected | SignOnDisconnected | TokenCreated | TokenRevoked | CalendarLinkMade
+        Submitted | SentBack | Declined | Withdrawn | RentalStopped | CopyDeleted | CheckPassed | RenewalDecided
+        | DepositPaid | DeliveryAccepted | CheckMoved | DutyHandedOver | ActualsRecorded | RentalCancelled
+        | EvidenceAttached | EvidenceRemoved | Commented | AccountChanged | PasswordChanged | LinkIssued
+        | SignOnConnected | SignOnDisconnected | TokenCreated | TokenRevoked | CalendarLinkMade
         | CalendarLinkRevoked | SettingsChanged | WebhookAdded | WebhookChanged | WebhookRemoved
         | MessagesDiscarded | SigningKeyAdded | RegisterImported | Exported => None,
         // What these bring to light is worked out from the bills' lines.
@@ -66,9 +66,7 @@ pub fn general_actions() -> impl Iterator<Item = Action> {
 
 pub fn in_event(event: &Event) -> Vec<Departure> {
     let who = event.actor.as_ref().map_or("The command line or the app", |actor| &actor.name);
-    let itself = |kind, paths| {
-        vec![Departure { kind, who: who.into(), what: with_changes(event, paths) }]
-    };
+    let itself = |kind, paths| vec![Departure { kind, who: who.into(), what: with_changes(event, paths) }];
     match (concern(event.action()), event.update().map(|update| &update.event)) {
         (Some(Concern::Approval), Some(RecordEvent::Review(ReviewEvent::Approved(approval))))
             if approval.is_complete() =>

@@ -218,7 +218,9 @@ impl Record {
         let start = match ask.purpose {
             Purpose::Duty { .. } => self.due_date(ask).max(ask.made_on),
             // Its sender follows a request until it is decided, however long that takes.
-            Purpose::Fields { .. } if self.is_request(ask) => self.state.approval.as_ref().map_or(Date::MAX, |it| it.on),
+            Purpose::Fields { .. } if self.is_request(ask) => {
+                self.state.approval.as_ref().map_or(Date::MAX, |it| it.on)
+            }
             Purpose::Fields { .. } | Purpose::Copy { .. } => ask.made_on,
         };
         start.saturating_add(LIFETIME)

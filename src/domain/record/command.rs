@@ -128,7 +128,12 @@ impl Record {
         let unapproved = source.filter(|source| source.approved.is_none());
         let earlier_authors = unapproved.map(|source| source.state.authors.clone()).unwrap_or_default();
         let earlier_writers = unapproved.map(|source| source.state.asks.writers.clone()).unwrap_or_default();
-        let event = RecordEvent::Review(ReviewEvent::Created(Creation { origin, earlier_authors, earlier_writers, contract: None }));
+        let event = RecordEvent::Review(ReviewEvent::Created(Creation {
+            origin,
+            earlier_authors,
+            earlier_writers,
+            contract: None,
+        }));
         let executed = record.apply(event, Some(content), actor, context)?;
         Ok((record, executed))
     }

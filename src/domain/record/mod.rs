@@ -3,8 +3,8 @@
 mod approval;
 mod audit_view;
 mod command;
-mod demands;
 mod contract;
+mod demands;
 mod edit;
 mod event;
 mod marks;

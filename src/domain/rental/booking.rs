@@ -78,7 +78,8 @@ impl Record {
     /// The rows of the approval or the signed contract in force. A cancelled rental has none.
     pub fn bookings(&self) -> impl Iterator<Item = Booking<'_>> {
         let rental = &self.state.rental;
-        let rows = self.in_force().into_iter().filter(|_| rental.cancellation.is_none()).flat_map(|approved| &approved.rows);
+        let rows =
+            self.in_force().into_iter().filter(|_| rental.cancellation.is_none()).flat_map(|approved| &approved.rows);
         let amounts = self.amount_in_force().map(|amount| amount.into_owned().rows).unwrap_or_default();
         rows.zip(amounts).zip(1..).filter_map(move |((row, amount), row_number)| {
             let open = |kind: DutyKind| rental.duty(&kind.of(&row.id)).filter(|duty| duty.is_open());

@@ -277,7 +277,13 @@ impl Group {
 
 impl Total {
     pub fn nothing(currency: Currency) -> Self {
-        Self { currency, covered: Decimal::ZERO, by_hours_only: Decimal::ZERO, uncovered: Decimal::ZERO, signed: Decimal::ZERO }
+        Self {
+            currency,
+            covered: Decimal::ZERO,
+            by_hours_only: Decimal::ZERO,
+            uncovered: Decimal::ZERO,
+            signed: Decimal::ZERO,
+        }
     }
 
     pub fn billed(&self) -> Money {

@@ -24,7 +24,11 @@ use crate::{
     store::{
         Result, Store, accounts,
         asks::links,
-        notify::{mail_choices::Topic, outbox::{Leased, MAIL_SERVER, Message}, undelivered},
+        notify::{
+            mail_choices::Topic,
+            outbox::{Leased, MAIL_SERVER, Message},
+            undelivered,
+        },
         organisation, records,
     },
 };
@@ -193,7 +197,8 @@ impl AskMail {
             ..Email::default()
         };
         let waiting = audience.leads_of(&record).into_iter().chain([ask.made.by.id]).collect();
-        let news = if record.is_request(ask) { Vec::new() } else { audience.mail(&waiting, Topic::Answers, number, email) };
+        let news =
+            if record.is_request(ask) { Vec::new() } else { audience.mail(&waiting, Topic::Answers, number, email) };
         undelivered::note(store, &record, ask_id, &news).await
     }
 }

@@ -23,8 +23,12 @@ pub struct Awaited {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AwaitedStep {
-    Signature { round: i32 },
-    Mending { round: i32 },
+    Signature {
+        round: i32,
+    },
+    Mending {
+        round: i32,
+    },
     Taking,
     Decision,
     /// Any of these, each by its due date.

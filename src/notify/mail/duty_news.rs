@@ -60,7 +60,11 @@ impl EventMailer<'_> {
             for ask in self.asks_for(&duty.id, &duty.assignee) {
                 let kind = duty.id.kind;
                 messages.push(match duty.dropped_on {
-                    Some(_) => AskMail::ended(self.record, ask, format!("The plans have changed, and “{kind}” is no longer needed.")),
+                    Some(_) => AskMail::ended(
+                        self.record,
+                        ask,
+                        format!("The plans have changed, and “{kind}” is no longer needed."),
+                    ),
                     None => {
                         let opening = format!("“{kind}” is now due on {}.", format_date(duty.due));
                         AskMail::changed(self.record, ask, "A new date", opening, "")

@@ -29,7 +29,8 @@ impl Email {
             lines.extend(has_own_link.then(|| site.record(record.number, &deadline.page())));
             Point { label: deadline.label.clone(), text: lines.join("\n") }
         };
-        let duties: Vec<_> = deadlines.iter().filter_map(|it| it.duty).map(|duty| (duty.id.clone(), duty.due)).collect();
+        let duties: Vec<_> =
+            deadlines.iter().filter_map(|it| it.duty).map(|duty| (duty.id.clone(), duty.due)).collect();
         let step = if duties.is_empty() { AwaitedStep::Decision } else { AwaitedStep::Duties(duties) };
         // Only a mail of one deadline is sure to be followed by another that says all that it says.
         let until = first.schedule().next(first.due, today).filter(|_| others.is_empty());

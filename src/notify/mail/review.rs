@@ -18,7 +18,9 @@ pub enum ReviewCall {
     First,
     /// It was waiting already, and now it is this reviewer who is needed.
     NowNeeded,
-    Reminder { days: i64 },
+    Reminder {
+        days: i64,
+    },
 }
 
 impl ReviewCall {

@@ -8,8 +8,8 @@ mod exceptions;
 pub mod flags;
 pub(super) mod histories;
 mod matching;
-mod reader;
 pub mod news;
+mod reader;
 pub mod rentals;
 pub mod shares;
 

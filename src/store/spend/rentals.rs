@@ -99,7 +99,9 @@ pub async fn active(
     let rental = |now: &Record| {
         let (record, afterwards) = match earlier.get(&now.number).filter(|it| it.in_force().is_some()) {
             Some(record) => (record, afterwards(record, now, &snapshot.days)),
-            None if now.state.rental.runs.first().is_some_and(|run| run.known_from > known.from) => (now, "Entered after the period ended".into()),
+            None if now.state.rental.runs.first().is_some_and(|run| run.known_from > known.from) => {
+                (now, "Entered after the period ended".into())
+            }
             None => (now, String::new()),
         };
         let content = record.approved.as_ref().unwrap_or(&record.content);

@@ -186,8 +186,12 @@ async fn of_period(viewer: Viewer, Query(Period { from, to, as_of }): Query<Peri
     }
     let report = Books::at(&snapshot).await?.report(period).await?;
     let totals = report.totals().into_iter();
-    let totals =
-        totals.map(|it| SpendTotal { currency: it.currency.to_string(), covered: it.covered, uncovered: it.uncovered, signed: Some(it.signed).filter(|signed| !signed.is_zero()) });
+    let totals = totals.map(|it| SpendTotal {
+        currency: it.currency.to_string(),
+        covered: it.covered,
+        uncovered: it.uncovered,
+        signed: Some(it.signed).filter(|signed| !signed.is_zero()),
+    });
     let covered = report.groups().filter(|group| group.reason.is_none());
     let lines = report.uncovered().into_iter().chain(covered).map(SpendLine::of).collect();
     Ok(Json(Spend { totals: totals.collect(), lines, no_bill: no_bill(&report.gaps), home: HomeSpend::of(&report) }))

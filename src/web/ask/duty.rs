@@ -45,7 +45,14 @@ async fn context(visit: &Visit) -> Result<DutyContext> {
     let duty = record.require_duty(duty)?.clone();
     // Its holder is shown nothing of other asks.
     let undelivered = Default::default();
-    Ok(DutyContext { viewer: viewer.clone(), record: record.clone(), duty, directory, today: visit.today(), undelivered })
+    Ok(DutyContext {
+        viewer: viewer.clone(),
+        record: record.clone(),
+        duty,
+        directory,
+        today: visit.today(),
+        undelivered,
+    })
 }
 
 pub async fn page(visit: &Visit, mut form: Form) -> Result<Page> {

@@ -91,7 +91,8 @@ impl<'a> Waiting<'a> {
     }
 
     pub fn of_duty(viewer: &Viewer, record: &'a Record, undelivered: &HashSet<Uuid>, id: &DutyId) -> Self {
-        let lines = lines(viewer, record, undelivered, |ask| matches!(&ask.purpose, Purpose::Duty { duty, .. } if duty == id));
+        let lines =
+            lines(viewer, record, undelivered, |ask| matches!(&ask.purpose, Purpose::Duty { duty, .. } if duty == id));
         Self { record, is_lead: viewer.can_edit(record), request: None, lines, approvers: Vec::new() }
     }
 
@@ -100,7 +101,12 @@ impl<'a> Waiting<'a> {
     }
 }
 
-fn lines<'a>(viewer: &Viewer, record: &'a Record, undelivered: &HashSet<Uuid>, is_wanted: impl Fn(&Ask) -> bool) -> Vec<Line<'a>> {
+fn lines<'a>(
+    viewer: &Viewer,
+    record: &'a Record,
+    undelivered: &HashSet<Uuid>,
+    is_wanted: impl Fn(&Ask) -> bool,
+) -> Vec<Line<'a>> {
     let today = record.today(&viewer.context());
     let asks = record.state.asks.all.iter().filter(|ask| is_wanted(ask));
     asks.filter_map(|ask| line(viewer, record, ask, undelivered.contains(&ask.id), today)).collect()
@@ -113,7 +119,9 @@ fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, is_undelivered: bool
     let words = reply.map_or("", |reply| reply.words.trim());
     let has_run_out = record.ending(ask, today) == Some(Ending::Expired);
     let (tag, next) = match (record.status(ask, today), &ask.purpose) {
-        (Status::Waiting, _) if is_undelivered => (("bad", NOT_DELIVERED.into()), again("Ask at another address".into())),
+        (Status::Waiting, _) if is_undelivered => {
+            (("bad", NOT_DELIVERED.into()), again("Ask at another address".into()))
+        }
         (Status::Waiting, _) => (waiting_tag(ask.made_on, due, today), None),
         (Status::Answered, Purpose::Fields { .. }) => (("ok", "Answered".into()), None),
         (Status::Redirected, purpose) => {

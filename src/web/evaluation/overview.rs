@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use uuid::Uuid;
 use axum::extract::Path;
+use uuid::Uuid;
 
 use super::{
     next_steps::{MAX_STEPS, NextStep, next_steps, placed, warnings},

@@ -46,7 +46,10 @@ struct Sheet<'a> {
 impl Sheet<'_> {
     fn tables(&self) -> [(&'static str, Vec<Figures>); 2] {
         let figures = &self.report.figures;
-        [("Team", Figures::shortened(&figures.teams, TEAMS)), ("Provider", Figures::shortened(&figures.providers, PROVIDERS))]
+        [
+            ("Team", Figures::shortened(&figures.teams, TEAMS)),
+            ("Provider", Figures::shortened(&figures.providers, PROVIDERS)),
+        ]
     }
 
     fn show(&self, money: Money) -> String {
@@ -76,13 +79,19 @@ impl Sheet<'_> {
             }
         }
         if *unpriced > 0 {
-            remarks.push(format!("Not in what is committed: {} with no price", count(unpriced.unsigned_abs() as usize, "rental")));
+            remarks.push(format!(
+                "Not in what is committed: {} with no price",
+                count(unpriced.unsigned_abs() as usize, "rental")
+            ));
         }
         remarks.extend(gaps.iter().take(GAPS).map(|gap| format!("No bill yet: {gap}")));
         let left_out = [(gaps.len(), GAPS), (budgets.len(), BUDGETS), (self.report.notices.len(), NOTICES)];
         let left_out: usize = left_out.iter().map(|(all, shown)| all.saturating_sub(*shown)).sum();
         if left_out > 0 {
-            remarks.push(format!("The download has {} of budgets, notices and missing bills", count(left_out, "more line")));
+            remarks.push(format!(
+                "The download has {} of budgets, notices and missing bills",
+                count(left_out, "more line")
+            ));
         }
         remarks
     }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use uuid::Uuid;
 use axum::extract::Path;
 use time::Date;
+use uuid::Uuid;
 
 use crate::{
     domain::{

@@ -21,6 +21,15 @@ pub use self::{
 use super::Routes;
 
 pub fn routes() -> Routes {
-    let all = [actuals::routes, duty::routes, extend::routes, list::routes, moving::routes, signed::routes, steps::routes, tab::routes];
+    let all = [
+        actuals::routes,
+        duty::routes,
+        extend::routes,
+        list::routes,
+        moving::routes,
+        signed::routes,
+        steps::routes,
+        tab::routes,
+    ];
     all.into_iter().fold(Routes::default(), |routes, more| routes.merge(more()))
 }

@@ -19,7 +19,8 @@ async fn a_review_that_waits_is_recalled_after_three_days_to_all_who_could_sign(
     let (app, mut server) = app_with_mail().await;
     let kim = app.person("Kim L", &[Role::Reviewer]).await;
     let number = app.lead().create(inference()).await;
-    let submit = |_: &_| rentgate::domain::record::Command::Submit { version: 1, reviewer: Some(kim.account().person()) };
+    let submit =
+        |_: &_| rentgate::domain::record::Command::Submit { version: 1, reviewer: Some(kim.account().email.clone()) };
     app.lead().act(number, submit).await.unwrap();
     assert_eq!(server.headlines(&app).await, ["kim: Waiting for you: RG-1 Support model"]);
 

@@ -6,8 +6,8 @@ mod corrections;
 mod deposit;
 mod duties;
 mod evidence;
-mod portfolio;
 pub mod month_report;
+mod portfolio;
 pub mod signed;
 mod story;
 

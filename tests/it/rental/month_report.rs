@@ -15,7 +15,8 @@ use crate::{
 pub async fn february() -> Team {
     let team = Team::start().await;
     let app = &team.app;
-    let year = |team: &str, amount: &str| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount});
+    let year =
+        |team: &str, amount: &str| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount});
     let policy = json!({
         "currency": "EUR",
         "rates": [{"currency": "USD", "rate": "0.9", "from": "2026-01-01"}, {"currency": "USD", "rate": "0.8", "from": "2027-02-03"}],
@@ -26,7 +27,8 @@ pub async fn february() -> Team {
     app.lead().create(signed_contract()).await;
     app.approved(inference().with("reference", "PO-9").with("rows[0].hours.window_start", "2027-02-20")).await;
     app.set_date(date!(2027 - 02 - 10));
-    team.add(&(days(1..=4, "m1", "rg-1", "1000") + &days([1], "m2", "po-1877", "500") + &days([4], "m3", "", "50"))).await;
+    team.add(&(days(1..=4, "m1", "rg-1", "1000") + &days([1], "m2", "po-1877", "500") + &days([4], "m3", "", "50")))
+        .await;
     team
 }
 
@@ -63,7 +65,8 @@ async fn its_figures_are_those_of_the_pages_and_of_the_api() {
     reviewer.get("/portfolio/money/EUR?month=2027-02-01").await.assert_shows("93,205.48").assert_shows("4,574.70");
 
     let budgets = team.auditor.get("/budgets").await.is(200);
-    let of_budget = |it: &serde_json::Value| ["team", "amount", "taken", "left"].map(|key| it[key].as_str().unwrap().to_owned());
+    let of_budget =
+        |it: &serde_json::Value| ["team", "amount", "taken", "left"].map(|key| it[key].as_str().unwrap().to_owned());
     let budgets: Vec<_> = budgets["items"].as_array().unwrap().iter().map(of_budget).collect();
     assert_eq!(cells(&lines, "budget", &["Name", "Budget", "Taken", "Left"]), budgets);
     assert_eq!(page.texts("#budgets tbody tr:last-child td"), ["300,000.00", "342,863.01", "−42,863.01"]);

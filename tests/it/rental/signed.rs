@@ -39,7 +39,12 @@ async fn mark(app: &TestApp, number: Number, day: &str) -> Reply {
 
 async fn duties(app: &TestApp, number: Number) -> Vec<String> {
     let record = app.record(number).await;
-    record.state.rental.open_duties().map(|it| format!("{} {} {}", it.id.kind.key(), it.due, it.assignee.name)).collect()
+    record
+        .state
+        .rental
+        .open_duties()
+        .map(|it| format!("{} {} {}", it.id.kind.key(), it.due, it.assignee.name))
+        .collect()
 }
 
 #[tokio::test]
@@ -75,7 +80,8 @@ async fn its_duties_follow_its_edits_outlast_a_decline_and_end_with_its_mark() {
         app.lead().create(signed_contract()).await;
     }
 
-    let changes = [("rows[0].hours.window_end", json!("2027-06-30")), ("rows[0].hours.stopped_by", json!("Sam Okafor"))];
+    let changes =
+        [("rows[0].hours.window_end", json!("2027-06-30")), ("rows[0].hours.stopped_by", json!("Sam Okafor"))];
     app.lead().edit(edited, &changes).await;
     assert_eq!(duties(&app, edited).await, ["renewal 2027-05-01 Rita Mensah", "stop 2027-06-30 Sam Okafor"]);
     app.lead().open(edited, "/signed").await.form("Take the mark off").send().await.assert_lacks("Already signed");

@@ -41,7 +41,17 @@ fn event_exceptions(&Logged { seq, at, ref event }: &Logged) -> Vec<Row> {
     let Some(record) = event.update().map(|update| &update.after) else { return Vec::new() };
     let signed_on = exceptions::marked_as_signed(event);
     let row = |(Departure { kind, who, what }, position)| {
-        to_row(EventExceptionRow { seq, position, number: record.number, at, kind, title: &record.title, who, what, signed_on })
+        to_row(EventExceptionRow {
+            seq,
+            position,
+            number: record.number,
+            at,
+            kind,
+            title: &record.title,
+            who,
+            what,
+            signed_on,
+        })
     };
     exceptions::in_event(event).into_iter().zip(1..).map(row).collect()
 }

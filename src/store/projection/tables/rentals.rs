@@ -148,7 +148,15 @@ fn spending(record: &Record) -> Vec<Row> {
     for (provider, months) in record.spending_by_provider(|name| shortened(name, TEXT_LENGTH)) {
         let provider = &provider;
         for ((currency, month), Spending { committed, flexible }) in months {
-            rows.push(to_row(SpendingRow { number: record.number, team, provider, currency, month, committed, flexible }));
+            rows.push(to_row(SpendingRow {
+                number: record.number,
+                team,
+                provider,
+                currency,
+                month,
+                committed,
+                flexible,
+            }));
         }
     }
     rows
