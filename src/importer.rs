@@ -2,6 +2,7 @@
 
 use std::{panic, sync::Arc};
 
+use serde_json::json;
 use sqlx::PgConnection;
 use tokio::sync::Semaphore;
 use uuid::Uuid;
@@ -11,7 +12,9 @@ use crate::{
         access::Permission,
         event::{Actor, Event, GeneralEvent, RegisterImport},
         record::{Command, Origin, Record, Refusal},
+        secrets,
         text::count,
+        validation::ValidationErrors,
     },
     import::register::{
         Content, Register, RegisterRow,
@@ -25,6 +28,9 @@ use crate::{
         writer::Writer,
     },
 };
+
+/// The flag, and the input, with which someone says that a register holds no secret.
+pub const NO_SECRET: &str = "--no-secret";
 
 /// Imports take turns anyway. Those of one instance do so here, where waiting holds no connection.
 static IMPORTING: Semaphore = Semaphore::const_new(1);
@@ -50,6 +56,9 @@ pub async fn import(
     register: &Arc<Register>,
     answers: &Answers,
 ) -> Result<Imported> {
+    if !answers.has_no_secret {
+        run_blocking(register, require_no_secret).await?;
+    }
     let _permit = IMPORTING.acquire().await;
     let mut writer = Writer::begin(store, account_id).await?;
     if !writer.context().account.may(Permission::Write) {
@@ -81,6 +90,23 @@ pub async fn import(
     }
     writer.commit().await?;
     Ok(Imported { plan, summary })
+}
+
+/// Every cell is kept, also one that fills no field.
+fn require_no_secret(register: &Register) -> Result<(), ValidationErrors> {
+    let cells = register.rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
+    let in_cells = cells.filter_map(|(row, cell)| Some((row.line, secrets::find(cell).first()?.kind)));
+    // Our own export has its words in its drafts.
+    let own_rows = register.rows.iter().filter(|_| register.is_our_own());
+    let in_drafts =
+        own_rows.filter_map(|row| Some((row.line, secrets::find(&json!(row.draft).to_string()).first()?.kind)));
+    match in_cells.chain(in_drafts).next() {
+        Some((line, kind)) => Err(ValidationErrors::at(
+            NO_SECRET,
+            format!("Line {line} seems to hold {kind}. Take it out of the file, or say that it is no secret"),
+        )),
+        None => Ok(()),
+    }
 }
 
 async fn plan(connection: &mut PgConnection, register: &Arc<Register>) -> Result<Plan> {

@@ -65,6 +65,9 @@ pub struct Args {
     /// Name each row without a title after what is rented and its provider
     #[arg(long)]
     make_titles: bool,
+    /// Import it although a cell looks like a key, a token or a link with a password
+    #[arg(long)]
+    no_secret: bool,
     /// Print JSON for programs
     #[arg(long)]
     json: bool,
@@ -106,7 +109,7 @@ impl Args {
             ensure!(*by_line.entry(line).or_insert(answer) == answer, "line {line} has two answers: give it one");
         }
         let keep_apart = self.keep_apart.iter().any(|lines| lines.0.is_none());
-        Ok(Answers { by_line, apply_changes: self.apply_changes, keep_apart })
+        Ok(Answers { by_line, apply_changes: self.apply_changes, has_no_secret: self.no_secret, keep_apart })
     }
 }
 

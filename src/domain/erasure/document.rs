@@ -128,9 +128,12 @@ impl Search<'_> {
             }
             Value::Object(members) => {
                 let is_all_names = matches!(path.last(), Some(Step::Member("tags" | "selector")));
+                // An admin chooses these keys, so they say nothing about what they hold.
+                let is_by_question = matches!(path.last(), Some(Step::Member("questions")));
                 for (key, member) in members.iter().filter(|(key, _)| !(self.is_spared)(key, json)) {
                     let place = match place.of_member(key, members) {
                         _ if fixed.contains(&key.as_str()) => Place::Fixed,
+                        _ if is_by_question => place,
                         place if is_all_names && !place.is_name() => Place::Name,
                         place => place,
                     };

@@ -77,6 +77,8 @@ pub struct Answers {
     pub apply_changes: bool,
     /// For the doubtful rows that have no answer of their own.
     pub keep_apart: bool,
+    /// What looks like a secret in the cells is none.
+    pub has_no_secret: bool,
 }
 
 /// What is done with one row.

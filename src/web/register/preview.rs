@@ -70,6 +70,7 @@ pub fn answers(form: &Form) -> Answers {
     Answers {
         by_line: form.kept().filter_map(|(name, value)| Some((line_of(name)?, answer(value)?))).collect(),
         apply_changes: false,
+        has_no_secret: form.has(importer::NO_SECRET),
         keep_apart: form.text(OTHERS) == KEEP_APART,
     }
 }

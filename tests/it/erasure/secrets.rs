@@ -45,3 +45,16 @@ async fn a_program_is_told_the_path_and_is_not_asked_twice() {
     let with_another = renamed.with("rows[0].data.system", "postgres://etl:hunter2@db.example/support");
     assert_eq!(lead.put("/evaluations/RG-1", "*", &with_another.0).await.faults(), json!(["rows[0].data.system"]));
 }
+
+#[tokio::test]
+async fn a_register_with_a_token_in_any_cell_is_imported_only_once_that_is_answered() {
+    let app = TestApp::start().await;
+    let rows = format!("Reference,Provider,Start,Remarks\nPO-1,Provider A,2027-02-01,Use {}\n", token());
+    let preview = crate::registers::preview(&app, rows).await;
+
+    let asked = preview.form("Import").send().await;
+
+    asked.assert_shows("Line 2 seems to hold an access token");
+    app.assert_in_no_table(&[&token()]).await;
+    asked.form("Import").tick("It is no secret").send().await.assert_shows("1 new draft");
+}

@@ -56,7 +56,7 @@ async fn matching(app: &TestApp, register: impl Into<Vec<u8>>) -> Reply {
     upload(app.lead(), "/register", "register.csv", register).await
 }
 
-async fn preview(app: &TestApp, register: impl Into<Vec<u8>>) -> Reply {
+pub async fn preview(app: &TestApp, register: impl Into<Vec<u8>>) -> Reply {
     matching(app, register).await.form("Preview").send().await
 }
 
