@@ -39,6 +39,7 @@ choices! {
         ConfirmOwnDuty = "confirm_own_duty", "confirm a duty";
         Answer = "answer", "answer what you were asked";
         SendRequest = "send_request", "send a request";
+        NameProviders = "name_providers", "confirm that two names are one provider";
         ExportOne = "export_one", "export an evaluation";
         Audit = "audit", "export or examine the whole history";
         Administer = "administer", "manage accounts and settings";
@@ -55,6 +56,7 @@ impl Permission {
             Self::Discuss => &[Lead, Reviewer],
             Self::ConfirmOwnDuty | Self::Answer => &[Lead, Reviewer, Admin],
             Self::SendRequest => &[],
+            Self::NameProviders => &[Reviewer, Admin],
             Self::Audit => &[Auditor],
             Self::Administer => &[Admin],
         }
@@ -69,6 +71,7 @@ impl Permission {
             | Self::Write
             | Self::Decide
             | Self::Discuss
+            | Self::NameProviders
             | Self::ExportOne
             | Self::Audit
             | Self::Administer => &[],

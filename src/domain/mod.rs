@@ -26,6 +26,7 @@ pub mod number;
 pub mod organisation;
 pub(crate) mod permit;
 pub mod policy;
+pub mod provider;
 pub mod question_key;
 pub mod record;
 pub mod rental;

@@ -7,7 +7,8 @@ use rust_decimal::Decimal;
 use super::{
     budget::team_key,
     money::{Currency, Money},
-    spend::{Group, ProviderNames, Report, Total},
+    provider::ProviderNames,
+    spend::{Group, Report, Total},
 };
 
 /// What the rentals of one team at one provider commit in the month.

@@ -3,7 +3,7 @@
 use super::{
     Notifier,
     audience::Audience,
-    mail::{EventMailer, Occasion, mail_about_asks},
+    mail::{EventMailer, Occasion, mail_about_a_no, mail_about_asks},
     webhook::Notice,
 };
 use crate::{
@@ -43,6 +43,7 @@ impl Notifier {
             messages.extend(audience.post(topic, Some(logged.seq), &notice));
             messages.extend(mail_about(store, &logged.event, &audience).await?);
             messages.extend(mail_about_asks(store, &logged.event, &audience).await?);
+            messages.extend(mail_about_a_no(store, &logged.event, &audience).await?);
         }
         announcements::commit(store, &events, &messages, &touched).await?;
         Ok(true)

@@ -20,11 +20,14 @@ pub(crate) mod links;
 pub(crate) mod listing;
 pub mod log;
 pub(crate) mod month_report;
+pub(crate) mod noes;
 pub(crate) mod notify;
 pub mod organisation;
 mod pool;
 pub(crate) mod portfolio;
 pub mod projection;
+pub(crate) mod provider_pairs;
+pub(crate) mod providers;
 pub(crate) mod recent;
 pub mod records;
 pub(crate) mod references;
@@ -101,6 +104,7 @@ pub struct Store {
     clock: Clock,
     ledger: ledger::Remembered,
     histories: spend::histories::Remembered,
+    permits: spend::permits::Remembered,
     budgets: Arc<budgets::Memory>,
 }
 
@@ -133,6 +137,7 @@ impl Store {
             clock: Clock::default(),
             ledger: Default::default(),
             histories: Default::default(),
+            permits: Default::default(),
             budgets: Arc::default(),
         })
     }

@@ -43,11 +43,14 @@ pub(super) fn assemble(
             .map_err(|cause| unreadable(format!("version {version} of {number} cannot be read: {cause}")))
     };
     let content = read(state.version, content)?;
-    let approved = match &state.approval {
+    let mut approved = match &state.approval {
         Some(approval) if approval.version == state.version => Some(content.clone()),
         Some(approval) => Some(read(approval.version, approved)?),
         None => None,
     };
+    if let Some((approved, labels)) = approved.as_mut().zip(state.labels.as_ref()) {
+        labels.put_on(approved);
+    }
     Ok(Record::new(id, number, content, approved, state))
 }
 

@@ -7,14 +7,15 @@ use uuid::Uuid;
 use super::{
     Result, Store, Transaction, accounts, budgets, duties,
     log::{self, Logged},
+    noes,
     projection::Rows,
-    records,
+    providers, records, references,
 };
 use crate::{
     domain::{
         access::{Account, Permission},
         evaluation::Evaluation,
-        event::Event,
+        event::{Action, Actor, Event},
         gate::Verdict,
         organisation::Organisation,
         record::{Command, Context, Executed, Number, Origin, Record},
@@ -92,6 +93,7 @@ impl Writer {
         let carried = source.map(|source| record.carry_over(&source, &self.context())).transpose()?.flatten();
         self.save(&record, [created].into_iter().chain(carried).collect()).await?;
         self.remember(key, record.number).await?;
+        noes::inform_on(&mut *self.tx, &mut record).await?;
         Ok(record)
     }
 
@@ -126,9 +128,19 @@ impl Writer {
         number: Number,
         commands: impl IntoIterator<Item = Command>,
     ) -> Result<Changed> {
+        let commands = Vec::from_iter(commands);
+        if commands.iter().any(|command| matches!(command, Command::Approve { .. })) {
+            noes::hold_still(&mut self.tx).await?;
+        }
         let mut record = self.lock(number).await?;
         let mut executed = Vec::new();
         for command in commands {
+            if matches!(command, Command::Approve { .. } | Command::Decline { .. } | Command::Ask(_)) {
+                noes::inform_on(&mut *self.tx, &mut record).await?;
+            }
+            if matches!(command, Command::Approve { .. }) {
+                executed.extend(record.say_yes_by_signing(&self.context())?);
+            }
             let mut directory = match command.needs_directory() {
                 true => duties::read_directory(&mut *self.tx, &record).await?,
                 false => Directory::default(),
@@ -143,13 +155,34 @@ impl Writer {
                 record.others_take =
                     budgets::lock_for_decision(&self.store, &mut self.tx, policy, number, uncommitted).await?;
             }
+            if let Some(reference) = command.first_reference(&record, &self.context()) {
+                let is_free = references::is_free(&mut self.tx, &reference, number).await?;
+                directory.free_reference = is_free.then_some(reference);
+            }
             let Some(done) = record.execute(command, &self.context(), &directory)? else { continue };
             let follow_up = record.end_amendment(&done.event, &self.context())?;
             executed.push(done);
             executed.extend(follow_up);
         }
-        let verdict = self.save(&record, executed).await?;
+        let renewed = rental_renewed_by(&record, &executed);
+        let mut verdict = self.save(&record, executed).await?;
+        if let Some((rental, actor)) = renewed {
+            self.follow_next_term(rental, &record, &actor).await?;
+        }
+        // A change can bring the record within reach of other noes.
+        noes::inform_on(&mut *self.tx, &mut record).await?;
+        if verdict.is_some() && !record.noes_elsewhere.is_empty() {
+            verdict = Some(record.verdict(&self.context()));
+        }
         Ok(Changed { record, verdict })
+    }
+
+    pub(super) async fn follow_next_term(&mut self, rental: Number, next: &Record, actor: &Actor) -> Result<()> {
+        let names = providers::names(self.tx()).await?;
+        let mut rental = self.lock(rental).await?;
+        let executed = rental.follow_next_term(next, &names, actor, &self.context())?;
+        self.save(&rental, executed).await?;
+        Ok(())
     }
 
     /// Adds an event that is about no single record, such as an import as a whole.
@@ -249,6 +282,12 @@ impl Writer {
         .await?;
         Ok(())
     }
+}
+
+/// If the record is the next term of a rental and has just been approved or cancelled: that rental, and who did it.
+fn rental_renewed_by(record: &Record, executed: &[Executed]) -> Option<(Number, Actor)> {
+    let is_decision = |done: &&Executed| matches!(done.event.action(), Action::Approved | Action::RentalCancelled);
+    record.state.renews.zip(executed.iter().rfind(is_decision)?.event.actor.clone())
 }
 
 /// Creates one record, in a transaction of its own.

@@ -37,6 +37,7 @@ struct Home<'a> {
     viewer: &'a Viewer,
     duties: Html,
     asks: Html,
+    noes: Html,
     flags: Html,
     sections: Vec<HomeSection>,
     reviewers: Vec<Account>,
@@ -46,6 +47,7 @@ impl Home<'_> {
     fn needs_nothing(&self) -> bool {
         self.duties.is_empty()
             && self.asks.is_empty()
+            && self.noes.is_empty()
             && self.flags.is_empty()
             && self.sections.iter().all(|section| section.heading == OUT_OF_HAND)
     }
@@ -81,9 +83,10 @@ async fn home(viewer: Viewer) -> Result<Page> {
     let lists: Vec<_> = sections.iter().map(|section| &section.list).collect();
     let reviewers = list::reviewers_for(&viewer, &lists).await?;
     let asks = asking::asks_for_home(&viewer).await?;
+    let noes = asking::noes_for_home(&viewer).await?;
     let duties = rental::duties_for_home(&viewer).await?;
     let flags = spend::flags_for_home(&viewer).await?;
-    Ok(viewer.page("Home", &Home { viewer: &viewer, duties, asks, flags, sections, reviewers }).under("/"))
+    Ok(viewer.page("Home", &Home { viewer: &viewer, duties, asks, noes, flags, sections, reviewers }).under("/"))
 }
 
 fn waiting(state: ReviewState) -> Filter {

@@ -15,7 +15,7 @@ use crate::{
         organisation::Organisation,
         record::{Command, Context, Number, Record},
     },
-    store::{self, Store, accounts, budgets, conversion::Conversion, organisation, records, writer},
+    store::{self, Store, accounts, budgets, conversion::Conversion, noes, organisation, records, writer},
 };
 
 /// A signed-in person or a token. The guard has already checked the route's permission.
@@ -84,6 +84,7 @@ impl Viewer {
             Some(record) => record,
             None => records::find(self.store(), number).await?,
         };
+        noes::inform(self.store(), &mut record).await?;
         budgets::inform(self.store(), &self.organisation.policy, &mut record).await?;
         Ok(record)
     }

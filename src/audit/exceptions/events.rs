@@ -45,6 +45,7 @@ fn concern(action: Action) -> Option<Concern> {
             Kind::PolicyChange,
             &["solo", "policy", "data_yes", "currency", "rates", "questions", "budgets"],
         )),
+        ProvidersJoined | ProvidersParted => Some(Concern::General(Kind::SameProvider, &[])),
         AccountAdded | AccountDeactivated | RolesChanged => {
             Some(Concern::General(Kind::RoleChange, &["roles", "active"]))
         }

@@ -34,6 +34,7 @@ choices! {
         UncoveredSpend = "uncovered_spend", "Spend without an approval";
         AboveAmount = "spend_above_amount", "Spend above the amount";
         Erasure = "erasure", "Erasures";
+        SameProvider = "same_provider", "Names confirmed as one provider";
         RoleChange = "role_changed", "Changes of role";
         PolicyChange = "policy_changed", "Changes of policy";
     }

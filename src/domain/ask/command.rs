@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use time::{Date, Duration};
 use uuid::Uuid;
 
-use super::{Addressee, Ask, AskMade, AskRef, Dismissal, LIFETIME, Purpose, QuestionPassed, Status, fields};
+use super::{
+    Addressee, Ask, AskMade, AskRef, Dismissal, LIFETIME, Objection, Purpose, QuestionPassed, Reach, Status, fields,
+};
 use crate::domain::{
     access::Permission,
     calendar::format_date,
@@ -146,7 +148,14 @@ fn make(
 }
 
 fn pass(objection: Uuid, mut ask: AskMade, record: &Record, context: &Context<'_>) -> Result<AskEvent, Refusal> {
-    let from = record.require_objection(objection)?.holder.clone();
+    let objection = record.require_objection(objection)?;
+    let from = objection.holder.clone();
+    let from_elsewhere = match &ask.purpose {
+        Purpose::Copy { row } if !record.state.asks.objections.contains(objection) => {
+            Some(Objection { row: row.clone(), ..objection.clone() })
+        }
+        _ => None,
+    };
     if !context.organisation.solo {
         if record.is_led_by(context.account.id) || record.state.authors.contains(&context.account.id) {
             return Err(Refusal::Forbidden("You work on this evaluation, so another admin must pass it on.".into()));
@@ -159,7 +168,7 @@ fn pass(objection: Uuid, mut ask: AskMade, record: &Record, context: &Context<'_
         return invalid("note", format!("Say why {} cannot answer", from.name));
     }
     let reason = std::mem::take(&mut ask.note);
-    Ok(AskEvent::QuestionPassed(Box::new(QuestionPassed { from, reason, ask })))
+    Ok(AskEvent::QuestionPassed(Box::new(QuestionPassed { from, reason, ask, from_elsewhere })))
 }
 
 fn due_date(given: Option<Date>, today: Date) -> Result<Date, Refusal> {
@@ -203,7 +212,14 @@ impl Record {
             },
             Wanted::Succession { objection } => {
                 let objection = self.require_objection(*objection)?;
-                let row = self.content.rows.iter().find(|row| self.is_blocked_by(objection, row));
+                let is_own = self.state.asks.objections.contains(objection);
+                let row = self.content.rows.iter().find(|row| {
+                    if is_own {
+                        self.is_blocked_by(objection, row)
+                    } else {
+                        self.reach(objection, row) == Some(Reach::Blocks)
+                    }
+                });
                 row.map_or_else(|| wrong_state("This no blocks nothing now."), |row| Ok(self.copy_purpose(&row.id)))
             }
             Wanted::Duty(id) => {

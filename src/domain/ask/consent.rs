@@ -2,72 +2,20 @@
 //!
 //! A lead can edit every field, make any ask and open every link that was handed over. None of that may clear a no.
 
-use std::{collections::BTreeMap, fmt};
-
 use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Addressee, Ask, AskMade, Asks, Channel, Purpose};
+use super::{Addressee, Ask, AskMade, Asks, Channel, Purpose, Terms, terms::is_same};
 use crate::domain::{
     calendar::format_date,
     cost::FieldProblem,
-    evaluation::{DataCopy, Evaluation, Id, Row, WorkloadKind},
+    evaluation::{DataCopy, Evaluation, Id, Row},
     field::{Part, Section},
-    organisation::Organisation,
     record::{Record, Refusal},
-    text::{because, comparison_key, quoted, shortened},
+    text::{because, shortened},
     wording::{Asked, is_answer},
 };
-
-/// What is said yes or no to.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
-    pub system: String,
-    /// The dataset, or for inference the model.
-    pub data: String,
-    /// That of the row, and those of its chosen quotes.
-    pub providers: Vec<String>,
-}
-
-impl Terms {
-    pub fn of(row: &Row) -> Self {
-        let named = row.chosen_quotes().map(|quote| &quote.provider).chain([&row.supply.provider]);
-        let mut providers: BTreeMap<_, _> = named.map(|name| (comparison_key(name), name.trim().to_owned())).collect();
-        providers.remove("");
-        let data = match row.workload.kind {
-            Some(WorkloadKind::Inference) => &row.workload.model_location,
-            Some(WorkloadKind::Training) | None => &row.workload.dataset,
-        };
-        Self { system: row.data.system.clone(), data: data.clone(), providers: providers.into_values().collect() }
-    }
-
-    /// The same for the same terms, however they are spelt.
-    pub fn key(&self) -> String {
-        // An erasure can rename a provider, and leave the list out of order.
-        let mut providers: Vec<_> = self.providers.iter().map(|name| comparison_key(name)).collect();
-        providers.sort();
-        [vec![comparison_key(&self.system), comparison_key(&self.data)], providers].concat().join(" ")
-    }
-
-    fn is_same_data(&self, other: &Self) -> bool {
-        is_same(&self.system, &other.system) && comparison_key(&self.data) == comparison_key(&other.data)
-    }
-}
-
-impl fmt::Display for Terms {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let named =
-            |text: &str, word| if text.trim().is_empty() { String::new() } else { format!(" {word} {}", quoted(text)) };
-        let provider = named(&self.providers.join(", "), "at");
-        write!(out, "a copy{}{}{provider}", named(&self.data, "of"), named(&self.system, "from"))
-    }
-}
-
-fn is_same(one: &str, other: &str) -> bool {
-    let key = comparison_key(one);
-    !key.is_empty() && key == comparison_key(other)
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CopyAnswer {
@@ -94,8 +42,12 @@ impl CopyAnswer {
         format!("{} ({}){role} said {word} on {}, {channel}", by.name, by.email, format_date(self.on))
     }
 
-    fn is_for(&self, row: &Row) -> bool {
+    pub(super) fn is_for(&self, row: &Row) -> bool {
         self.row == row.id && self.terms.key() == Terms::of(row).key()
+    }
+
+    fn supersedes(&self, earlier: &Self) -> bool {
+        self.row == earlier.row && self.by.is_same_person(&earlier.by)
     }
 
     fn is_by_approver_of(&self, row: &Row) -> bool {
@@ -191,27 +143,20 @@ impl Record {
         }
         let asks = &self.state.asks;
         let no = asks.objections.iter().rfind(|objection| asks.blocks(objection, row, content));
-        let yeses = || asks.yeses.iter().filter(|yes| yes.row == row.id);
-        let holding = yeses().filter(|yes| yes.is_for(row) && yes.is_by_approver_of(row));
+        let holding = self.yeses().filter(|yes| yes.is_for(row) && yes.is_by_approver_of(row));
         let yes = holding.max_by_key(|yes| self.is_independent(yes));
         let said = no.map(Consent::No).or(yes.map(Consent::Yes));
-        Some(said.or(yeses().next_back().map(Consent::Lapsed)).unwrap_or(Consent::Missing))
+        let of_amendment = asks.yeses_for_amendment.iter().filter(|_| self.state.is_amendment());
+        let lapsed = asks.yeses.iter().chain(of_amendment).rfind(|yes| yes.row == row.id);
+        Some(said.or(lapsed.map(Consent::Lapsed)).unwrap_or(Consent::Missing))
     }
 
-    /// What the gate holds against the approver of each row.
-    pub fn consent_obstacles(&self, organisation: &Organisation) -> BTreeMap<Id, String> {
-        let obstacle = |row: &Row| match self.consent(&self.content, row)? {
-            no @ Consent::No(_) => Some(no.describe(row)),
-            _ if !organisation.requires_data_yes => None,
-            Consent::Yes(yes) if self.is_independent(yes) => None,
-            Consent::Yes(yes) if organisation.solo && yes.channel == Channel::Account => None,
-            Consent::Yes(yes) => Some(format!(
-                "{}. A required yes must come from the approver’s account or a mailed link, and not from a lead",
-                yes.sentence("yes")
-            )),
-            other => Some(format!("{}. Your organisation requires a yes", other.describe(row))),
-        };
-        self.content.rows.iter().filter_map(|row| Some((row.id.clone(), obstacle(row)?))).collect()
+    /// Those for the current version come last. A yes for an amendment that was discarded is still that person's word.
+    pub fn yeses(&self) -> impl DoubleEndedIterator<Item = &CopyAnswer> {
+        let Asks { yeses, yeses_for_amendment, .. } = &self.state.asks;
+        let (earlier, current) =
+            if self.state.is_amendment() { (yeses, yeses_for_amendment) } else { (yeses_for_amendment, yeses) };
+        earlier.iter().chain(current)
     }
 
     /// A caution for each row whose data leaves with no yes. A no is a finding instead.
@@ -227,8 +172,7 @@ impl Record {
 
     /// Whether no lead of this record can have given it.
     pub fn is_independent(&self, yes: &CopyAnswer) -> bool {
-        matches!(yes.channel, Channel::Account | Channel::Mailed)
-            && !yes.by.account.is_some_and(|id| self.is_led_by(id))
+        yes.channel.is_sure() && !yes.by.account.is_some_and(|id| self.is_led_by(id))
     }
 
     /// Whether this account leads the record, or has asked anyone about it.
@@ -262,7 +206,8 @@ impl Record {
     }
 
     pub fn require_objection(&self, id: Uuid) -> Result<&Objection, Refusal> {
-        let found = self.state.asks.objections.iter().find(|objection| objection.id == id);
+        let elsewhere = self.noes_elsewhere.iter().map(|no| &no.objection);
+        let found = self.state.asks.objections.iter().chain(elsewhere).find(|objection| objection.id == id);
         found.ok_or_else(|| Refusal::WrongState("That no has been taken back.".into()))
     }
 
@@ -279,13 +224,26 @@ impl Record {
 
 impl Asks {
     fn blocks(&self, objection: &Objection, row: &Row, content: &Evaluation) -> bool {
-        let is_overruled = self.yeses.iter().any(|yes| yes.overrules.contains(&objection.id) && yes.is_for(row));
+        let mut yeses = self.yeses.iter().chain(&self.yeses_for_amendment);
+        let is_overruled = yeses.any(|yes| yes.overrules.contains(&objection.id) && yes.is_for(row));
         objection.concerns(row, content) && !is_overruled
     }
 
-    pub(super) fn add_yes(&mut self, answer: &CopyAnswer) {
-        self.forget_yes(answer);
-        self.yeses.push(answer.clone());
+    pub(super) fn add_yes(&mut self, answer: &CopyAnswer, is_for_amendment: bool) {
+        if is_for_amendment {
+            self.yeses_for_amendment.retain(|yes| !answer.supersedes(yes));
+            self.yeses_for_amendment.push(answer.clone());
+        } else {
+            self.forget_yes(answer);
+            self.yeses.push(answer.clone());
+        }
+    }
+
+    pub(super) fn put_yeses_in_force(&mut self) {
+        for answer in std::mem::take(&mut self.yeses_for_amendment) {
+            self.yeses.retain(|yes| !(answer.supersedes(yes) && answer.terms.key() == yes.terms.key()));
+            self.yeses.push(answer);
+        }
     }
 
     /// Saying no again to the same terms keeps one objection, with the later words.
@@ -321,6 +279,7 @@ impl Asks {
     }
 
     fn forget_yes(&mut self, later: &CopyAnswer) {
-        self.yeses.retain(|yes| !(yes.row == later.row && yes.by.is_same_person(&later.by)));
+        self.yeses.retain(|yes| !later.supersedes(yes));
+        self.yeses_for_amendment.retain(|yes| !later.supersedes(yes));
     }
 }

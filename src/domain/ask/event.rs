@@ -73,6 +73,9 @@ pub struct QuestionPassed {
     pub from: Addressee,
     pub reason: String,
     pub ask: AskMade,
+    /// The no, if it was said on another record. From here on, the two records share it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from_elsewhere: Option<Objection>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -117,7 +120,7 @@ impl AskEvent {
 }
 
 impl Asks {
-    pub fn apply(&mut self, event: &AskEvent, stamp: &Stamp) {
+    pub fn apply(&mut self, event: &AskEvent, stamp: &Stamp, is_amendment: bool) {
         match event {
             AskEvent::Asked(made) => self.add(made, stamp),
             AskEvent::AskWithdrawn(withdrawn) => self.change(withdrawn.ask_id, |ask| ask.is_withdrawn = true),
@@ -131,7 +134,7 @@ impl Asks {
             AskEvent::AskRedirected(to) => self.note_reply(to.ask_id, Status::Redirected, &to.instead, stamp),
             AskEvent::CopyAllowed(answer) => {
                 self.note_reply(answer.ask_id, Status::Answered, &answer.note, stamp);
-                self.add_yes(answer);
+                self.add_yes(answer, is_amendment);
             }
             AskEvent::CopyRefused(answer) => {
                 self.note_reply(answer.ask_id, Status::Answered, &answer.note, stamp);
@@ -140,6 +143,7 @@ impl Asks {
             AskEvent::NoTakenBack(taken) => self.objections.retain(|it| it.id != taken.objection_id),
             AskEvent::NoCarriedOver(carried) => self.objections.extend(carried.objections.iter().cloned()),
             AskEvent::QuestionPassed(passed) => {
+                self.objections.extend(passed.from_elsewhere.clone());
                 self.pass_objections(&passed.from, &passed.ask);
                 self.add(&passed.ask, stamp);
             }
@@ -174,6 +178,7 @@ impl Asks {
     }
 
     pub fn note_approval(&mut self, version: i32) {
+        self.put_yeses_in_force();
         if let Some(request) = &mut self.request {
             request.approved_at.get_or_insert(version);
         }

@@ -4,8 +4,11 @@ mod command;
 mod consent;
 mod event;
 mod fields;
+mod hurdles;
+mod reach;
 mod reply;
 mod request;
+mod terms;
 
 use std::collections::BTreeSet;
 
@@ -15,11 +18,13 @@ use uuid::Uuid;
 
 pub use self::{
     command::{Command, NewAsk, USUAL_WAIT, Wanted},
-    consent::{Consent, CopyAnswer, Objection, Terms},
+    consent::{Consent, CopyAnswer, Objection},
     event::{Answer, AskMade, AskRef, CarriedOver, Dismissal, QuestionPassed, Redirection, TakenBack},
     fields::MAX_FIELDS,
+    reach::{NoElsewhere, NoOnRental, Reach},
     reply::{LinkUse, MAX_FILES_BY_LINK, Reply, Respondent},
     request::{NO_LEAD, Progress, Request},
+    terms::Terms,
 };
 use super::{
     access::{Account, LinkKind, email_key},
@@ -44,6 +49,9 @@ pub struct Asks {
     pub request: Option<Request>,
     /// Each person's latest yes for each row, whether or not it has lapsed.
     pub yeses: Vec<CopyAnswer>,
+    /// Those given while an amendment was open. Until it is approved, they leave the approved version's alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub yeses_for_amendment: Vec<CopyAnswer>,
     /// Every no that has not been taken back.
     pub objections: Vec<Objection>,
     /// The mailboxes of whoever wrote fields through an ask. An account that gets one later is an author too.
@@ -114,6 +122,13 @@ choices! {
         HandedOver = "handed_over", "through a link that was handed over";
         /// Shown only to whoever had just sent a request, or said no.
         Private = "private", "through a private link";
+    }
+}
+
+impl Channel {
+    /// Whether no lead can have answered in another's name.
+    pub fn is_sure(self) -> bool {
+        matches!(self, Self::Account | Self::Mailed)
     }
 }
 

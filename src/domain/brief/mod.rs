@@ -21,6 +21,7 @@ use super::{
     money::Money,
     number::format_number,
     record::{Approval, Context, Record},
+    spend::Scope,
     text::{count, one_line},
 };
 
@@ -36,6 +37,8 @@ pub struct Brief {
     pub is_worked_out_later: bool,
     /// What stands beside the amount, such as the cash at signing.
     pub figures: Vec<Line>,
+    /// What a yes would cover, as one sentence. None until a row has its days.
+    pub scope: Option<String>,
     /// One for each row, or one for all of them.
     pub rentals: Vec<Summary>,
     /// The checklist in short, where the deal needs it.
@@ -83,6 +86,7 @@ impl Brief {
             figures.extend(record.approved_amount().map(|in_force| Line::new("Approved so far", in_force.to_string())));
         }
 
+        let scope = Scope::of(content, &amount);
         let mut rentals = Vec::new();
         if content.rows.len() > MAX_ROWS {
             rentals.push(totals::of(content, &amount, findings, day));
@@ -95,6 +99,7 @@ impl Brief {
             amount: amount.to_string(),
             is_worked_out_later: approval(record).is_some_and(Approval::amount_is_worked_out_later),
             figures,
+            scope: (!scope.rows.is_empty()).then(|| format!("An approval covers {scope}.")),
             rentals,
             answers: answers::of(content),
             cautions: cautions(record, context)?,

@@ -74,7 +74,7 @@ impl Place {
     fn named(key: &str) -> Self {
         match key {
             _ if FIXED.contains(&key) || key.ends_with("sha256") => Self::Fixed,
-            "provider" | "providers" => Self::Provider,
+            "provider" | "providers" | "other_provider" => Self::Provider,
             _ if SENTENCES.contains(&key) => Self::Sentence,
             _ if REMARKS.contains(&key) => Self::Remark,
             _ if NAMES.contains(&key) || key.ends_with("_by") || key.ends_with("_of") => Self::Name,

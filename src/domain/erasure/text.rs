@@ -11,7 +11,7 @@ use super::{
     quotations::Quotations,
     stand_in,
 };
-use crate::domain::{calendar::read_date, spend::large_cloud};
+use crate::domain::{calendar::read_date, provider::large_cloud};
 
 /// More values than this hold the text only if it is a few digits of many ids, which no message repeats.
 const MAX_FIXED: usize = 10_000;

@@ -12,6 +12,7 @@ use crate::domain::{
     discussion::Comment,
     evidence::FileOnRecord,
     organisation::Organisation,
+    provider::SameProvider,
     record::{Approval, Creation, Rejection, SendBack, Submission, Withdrawal, Writing},
     rental::{CancelledOn, CheckMove, Correction, FailedCheck, HandOver, RecordedActuals, RenewalDecision, Report},
     text::quoted,
@@ -153,6 +154,8 @@ events! {
         BillRemoved(BillRemoval) = "bill_removed",
         SpendMatched(Match) = "spend_matched",
         MatchRemoved(MatchRemoval) = "match_removed",
+        ProvidersJoined(SameProvider) = "providers_joined",
+        ProvidersParted(SameProvider) = "providers_parted",
     }
 }
 

@@ -33,6 +33,8 @@ pub struct History<'a> {
     pub stops: BTreeMap<Id, Date>,
     /// For each row whose data copy has had a no, or lacks a yes that is required: the sentence that says so.
     pub objections: BTreeMap<Id, String>,
+    /// The same for a no on another record that does not block.
+    pub doubts: BTreeMap<Id, String>,
 }
 
 /// Judges an evaluation on a given day. An amendment passes the version that is approved now.

@@ -46,6 +46,8 @@ pub fn check(
                 data(collector, row);
                 if let Some(objection) = history.objections.get(&row.id) {
                     collector.invalid("approver", objection);
+                } else if let Some(doubt) = history.doubts.get(&row.id) {
+                    collector.warn("approver", doubt);
                 }
                 dated(collector, section, row.data.dated, before.is_some_and(|before| before.data == row.data));
             }

@@ -85,6 +85,17 @@ impl Command {
         matches!(self, Self::Approve { .. } | Self::Decline { .. })
     }
 
+    /// The reference that it would give to an approved record which has none.
+    pub fn first_reference(&self, record: &Record, context: &Context<'_>) -> Option<String> {
+        let reference = match self {
+            _ if !record.awaits_a_reference() => return None,
+            Self::Replace { content, .. } => content.reference.clone(),
+            Self::Edit { edit, .. } => edit.clone().applied_to(record, context).ok()?.reference,
+            _ => return None,
+        };
+        (reference != record.content.reference).then_some(reference)
+    }
+
     /// Whether it matters who stands behind the names in the record's duties.
     pub fn needs_directory(&self) -> bool {
         matches!(self, Self::Rental(_) | Self::Evidence(_) | Self::Ask(_))
@@ -152,11 +163,11 @@ impl Record {
                 self.require_version(version)?;
                 self.require_editable()?;
                 content.match_by_position(&self.content);
-                (Review(ReviewEvent::Edited(Writing::new(origin))), Some(*content))
+                self.edited(*content, origin, directory, context)
             }
             Command::Edit { edit, origin } => {
                 self.require_editable()?;
-                (Review(ReviewEvent::Edited(Writing::new(origin))), Some(edit.applied_to(self, context)?))
+                self.edited(edit.applied_to(self, context)?, origin, directory, context)
             }
             Command::Submit { version, reviewer } => {
                 (Review(self.submit(version, reviewer, &directory.reviewers, context)?), None)
@@ -192,6 +203,17 @@ impl Record {
             content.time_zone = content.time_zone.or(self.content.time_zone);
         }
         content
+    }
+
+    fn edited(
+        &self,
+        content: Evaluation,
+        origin: Option<Origin>,
+        directory: &Directory,
+        context: &Context<'_>,
+    ) -> (RecordEvent, Option<Evaluation>) {
+        let labels = self.labels_of(&content, directory.free_reference.as_deref(), context);
+        (RecordEvent::Review(ReviewEvent::Edited(Writing { labels, ..Writing::new(origin) })), Some(content))
     }
 
     /// Discards the open amendment of a rental that `cause` has just closed, in the name of whoever closed it.
@@ -244,7 +266,12 @@ impl Record {
             self.state.content_sha256 = hex::encode(Sha256::digest(&stored));
             version = Some(stored);
         }
-        if matches!(&event, RecordEvent::Review(ReviewEvent::Approved(approval)) if approval.is_complete()) {
+        let is_in_force = match &event {
+            RecordEvent::Review(ReviewEvent::Approved(approval)) => approval.is_complete(),
+            RecordEvent::Review(ReviewEvent::Edited(writing)) => writing.labels.is_some(),
+            _ => false,
+        };
+        if is_in_force {
             self.approved = Some(self.content.clone());
         }
 

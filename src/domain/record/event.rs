@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Contract, Number, RecordState, Stamp};
+use super::{Contract, Labels, Number, RecordState, Stamp};
 use crate::domain::{
     access::Person,
     change::Change,
@@ -34,6 +34,9 @@ pub struct Creation {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Writing {
     pub origin: Option<Origin>,
+    /// Set if only these changed on an approved record, which stays approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<Labels>,
     /// Set for as long as the record is a signed contract with no approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
@@ -41,7 +44,7 @@ pub struct Writing {
 
 impl Writing {
     pub fn new(origin: Option<Origin>) -> Self {
-        Self { origin, contract: None }
+        Self { origin, labels: None, contract: None }
     }
 }
 
@@ -169,6 +172,9 @@ impl ReviewEvent {
         let it = if before.is_amendment() { "the amendment" } else { "the evaluation" };
         match self {
             Self::Created(creation) => format!("Created the evaluation{}", source(creation.origin.as_ref())),
+            Self::Edited(Writing { labels: Some(_), origin, .. }) => {
+                format!("Changed {}{}, which needs no new review", what_changed(changes), source(origin.as_ref()))
+            }
             Self::Edited(writing) => {
                 let opening = if before.review.is_open() { "Changed" } else { "Opened an amendment and changed" };
                 format!("{opening} {}{}", what_changed(changes), source(writing.origin.as_ref()))

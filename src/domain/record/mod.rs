@@ -7,6 +7,7 @@ mod contract;
 mod demands;
 mod edit;
 mod event;
+mod labels;
 mod marks;
 mod money;
 mod refusal;
@@ -26,6 +27,7 @@ pub use self::{
     contract::Contract,
     edit::{Edit, FieldEdit, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
+    labels::Labels,
     marks::{Mark, marks},
     refusal::{Clash, Refusal},
     review::{ReviewStep, note_at},
@@ -33,6 +35,7 @@ pub use self::{
 };
 use super::{
     access::Account,
+    ask::NoElsewhere,
     budget::OthersTake,
     calendar::Zone,
     evaluation::Evaluation,
@@ -52,6 +55,8 @@ pub struct Record {
     pub state: RecordState,
     /// Not stored. It is read for a record that is shown or decided, since a deal is judged by what it leaves.
     pub others_take: OthersTake,
+    /// Not stored either. The noes on other records, to data from the systems that this one copies from.
+    pub noes_elsewhere: Vec<NoElsewhere>,
 }
 
 /// Who acts, when, and under which settings.
@@ -76,7 +81,7 @@ impl Record {
         approved: Option<Evaluation>,
         state: RecordState,
     ) -> Self {
-        Self { id, number, content, approved, state, others_take: OthersTake::default() }
+        Self { id, number, content, approved, state, others_take: OthersTake::default(), noes_elsewhere: Vec::new() }
     }
 
     pub fn zone(&self, organisation: &Organisation) -> Zone {
@@ -107,7 +112,7 @@ impl Record {
 
     /// What the gate would say today if this were the record's content.
     pub fn verdict_on(&self, content: &Evaluation, context: &Context<'_>) -> Verdict {
-        gate::check_with(content, self.today(context), &self.history(context.organisation))
+        gate::check_with(content, self.today(context), &self.as_signed(context).history(context.organisation))
     }
 
     fn history(&self, organisation: &Organisation) -> History<'_> {
@@ -118,6 +123,7 @@ impl Record {
             approved: self.approved.as_ref(),
             stops: stops.collect(),
             objections: self.consent_obstacles(organisation),
+            doubts: self.consent_warnings(),
         }
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
-use super::{Approval, Contract, Number, Origin, Rejection, SendBack, Signature};
+use super::{Approval, Contract, Labels, Number, Origin, Rejection, SendBack, Signature, Writing};
 use crate::domain::{
     access::Person,
     ask::{Asks, NO_LEAD},
@@ -97,6 +97,9 @@ pub struct RecordState {
     /// The day on which its contract was signed, for as long as it has no approval.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub signed_on: Option<Date>,
+    /// What its title and reference have become since, with no new review.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub labels: Option<Labels>,
     /// The latest decline, of the record or of an amendment.
     pub rejection: Option<Rejection>,
     pub rental: Rental,
@@ -174,7 +177,7 @@ impl RecordState {
 
     fn apply_ask(&mut self, event: &AskEvent, stamp: &Stamp) {
         use AskEvent::*;
-        self.asks.apply(event, stamp);
+        self.asks.apply(event, stamp, self.is_amendment());
         match event {
             AskAnswered(answer) => self.authors.extend(&answer.authors),
             RequestSent(ask) => {
@@ -196,6 +199,10 @@ impl RecordState {
                 self.authors.extend(&creation.earlier_authors);
                 self.asks.writers.clone_from(&creation.earlier_writers);
                 self.follow_contract(creation.contract.as_ref(), stamp);
+            }
+            ReviewEvent::Edited(Writing { labels: Some(labels), .. }) => {
+                self.labels = Some(labels.clone());
+                self.written_as_approved.clone_from(&self.written);
             }
             ReviewEvent::Edited(writing) => {
                 self.follow_contract(writing.contract.as_ref(), stamp);
@@ -225,6 +232,7 @@ impl RecordState {
                 self.rental.apply_approval(approval, stamp);
                 self.evidence.seal(approval.version);
                 self.approval = Some(Approval::clone(approval));
+                self.labels = None;
                 self.end_round(ReviewState::Approved);
             }
             ReviewEvent::Declined(rejection) => {

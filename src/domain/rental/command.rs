@@ -3,7 +3,8 @@
 use time::Date;
 
 use super::{
-    Actuals, Assignee, CancelledOn, Directory, Duty, DutyId, DutyKind, Figures, Phase, RecordedActuals, Report,
+    Actuals, Assignee, CancelledOn, Directory, Duty, DutyId, DutyKind, Figures, Phase, RecordedActuals, RenewalChoice,
+    Report,
     duty_actions::{DutyOutcome, confirm, correct, hand_over, move_check, reason_at, wrong_state},
 };
 use crate::domain::{
@@ -72,8 +73,10 @@ impl Command {
                 if !matches!(action, DutyAction::Correct { .. }) {
                     require_open(duty)?;
                 }
-                let settles =
-                    matches!(action, DutyAction::Confirm { outcome: DutyOutcome::Done | DutyOutcome::Decided(_), .. });
+                let settles = matches!(
+                    action,
+                    DutyAction::Confirm { outcome: DutyOutcome::Done | DutyOutcome::Decided(RenewalChoice::End), .. }
+                );
                 if duty.entries.len() >= MAX_ENTRIES && !settles {
                     return wrong_state(format!("This duty has {MAX_ENTRIES} entries, and can now only be confirmed."));
                 }

@@ -3,8 +3,8 @@
 use time::Date;
 
 use super::{
-    Assignee, CheckMove, Correction, Duty, DutyId, DutyKind, FailedCheck, HandOver, RenewalChoice, RenewalDecision,
-    Report,
+    Assignee, CheckMove, Correction, Duty, DutyId, DutyKind, FailedCheck, HandOver, NextTerm, RenewalChoice,
+    RenewalDecision, Report,
 };
 use crate::domain::{
     calendar::format_date,
@@ -62,7 +62,8 @@ pub(super) fn confirm(
             Ok(RentalEvent::CheckFailed(FailedCheck { report, next_check }))
         }
         (DutyKind::Renewal, DutyOutcome::Decided(choice)) => {
-            Ok(RentalEvent::RenewalDecided(RenewalDecision { report, choice }))
+            let next_term = (choice != RenewalChoice::End).then_some(NextTerm::Awaited);
+            Ok(RentalEvent::RenewalDecided(RenewalDecision { report, choice, next_term }))
         }
         (DutyKind::Renewal, _) => invalid("outcome", "Say whether the rental is renewed"),
         (_, DutyOutcome::Failed { .. }) => invalid("outcome", "Only a check can fail"),
@@ -96,6 +97,9 @@ pub(super) fn correct(
     let Some(from) = duty.done_on else {
         return wrong_state("This duty has not been confirmed, so it has no day to correct.");
     };
+    if let Some(NextTerm::Approved(next)) = duty.next_term() {
+        return wrong_state(format!("This is the day on which {next} was approved, so it cannot be corrected."));
+    }
     let DutyId { row, kind } = &duty.id;
     let done_on = |kind| record.state.rental.done_on(row, kind);
     let start = (record.require_begun(row, today).ok(), "the first day of the rental");

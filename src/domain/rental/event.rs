@@ -9,14 +9,15 @@ use crate::domain::{
     choice::choices,
     evaluation::Id,
     event::RentalEvent,
+    record::Number,
     text::because,
 };
 
 choices! {
     RenewalChoice {
-        Renew = "renew", "Renew it as it is", "The next term still needs an evaluation of its own";
-        Resize = "resize", "Renew it at another size", "Size it from the useful hours, not the booked ones";
-        End = "end", "Let it end", "Give the provider notice by the due date";
+        Renew = "renew", "Renew it as it is", "This opens the next term’s draft, which must be approved by the due date";
+        Resize = "resize", "Renew it at another size", "The same, sized from the useful hours and not the booked ones";
+        End = "end", "Let it end", "The provider has been given notice";
     }
 }
 
@@ -32,6 +33,40 @@ pub struct RenewalDecision {
     #[serde(flatten)]
     pub report: Report,
     pub choice: RenewalChoice,
+    /// None for a notice, and for a renewal under versions 1 and 2 of the rules, which needed no approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_term: Option<NextTerm>,
+}
+
+/// Where the approval of a renewal stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NextTerm {
+    Awaited,
+    Approved(Number),
+    /// It was approved, and then cancelled before it began.
+    Cancelled(Number),
+}
+
+impl RenewalDecision {
+    pub fn settles_the_duty(&self) -> bool {
+        matches!(self.next_term, None | Some(NextTerm::Approved(_)))
+    }
+
+    fn summary(&self) -> String {
+        let Self { report, choice, next_term } = self;
+        let choice = choice.label().to_lowercase();
+        match next_term {
+            None => report.sentence("decided on the renewal of", &format!("; {choice}")),
+            Some(NextTerm::Awaited) => {
+                report.sentence("chose to renew", &format!("; {choice}, once the next term is approved"))
+            }
+            Some(NextTerm::Approved(next)) => report.sentence(&format!("approved {next}, which renews"), ""),
+            Some(NextTerm::Cancelled(next)) => {
+                format!("Cancelled {next}, so the renewal of row {} is open again", report.row_number)
+            }
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -105,8 +140,8 @@ impl RentalEvent {
             | Self::CheckPassed(report)
             | Self::DepositPaid(report)
             | Self::DeliveryAccepted(report)
-            | Self::CheckFailed(FailedCheck { report, .. })
-            | Self::RenewalDecided(RenewalDecision { report, .. }) => Some(report),
+            | Self::CheckFailed(FailedCheck { report, .. }) => Some(report),
+            Self::RenewalDecided(decision) => decision.settles_the_duty().then_some(&decision.report),
             Self::DutyCorrected(_)
             | Self::CheckMoved(_)
             | Self::DutyHandedOver(_)
@@ -121,6 +156,7 @@ impl RentalEvent {
             Self::DutyHandedOver(HandOver { duty, .. }) | Self::DutyCorrected(Correction { duty, .. }) => {
                 Some(duty.clone())
             }
+            Self::RenewalDecided(decision) => Some(decision.report.duty.clone()),
             _ => self.report().map(|report| report.duty.clone()),
         }
     }
@@ -132,6 +168,7 @@ impl RentalEvent {
                 Some(*entered_on)
             }
             Self::RentalCancelled(cancelled) => Some(cancelled.on),
+            Self::RenewalDecided(decision) => Some(decision.report.entered_on),
             _ => self.report().map(|report| report.entered_on),
         }
     }
@@ -155,9 +192,7 @@ impl RentalEvent {
                 let result = format!("; the check failed, and the next is on {}", format_date(*next_check));
                 report.sentence("checked the deletion for", &result)
             }
-            Self::RenewalDecided(RenewalDecision { report, choice }) => {
-                report.sentence("decided on the renewal of", &format!("; {}", choice.label().to_lowercase()))
-            }
+            Self::RenewalDecided(decision) => decision.summary(),
             Self::CheckMoved(CheckMove { row_number, from, to, reason, .. }) => {
                 let (from, to) = (format_date(*from), format_date(*to));
                 format!("Moved the deletion check for row {row_number} from {from} to {to}{}", because(reason))

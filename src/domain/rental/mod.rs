@@ -12,6 +12,7 @@ mod lapse;
 mod next_term;
 mod notice;
 mod people;
+mod renewal;
 mod run;
 mod schedule;
 mod spending;
@@ -29,8 +30,8 @@ pub use self::{
     duty::{Duty, DutyEntry, DutyId, DutyKind, Timing},
     duty_actions::DutyOutcome,
     event::{
-        CancelledOn, CheckMove, Correction, FailedCheck, HandOver, RecordedActuals, RenewalChoice, RenewalDecision,
-        Report,
+        CancelledOn, CheckMove, Correction, FailedCheck, HandOver, NextTerm, RecordedActuals, RenewalChoice,
+        RenewalDecision, Report,
     },
     extension::{Extension, NewHours, NewPrice},
     lapse::{CorrectedDay, EarlierHolder, EarlyDeletion, Ending, Lapse},
@@ -159,10 +160,11 @@ impl Rental {
             | RentalEvent::CopyDeleted(report)
             | RentalEvent::CheckPassed(report)
             | RentalEvent::DepositPaid(report)
-            | RentalEvent::DeliveryAccepted(report)
-            | RentalEvent::RenewalDecided(RenewalDecision { report, .. }) => {
-                self.change(&report.duty, |duty| duty.done_on = Some(report.on))
-            }
+            | RentalEvent::DeliveryAccepted(report) => self.change(&report.duty, |duty| duty.done_on = Some(report.on)),
+            RentalEvent::RenewalDecided(decision) => self.change(&decision.report.duty, |duty| {
+                duty.reopen();
+                duty.done_on = decision.settles_the_duty().then_some(decision.report.on);
+            }),
             RentalEvent::CheckFailed(FailedCheck { report, next_check }) => {
                 self.change(&report.duty, |check| check.move_to(next_check, report.on));
                 // The copy was still there, so whoever deletes it has to do so again.

@@ -54,13 +54,15 @@ pub enum Holder {
     Nobody,
 }
 
-/// The accounts that a command must know of, besides that of whoever gives it.
+/// What a command must know beyond its record and whoever gives it.
 #[derive(Debug, Clone, Default)]
 pub struct Directory {
     /// The holders of some names, by [`Assignee::key`].
     pub holders: HashMap<String, Holder>,
     /// For an approval or a reviewer who is asked, every active reviewer.
     pub reviewers: Vec<Account>,
+    /// For an edit, the first reference that it gives to an approved record, if no other record has that.
+    pub free_reference: Option<String>,
     /// For an approval, the admins who could open a reset link of whoever gives it.
     pub resets_shown_to: Vec<Account>,
 }

@@ -2,7 +2,8 @@
 
 use time::Date;
 
-use super::{History, ProviderNames, RECORD_TAG, Selector, coverage::Coverage};
+use super::{History, RECORD_TAG, Selector, coverage::Coverage};
+use crate::domain::provider::ProviderNames;
 
 /// The records that one line could belong to, at one moment of the log.
 pub(super) struct Claims<'a> {

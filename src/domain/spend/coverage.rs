@@ -122,6 +122,9 @@ impl History {
             if let Some(change) = event.changes.iter().find(|change| change.path == "reference") {
                 coverage.reference = tag_spelling(&plain_text(&change.new));
             }
+            if state.labels.is_some() && !state.is_amendment() {
+                coverage.approved_references.insert(coverage.reference.clone());
+            }
             if let Some(approval) = approval_in(event) {
                 let content = versions.get(&approval.version)?;
                 let amount = approval.amount.clone().unwrap_or_else(|| Amount::of(content));

@@ -24,7 +24,6 @@ mod scope;
 mod statement;
 mod unapproved;
 
-pub(crate) use self::scope::large_cloud;
 pub use self::{
     attribution::{Attribution, Judgement},
     bill::{Draft, DraftLine, Handling, Outcome},
@@ -41,8 +40,8 @@ pub use self::{
     record_spend::RecordSpend,
     report::{Group, Report, Total},
     scope::{
-        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, ProviderNames, RowScope, Scope, Share,
-        Spending, Usage, Wish, excesses,
+        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, RowScope, Scope, Share, Spending, Usage,
+        Wish, excesses,
     },
     statement::{Arrival, BillRow, DaySum, Hours, Piece, Revision, Statement, Stretch, Summed},
     unapproved::{Costs, Reach, Unapproved},

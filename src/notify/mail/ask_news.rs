@@ -6,7 +6,7 @@ use super::{AskMail, Awaited, AwaitedStep, Email, name_of};
 use crate::{
     domain::{
         ask::{AskMade, Progress},
-        event::{Actor, AskEvent, Event, RecordEvent, RentalEvent, ReviewEvent},
+        event::{Action, Actor, AskEvent, Event, RecordEvent, RentalEvent, ReviewEvent},
         record::Record,
     },
     notify::audience::Audience,
@@ -37,6 +37,8 @@ impl<'a> News<'a> {
             RequestSent(made) => Some(Self::Requested(made)),
             AskAnswered(answer) => Some(Self::Replied(answer.ask_id, "Answered")),
             AskRedirected(redirection) => Some(Self::Replied(redirection.ask_id, "Not the right person")),
+            // A yes by signing answers no ask, and the approval has its own mail.
+            CopyAllowed(answer) if answer.ask_id.is_nil() => None,
             CopyAllowed(answer) => Some(Self::Replied(answer.ask_id, "Yes to the data copy")),
             CopyRefused(answer) => Some(Self::Replied(answer.ask_id, "No to the data copy")),
             RequestTaken(()) => Some(Self::RequestTaken),
@@ -87,6 +89,12 @@ pub async fn mail_about_asks(store: &Store, event: &Event, audience: &Audience) 
         }
         // Until a lead takes a request, nobody is waiting for its answers.
         News::Replied(ask, _) if record.is_new_request() && record.request().is_some_and(|it| it.id == ask) => {
+            Vec::new()
+        }
+        // `no_news` tells of a no to what is rented.
+        News::Replied(..)
+            if event.action() == Action::CopyRefused && record.noes_on_rental().iter().any(|no| no.is_own) =>
+        {
             Vec::new()
         }
         News::Replied(ask, headline) => {

@@ -11,6 +11,7 @@ pub(super) fn points(brief: Brief) -> Vec<Point> {
     let point = |label: &str, text| Point { label: label.into(), text };
     let mut points = vec![point("Amount", brief.amount)];
     points.extend(brief.figures.into_iter().map(|figure| point(figure.label, figure.text)));
+    points.extend(brief.scope.map(|scope| point("Scope", scope)));
     for rental in brief.rentals {
         let amount = rental.amount.map(|amount| format!("\n{amount}")).unwrap_or_default();
         points.push(point(&rental.what, format!("{}{amount}", rental.when)));

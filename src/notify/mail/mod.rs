@@ -8,6 +8,7 @@ mod brief;
 mod duty_news;
 mod email;
 mod news;
+mod no_news;
 mod oauth;
 mod recipients;
 mod reminder;
@@ -22,6 +23,7 @@ pub(super) use self::{
     awaited::{Awaited, AwaitedStep},
     email::{Email, Point},
     news::{EventMailer, Occasion},
+    no_news::mail_about_a_no,
     review::ReviewCall,
     smtp::Mailer,
 };

@@ -79,22 +79,3 @@ pub async fn list(store: &Store, me: &Account, scope: Scope, today: Date, most: 
     let asks = asks.bind(me.id).bind(email_key(&me.email)).bind(today).bind(today.saturating_add(LIFETIME));
     Ok(asks.bind(store.now() - ANSWERS_STAY).bind(most as i64).fetch_all(&store.pool).await?)
 }
-
-/// A no that blocks a record. It holds nothing of the record's content, which admins may not read.
-#[derive(Debug, FromRow)]
-pub struct BlockingNo {
-    pub number: i64,
-    pub objection_id: Uuid,
-    pub name: String,
-    pub email: String,
-    pub said_on: Date,
-}
-
-/// The newest record first.
-pub async fn blocking_noes(store: &Store, most: usize) -> Result<Vec<BlockingNo>> {
-    let noes = sqlx::query_as(
-        "SELECT number, objection_id, name, email, said_on FROM objections WHERE is_blocking
-         ORDER BY number DESC, objection_id LIMIT $1",
-    );
-    Ok(noes.bind(most as i64).fetch_all(&store.pool).await?)
-}

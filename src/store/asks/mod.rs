@@ -8,7 +8,7 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::{
-    Error, Result, Store, duties,
+    Error, Result, Store, duties, noes,
     requests::SecretRequest,
     spool::Upload,
     writer::{IdempotencyKey, Writer},
@@ -99,6 +99,9 @@ impl Answering<'_> {
     pub async fn reply(self, store: &Store, reply: Reply, key: Option<IdempotencyKey>) -> Result<Replied> {
         let id = id_for(self.account.id, key);
         let mut writer = self.begin(store).await?;
+        if matches!(reply, Reply::Copy { is_yes: false, .. }) {
+            noes::wait_for_approvals(writer.tx()).await?;
+        }
         let record = match writer.repeat_of(key).await? {
             Some(_) => writer.lock(self.number).await?,
             None => {

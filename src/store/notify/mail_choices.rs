@@ -17,11 +17,12 @@ choices! {
         Decided = "decided", "Decisions", "An evaluation that you worked on is approved or declined";
         Comments = "comments", "Comments", "On an evaluation that you worked on or reviewed";
         Answers = "answers", "Answers", "Someone whom you asked has replied";
+        Noes = "noes", "A no to a rental’s data", "Someone says no to data that an approved rental copies";
         Requests = "requests", "New requests", "Someone has asked for GPUs through the request link";
         Duties = "duties", "Duties", "7 days and 1 day before one is due, on the day, and while it is overdue";
         Quotes = "quotes", "Quotes that expire", "7 days and 1 day before, and the day after, until a decision";
         Renewals = "renewals", "Renewals", "From 30 days before the last day to give notice";
-        Spend = "spend", "Spend", "Once, when a bill has spend that nobody approved, or a rental of yours heads above its amount or its GPUs stand idle";
+        Spend = "spend", "Spend", "Once, when a bill has spend that nobody approved, or a rental of yours nears or leaves what was approved, or its GPUs stand idle";
     }
 }
 
@@ -33,7 +34,7 @@ impl Topic {
             Self::SentBack | Self::Decided | Self::Quotes | Self::Answers | Self::Requests | Self::Spend => {
                 Permission::Write
             }
-            Self::Comments => Permission::Discuss,
+            Self::Comments | Self::Noes => Permission::Discuss,
             Self::Duties | Self::Renewals => Permission::ConfirmOwnDuty,
         }
     }

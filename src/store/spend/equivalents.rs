@@ -5,11 +5,12 @@ use crate::{
         event::{Action, EventKind, GeneralEvent},
         spend::EquivalentsHistory,
     },
-    store::{Result, Store, log::Logged},
+    store::{Result, Store, log::Logged, providers},
 };
 
 /// The events that can change them.
-pub const ACTIONS: [Action; 2] = [Action::SettingsChanged, Action::PolicyChanged];
+pub const ACTIONS: [Action; 4] =
+    [Action::SettingsChanged, Action::PolicyChanged, Action::ProvidersJoined, Action::ProvidersParted];
 
 /// Up to the event `seq`.
 pub async fn history(store: &Store, seq: i64) -> Result<EquivalentsHistory> {
@@ -21,9 +22,12 @@ pub async fn history(store: &Store, seq: i64) -> Result<EquivalentsHistory> {
     let mut history = EquivalentsHistory::default();
     for Logged { seq, at, event } in events {
         let EventKind::General(details) = event.kind else { continue };
-        if let GeneralEvent::SettingsChanged(organisation) | GeneralEvent::PolicyChanged(organisation) = *details {
-            history.change(seq, at, |equivalents| equivalents.home = organisation.policy.home);
-        }
+        history.change(seq, at, |equivalents| match *details {
+            GeneralEvent::SettingsChanged(organisation) | GeneralEvent::PolicyChanged(organisation) => {
+                equivalents.home = organisation.policy.home;
+            }
+            other => providers::follow(&mut equivalents.providers, other),
+        });
     }
     Ok(history)
 }

@@ -9,6 +9,7 @@ pub mod flags;
 pub(super) mod histories;
 mod matching;
 pub mod news;
+pub(super) mod permits;
 mod reader;
 pub mod rentals;
 pub mod shares;
@@ -22,8 +23,8 @@ use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
-pub use self::exceptions::exceptions;
 use self::reader::Reader;
+pub use self::{exceptions::exceptions, permits::billed_so_far};
 use super::{
     Error, Result, Store,
     audit::Snapshot,
@@ -36,7 +37,7 @@ use crate::domain::{
     rental::Known,
     spend::{
         Attribution, Billed, DaySum, Draft, EquivalentsHistory, ExceptionFinder, Gap, Gaps, Ledger, RecordSpend,
-        Report, Source, Span, SpendException, Spending, Summed,
+        Report, Source, Span, SpendException, Summed,
     },
 };
 
@@ -248,13 +249,4 @@ impl<T: Fn(Uuid, &Source, &DaySum) -> bool + Send + Sync> Counts for T {}
 
 fn before(period: Span) -> Option<Span> {
     period.first.previous_day().map(|last| Span { last, ..Span::ALL })
-}
-
-/// All that the bills in force charge to one record.
-pub async fn spending_of(store: &Store, number: Number) -> Result<Spending> {
-    if ledger::now(store).await?.bills.is_empty() {
-        return Ok(Spending::new());
-    }
-    let mut billed = Books::now(store).await?.billed(&[number].into()).await?;
-    Ok(billed.remove(&number).unwrap_or_default().spending)
 }

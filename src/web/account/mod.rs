@@ -38,6 +38,7 @@ const ADMIN: Tabs = &[
     ("/admin/people", "People"),
     ("/admin/policy", "Policy"),
     ("/admin/asking", "Asking"),
+    ("/spend/providers", "Providers"),
     ("/admin/mail", "Mail"),
     ("/admin/webhooks", "Webhooks"),
     ("/admin/organisation", "Organisation"),

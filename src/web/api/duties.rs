@@ -15,9 +15,9 @@ use crate::{
         access::Permission::ConfirmOwnDuty,
         event::RentalEvent,
         record,
-        rental::{self, Command, DutyId, DutyKind, RenewalChoice, RenewalDecision},
+        rental::{self, Command, DutyAction, DutyId, DutyKind, DutyOutcome, RenewalChoice, RenewalDecision},
     },
-    store::duties,
+    store::{duties, renewals},
     web::{
         Error, Result, Viewer,
         step::duty::{Confirm, Correct, DutyStep, HandOver, MoveCheck, Outcome},
@@ -125,7 +125,12 @@ async fn take<T: DeserializeOwned + DutyStep + Send>(
         Ok(directory.require_involved(duty, &viewer.account)?)
     };
     let action = sent.read_step::<T>(allowed).await?.action(viewer.store(), today);
-    let command = record::Command::Rental(Command::Duty { duty: id.clone(), action: action.await? });
-    let after = sent.change(&viewer, number, command).await?;
+    let action = action.await?;
+    let is_decision = matches!(action, DutyAction::Confirm { outcome: DutyOutcome::Decided(_), .. });
+    let command = record::Command::Rental(Command::Duty { duty: id.clone(), action });
+    let mut after = sent.change(&viewer, number, command).await?;
+    if is_decision && renewals::open_next_term(viewer.store(), &viewer.account, &after).await?.is_some() {
+        after = viewer.record(number).await?;
+    }
     Ok(Json(Duty::of(&after.state.rental, after.require_duty(&id)?, today)))
 }

@@ -48,7 +48,8 @@ pub fn endpoints() -> Vec<Endpoint> {
             .about(
                 "What the body leaves out is removed. Rows, quotes and claims sent without an `id` are matched by \
                  position. An evaluation in review goes back to `draft`. On an approved one this opens an \
-                 amendment, and the approval stays in force meanwhile. A body that changes nothing records nothing.",
+                 amendment, and the approval stays in force meanwhile. It stays approved if only its title changes, \
+                 or it gets a first reference that no other has. A body that changes nothing records nothing.",
             )
             .conditional()
             .body::<Evaluation>()

@@ -24,7 +24,8 @@ use crate::{
         evaluation::Model,
         permit::{self, Permit},
         record::Record,
-        spend::{Equivalents, Spending, Wish},
+        rental::Phase,
+        spend::Wish,
         text::{comparison_key, quoted},
         validation::ValidationErrors,
     },
@@ -173,13 +174,14 @@ async fn ask(viewer: Viewer, RawQuery(sent): RawQuery, Query(question): Query<Qu
         _ => return Err(ValidationErrors::at("", "Give either record or reference, with a value").into()),
     };
     let wish = wish(&question, &sent.unwrap_or_default())?;
-    let equivalents = Equivalents { home: viewer.organisation.policy.home.clone(), ..Equivalents::default() };
     let mut evaluations = Vec::new();
     for number in numbers {
         let Some(record) = found(records::find(store, number).await)? else { continue };
-        let billed = if record.approved.is_some() { spend::spending_of(store, number).await? } else { Spending::new() };
+        let is_active = record.state.rental.phase() == Some(Phase::Active);
+        let billed = if is_active { spend::billed_so_far(store, number).await? } else { Default::default() };
         let question = permit::Question { reference, wish };
-        let allowed = record.allowance(question, &billed, &equivalents, &viewer.organisation, viewer.now);
+        let allowed =
+            record.allowance(question, &billed.spending, &billed.equivalents, &viewer.organisation, viewer.now);
         evaluations.push(Allowance::of(&record, &allowed));
     }
     evaluations.sort_by_key(|allowance| allowance.reason);

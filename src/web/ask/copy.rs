@@ -18,7 +18,7 @@ use crate::{
 choices! {
     Word {
         Yes = "yes", "Yes, it may be copied", "Your yes lapses if the data, its system or the provider changes";
-        No = "no", "No, it may not", "Nothing is rented with this copy until you take your no back";
+        No = "no", "No, it may not", "No rental with this data is approved until you take your no back";
     }
 }
 
@@ -36,6 +36,8 @@ struct CopyPage<'a> {
     /// Why this link can say nothing.
     refusal: Option<String>,
     shows_form: bool,
+    /// The copy belongs to a rental that is approved already.
+    is_rented: bool,
 }
 
 fn facts(row: &Row, terms: &Terms) -> Vec<(&'static str, String)> {
@@ -58,7 +60,7 @@ pub fn page(visit: &Visit, row: &Id, form: &Form, wants_to_change: bool) -> Resu
     let row = record.content.row(row).ok_or(Error::NotFound)?;
     let terms = Terms::of(row);
     let no = record.objections_of(&ask.to, row).find(|no| record.is_blocked_by(no, row)).map(|no| &no.answer);
-    let yes = record.state.asks.yeses.iter().find(|yes| yes.ask_id == ask.id && yes.terms.key() == terms.key());
+    let yes = record.yeses().rfind(|yes| yes.ask_id == ask.id && yes.terms.key() == terms.key());
     let has_answered = !visit.is_waiting() && (no.is_some() || yes.is_some());
     let body = CopyPage {
         visit,
@@ -68,6 +70,7 @@ pub fn page(visit: &Visit, row: &Id, form: &Form, wants_to_change: bool) -> Resu
         no,
         yes,
         refusal: record.require_heard(ask, visit.channel, row).err().map(|refusal| refusal.to_string()),
+        is_rented: record.running_copies().any(|running| running.id == row.id),
         shows_form: !has_answered || wants_to_change || !form.is_valid(),
     };
     Ok(visit.page("May this data be copied?", form, &body))

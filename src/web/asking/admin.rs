@@ -18,18 +18,15 @@ use crate::{
         record::Number,
     },
     paths,
-    store::asks::{
-        self,
-        lists::{self, BlockingNo},
-        requests,
-    },
+    store::asks::{self, requests},
+    store::noes::{self, BlockingNo},
     store::requests::SecretRequest,
     web::{Form, Page, Result, Routes, Viewer, cookies, done, once},
 };
 
 const PATH: &str = "/admin/asking";
 const SUCCESSOR: &str = "/admin/asking/{number}/{objection}";
-const SHOWN: usize = 200;
+const SHOWN: i64 = 200;
 
 pub fn routes() -> Routes {
     Routes::default()
@@ -66,7 +63,7 @@ async fn page(viewer: &Viewer, link: Option<String>) -> Result<Page> {
 
 async fn page_with(viewer: &Viewer, form: &Form, link: Option<String>) -> Result<Page> {
     let link_made_at = requests::link_made_at(viewer.store()).await?;
-    let noes = lists::blocking_noes(viewer.store(), SHOWN).await?;
+    let noes = noes::blocking(viewer.store(), SHOWN).await?;
     Ok(viewer.admin_page(PATH, "Asking", &Settings { viewer, form, link_made_at, link, noes }).with_form(form))
 }
 

@@ -35,9 +35,9 @@ pub struct Saved<'a> {
 pub fn warning(record: &Record) -> Option<&'static str> {
     match record.state.review {
         ReviewState::InReview => Some("This is waiting for a decision. Saving a change makes it a draft again."),
-        ReviewState::Approved => {
-            Some("This is approved. Saving a change opens an amendment, and the approval stays in force meanwhile.")
-        }
+        ReviewState::Approved => Some(
+            "This is approved. Saving a change opens an amendment, and the approval stays in force meanwhile. A new title or a first reference needs none.",
+        ),
         _ => None,
     }
 }

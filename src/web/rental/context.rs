@@ -17,7 +17,7 @@ use crate::{
         evaluation::{Question, Topic},
         event::RentalEvent,
         record::{self, Number, Record, Refusal},
-        rental::{Command, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder},
+        rental::{Command, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder, NextTerm},
     },
     paths::{Tab, duty_link},
     store::{duties, notify::undelivered},
@@ -144,6 +144,11 @@ impl DutyContext {
 
     /// What the person doing this should know of the row's other duties.
     pub fn warnings(&self) -> Vec<String> {
+        if self.duty.is_open() && self.duty.next_term() == Some(NextTerm::Awaited) {
+            return vec![
+                "It is to be renewed. This stays open until the next term is approved, or notice is given.".into(),
+            ];
+        }
         let (Some(deletion), Some(check)) = (self.sibling(DutyKind::Delete), self.sibling(DutyKind::Check)) else {
             return Vec::new();
         };

@@ -21,7 +21,7 @@ use crate::{
         rental::{DutyId, DutyKind, Holder, RenewalChoice},
     },
     paths::{Tab, asking_link},
-    store::{self, evidence, spool::Upload},
+    store::{self, evidence, renewals, spool::Upload},
     web::{
         Access, Form, Page, Result, Routes, Viewer,
         asking::Waiting,
@@ -153,10 +153,20 @@ async fn confirm(viewer: Viewer, place: DutyPath, file: FormFile, mut form: Form
     if it.duty.id.kind.follows_the_start() && record.state.rental.deletion_before_stop(&it.duty.id.row).is_some() {
         return Ok(done(&it.link(), "Recorded. The deletion is dated before the stop: see the warning below."));
     }
+    if matches!(outcome, Some(Outcome::Renew | Outcome::Resize))
+        && let Some(next) = renewals::open_next_term(viewer.store(), &viewer.account, &record).await?
+    {
+        let notice = format!(
+            "This is the next term of {}. Have it approved by {}, or give notice by then.",
+            record.number,
+            format_date(it.duty.due)
+        );
+        return Ok(done(&Tab::Overview.of(&next), &notice));
+    }
     let notice = match (it.duty.id.kind, outcome) {
         (_, Some(Outcome::Failed)) => "Recorded the failed check. The deletion is due again.",
-        (_, Some(Outcome::Renew | Outcome::Resize)) if is_lead => {
-            "Recorded the decision. “Renew” starts the evaluation of the next term."
+        (_, Some(Outcome::Renew | Outcome::Resize)) => {
+            "Recorded the choice. The duty stays open until a lead has had the next term approved."
         }
         (DutyKind::Renewal, _) => "Recorded the decision.",
         (DutyKind::Stop, _) if is_lead => "Recorded the stop. You can now record the hours and money used.",

@@ -9,6 +9,7 @@ mod invoice;
 mod last_term;
 mod matches;
 mod overview;
+mod providers;
 mod rental;
 mod unapproved;
 mod upload;
@@ -21,6 +22,14 @@ pub use self::{
 use super::Routes;
 
 pub fn routes() -> Routes {
-    let all = [bills::routes, invoice::routes, matches::routes, overview::routes, unapproved::routes, upload::routes];
+    let all = [
+        bills::routes,
+        invoice::routes,
+        matches::routes,
+        overview::routes,
+        providers::routes,
+        unapproved::routes,
+        upload::routes,
+    ];
     all.into_iter().fold(Routes::default(), |routes, more| routes.merge(more()))
 }

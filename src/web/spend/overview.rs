@@ -55,7 +55,8 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         has_any_bill: books.ledger.bills_in_force().next().is_some(),
         report: &report,
         totals: Totals::of(&report),
-        uncovered: Groups::new(uncovered, viewer.may(Permission::Write).then_some(period)),
+        uncovered: Groups::new(uncovered, viewer.may(Permission::Write).then_some(period))
+            .naming_providers(viewer.may(Permission::NameProviders)),
         signed: Groups::largest(report.groups().filter(|group| group.is_signed()), COVERED_SHOWN),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), COVERED_SHOWN),
         pager,

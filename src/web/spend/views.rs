@@ -80,13 +80,19 @@ pub struct Groups<'a> {
     left_out: usize,
     /// The period of the links that match a line. None for those who only read.
     matching: Option<Span>,
+    /// Whether its reader may confirm that two names are one provider.
+    names_providers: bool,
 }
 
 impl HtmlSafe for Groups<'_> {}
 
 impl<'a> Groups<'a> {
     pub fn new(groups: Vec<&'a Group>, matching: Option<Span>) -> Self {
-        Self { groups, left_out: 0, matching }
+        Self { groups, left_out: 0, matching, names_providers: false }
+    }
+
+    pub fn naming_providers(self, names_providers: bool) -> Self {
+        Self { names_providers, ..self }
     }
 
     /// At most so many, the largest first.
@@ -95,7 +101,7 @@ impl<'a> Groups<'a> {
         groups.sort_by_key(|group| Reverse(group.shown_cost().amount));
         let left_out = groups.len().saturating_sub(most);
         groups.truncate(most);
-        Self { groups, left_out, matching: None }
+        Self { groups, left_out, matching: None, names_providers: false }
     }
 
     pub fn is_empty(&self) -> bool {

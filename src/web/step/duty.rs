@@ -42,7 +42,7 @@ impl FromText for Outcome {
 #[schema(as = ConfirmRequest)]
 pub struct Confirm {
     /// `done` for a stop, a deletion, a deposit, a delivery or a check that passed, `failed` for a check that did not, and `renew`,
-    /// `resize` or `end` for a renewal.
+    /// `resize` or `end` for a renewal. The first two open the next term’s draft, and leave the duty open until that is approved.
     #[serde(deserialize_with = "from_text")]
     pub outcome: Outcome,
     /// When it happened. If not given, today.

@@ -126,16 +126,22 @@ async fn the_example_in_the_manual_fails_closed() {
     let team = Team::start().await;
     team.approved(training().with("reference", "PO 7&8")).await;
     let (url, token) = (team.app.app.url(""), team.auditor.token.as_str());
-    let goes_on = async |url: &str, token: &str, reference: &str| {
+    let starts = async |url: &str, token: &str, reference: &str, gpus: &str, provider: &str| {
         let mut shell = tokio::process::Command::new("sh");
         shell.arg("-c").arg(format!("answer={script}")).env("no_proxy", "*");
         shell.envs([("RENTGATE_URL", url), ("RENTGATE_TOKEN", token), ("PO_NUMBER", reference)]);
+        shell.envs([("GPUS", gpus), ("PROVIDER", provider)]);
         shell.output().await.unwrap().status.success()
     };
+    let goes_on =
+        async |url: &str, token: &str, reference: &str| starts(url, token, reference, "8", "Provider A").await;
 
     assert!(!goes_on(&url, token, "PO 7&8").await);
     team.app.set_date(date!(2027 - 02 - 01));
     assert!(goes_on(&url, token, "PO 7&8").await);
+    for (gpus, provider) in [("9", "Provider A"), ("8", "Provider B"), ("", "Provider A"), ("8", "")] {
+        assert!(!starts(&url, token, "PO 7&8", gpus, provider).await, "{gpus:?} at {provider:?}");
+    }
     assert!(!goes_on(&url, token, "").await);
     assert!(!goes_on(&url, "", "PO 7&8").await);
     // A page that answers 200, as a proxy's sign-in does.

@@ -11,6 +11,7 @@ mod mail;
 mod news;
 mod races;
 mod random_answers;
+mod reach;
 mod requests;
 mod story;
 

@@ -11,7 +11,7 @@ mod reminders;
 mod reviews;
 mod settings;
 mod sign_on;
-mod smtp;
+pub mod smtp;
 mod spend;
 mod webhooks;
 

@@ -8,6 +8,7 @@ mod duties;
 mod evidence;
 pub mod month_report;
 mod portfolio;
+mod renewals;
 pub mod signed;
 mod story;
 

@@ -101,7 +101,9 @@ async fn a_reservation_shows_its_renewal_in_time_and_until_it_is_decided() {
     app.lead().get("/portfolio/renewing").await.assert_shows("Decision due 30 Nov 2027");
 
     let decision = app.lead().get("/").await.follow("Decide on renewal").await.form("Record the decision");
-    decision.tick("Renew it at another size").send().await.assert_lacks("must be settled");
+    decision.clone().tick("Renew it at another size").send().await.assert_shows("This is the next term of RG-1");
+    app.lead().open(number, "/rental").await.assert_shows("must be settled");
+    decision.tick("Let it end").send().await.assert_lacks("must be settled");
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod amendments;
 pub mod brief;
+mod labels;
 mod plan;
 mod policy;
 mod races;

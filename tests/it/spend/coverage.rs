@@ -1,5 +1,6 @@
 //! Whose a line is, and whether an approval covers its day.
 
+mod random_scopes;
 mod scope;
 
 use rentgate::domain::record::Number;

@@ -7,8 +7,6 @@ mod equivalents;
 mod excess;
 mod judge;
 mod spending;
-#[cfg(test)]
-mod tests;
 mod usage;
 mod wish;
 
@@ -17,7 +15,7 @@ use std::fmt;
 use rust_decimal::Decimal;
 
 pub use self::{
-    equivalents::{Equivalents, EquivalentsHistory, ProviderNames},
+    equivalents::{Equivalents, EquivalentsHistory},
     excess::excesses,
     judge::{Judged, Share},
     spending::{DayKey, Spending},
@@ -30,6 +28,7 @@ use crate::domain::{
     cost::words,
     evaluation::{Evaluation, Id, Model, Quote, Row},
     money::{Currency, Money},
+    provider::ProviderNames,
     record::Record,
     text::{count, either, shortened},
 };
@@ -154,4 +153,3 @@ impl fmt::Display for RowScope {
         write!(out, "{gpus} at {providers} ({})", self.days)
     }
 }
-pub(crate) use self::equivalents::large_cloud;

@@ -1,6 +1,7 @@
 //! Holds a wish to start GPUs against the rows that may run.
 
-use super::{ProviderNames, RowScope};
+use super::RowScope;
+use crate::domain::provider::ProviderNames;
 
 /// What the caller does not say is not tested.
 #[derive(Debug, Clone, Copy, Default)]

@@ -57,6 +57,8 @@ impl People {
             | BillRemoved(_)
             | SpendMatched(_)
             | MatchRemoved(_)
+            | ProvidersJoined(_)
+            | ProvidersParted(_)
             | Erased(_)
             | Rewritten(_)
             | Exported(_) => {}

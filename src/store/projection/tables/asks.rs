@@ -1,12 +1,15 @@
 //! What Home and the admin's pages read about asks.
 
+use std::collections::BTreeSet;
+
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
 use crate::{
     domain::{
         access::email_key,
-        ask::{Ask, Objection, Status},
+        ask::{Ask, Objection, Status, Terms},
+        evaluation::DataCopy,
         field::plain_text,
         record::{Number, Record},
     },
@@ -87,12 +90,16 @@ row! {
         email: &'a str,
         said_on: Date,
         is_blocking: bool,
+        system_key: String,
+        data_key: String,
+        objection: &'a Objection,
     }
 }
 
 fn objections(record: &Record) -> Vec<Row> {
     let row = |objection: &Objection| {
         let blocks_a_row = record.content.rows.iter().any(|row| record.is_blocked_by(objection, row));
+        let [system_key, data_key] = objection.answer.terms.search_keys();
         to_row(ObjectionRow {
             number: record.number,
             objection_id: objection.id,
@@ -100,7 +107,38 @@ fn objections(record: &Record) -> Vec<Row> {
             email: &objection.holder.email,
             said_on: objection.answer.on,
             is_blocking: blocks_a_row && record.require_editable().is_ok(),
+            system_key,
+            data_key,
+            objection,
         })
     };
     record.state.asks.objections.iter().map(row).collect()
+}
+
+pub const DATA_COPIES: Table = Table {
+    name: "data_copies",
+    columns: DataCopyRow::COLUMNS,
+    owner: Owner::Number("number"),
+    source: Source::Record(data_copies),
+    label: |row| format!("the copy from {}", plain_text(&row["system_key"])),
+};
+
+row! {
+    struct DataCopyRow {
+        number: Number,
+        system_key: String,
+        data_key: String,
+        is_running: bool,
+    }
+}
+
+fn data_copies(record: &Record) -> Vec<Row> {
+    let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
+    let open = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).map(|row| (row, false));
+    let rows = open.chain(record.running_copies().map(|row| (row, true)));
+    let copies: BTreeSet<_> = rows.map(|(row, is_running)| (Terms::of(row).search_keys(), is_running)).collect();
+    let row = |([system_key, data_key], is_running): ([String; 2], bool)| {
+        to_row(DataCopyRow { number: record.number, system_key, data_key, is_running })
+    };
+    copies.into_iter().map(row).collect()
 }

@@ -28,4 +28,5 @@ pub const TABLES: &[Table] = &[
     exceptions::DUTY_EXCEPTIONS,
     asks::ASKS,
     asks::OBJECTIONS,
+    asks::DATA_COPIES,
 ];

@@ -1,13 +1,15 @@
 //! An approval covers its provider, its GPUs and its amount or hours, and nothing more.
 
 use rentgate::domain::home_currency::{ExchangeRate, HomeCurrency};
+use reqwest::Method;
 use serde_json::{Value, json};
 use time::{Date, Duration};
 
 use crate::{
-    api::program::{Team, each},
-    spend::feb,
-    support::{Draft, reserved, training},
+    api::program::{Program, Team, each},
+    notify::smtp::app_with_mail,
+    spend::{bill, feb},
+    support::{Draft, inference, reserved, training},
 };
 
 /// A row of a bill for RG-1. The machine has eight GPUs.
@@ -65,7 +67,7 @@ impl Team {
     pub async fn set_euro_rate(&self, dollars: &str) {
         let rate = ExchangeRate { currency: "EUR".parse().unwrap(), rate: dollars.parse().unwrap(), from: feb(1) };
         let home = HomeCurrency::new("USD".parse().unwrap(), vec![rate]);
-        self.app.configure(|settings| (settings.name, settings.policy.home) = (dollars.into(), Some(home))).await;
+        self.app.configure(|settings| settings.policy.home = Some(home)).await;
     }
 
     async fn flag_kinds(&self) -> Value {
@@ -228,5 +230,78 @@ async fn the_permit_ends_with_the_amount_but_not_for_a_commitment() {
         team.charge(&[Charge::on(2, "5083")]).await;
 
         assert_eq!(team.permit("").await, once_spent);
+    }
+}
+
+#[tokio::test]
+async fn a_reviewer_confirms_that_two_names_are_one_provider_and_an_admin_undoes_it() {
+    let team = Team::renting(training()).await;
+    let app = &team.app;
+    team.charge(&[Charge { provider: "A Holdings B.V.", ..Charge::on(2, "100") }]).await;
+    assert_eq!(app.lead().get("/spend/providers").await.status, 403);
+
+    let form = app.reviewer().get("/spend").await.follow("Is it the same provider?").await.form("Confirm");
+    assert_eq!(form.send().await.errors(), ["Give the provider’s name"]);
+    let form = form.fill("The name in the evaluation", "provider a");
+    form.send().await.assert_shows("now count as one provider");
+    form.send().await;
+
+    assert_eq!(team.lines().await, ["RG-1 covered 100"]);
+    assert_eq!(team.permit("provider=A+Holdings+BV").await, "approved");
+    let exceptions = team.february_exceptions().await;
+    assert_eq!(exceptions.matches("Confirmed that “A Holdings B.V.” and “provider a” are one provider").count(), 1);
+    assert!(exceptions.contains("another provider. Resolved on 10 Feb 2027"), "{exceptions}");
+
+    app.admin().get("/admin/policy").await.follow("Providers").await.form("Undo").send().await;
+
+    assert_eq!(team.lines().await, ["RG-1 other_provider 100"]);
+    assert_eq!(team.permit("provider=A+Holdings+BV").await, "other_provider");
+    app.assert_verified();
+}
+
+#[tokio::test]
+async fn the_lead_hears_once_at_80_and_once_at_100_per_cent() {
+    let (app, mut server) = app_with_mail().await;
+    app.approved(for_1000()).await;
+    app.set_date(feb(14));
+    let lead = Program::of(&app, app.lead()).await;
+    let mut about_spend = async |cost: &str| {
+        // Up to the last day, so that the pace is no news.
+        let rows = [Charge::on(1, cost), Charge::on(14, "0")].map(|charge| charge.row("rg-1")).concat();
+        lead.send(lead.request(Method::POST, "/bills?name=bill.csv").body(bill(&rows))).await.is(201);
+        let headlines = server.headlines(&app).await;
+        headlines.into_iter().filter(|headline| headline.contains("spent")).collect::<Vec<_>>()
+    };
+
+    assert_eq!(about_spend("799").await, [""; 0]);
+    assert_eq!(about_spend("800").await, ["rita: 80% spent · RG-1 Support model"]);
+    app.lead().get("/").await.assert_shows("USD 800.00 of the approved USD 1,000.00 is spent");
+    assert_eq!(about_spend("900").await, [""; 0]);
+    assert_eq!(about_spend("1000").await, ["rita: 100% spent · RG-1 Support model"]);
+}
+
+#[tokio::test]
+async fn figures_that_a_lead_recorded_spend_the_amount_too() {
+    let team = Team::renting(for_1000()).await;
+    let form = team.app.lead().get("/evaluations/1/actuals/r1-1").await.form("Record");
+
+    form.fill("spent", "3510").send().await.assert_shows("USD 3,510.00 of the approved USD 1,000.00 is spent");
+
+    assert_eq!(team.permit("").await, "amount_spent");
+}
+
+#[tokio::test]
+async fn the_brief_states_the_scope() {
+    let team = Team::start().await;
+    let scopes = [
+        (for_1000(), "An approval covers up to 8 GPUs at Provider A (1 Feb to 14 Feb 2027), for at most USD 1,000.00."),
+        (
+            inference(),
+            "An approval covers up to 2 GPUs at any provider (1 Mar to 31 Mar 2027), for at most 1,488 GPU-hours at any price.",
+        ),
+    ];
+    for (draft, sentence) in scopes {
+        let number = team.app.lead().submit(draft).await;
+        team.app.reviewer().open(number, "/review").await.assert_shows(sentence);
     }
 }

@@ -1,0 +1,44 @@
+//! Confirming that two names are one provider, and taking that back.
+
+use uuid::Uuid;
+
+use super::{Result, Store, providers, writer::Writer};
+use crate::domain::{
+    access::Permission,
+    event::{Actor, Event, GeneralEvent},
+    provider::{ProviderNames, SameProvider},
+    record::Refusal,
+};
+
+/// The same pair again records nothing more.
+pub async fn join(store: &Store, account_id: Uuid, pair: SameProvider) -> Result<()> {
+    let (mut writer, actor, names) = begin(store, account_id).await?;
+    if names.find(&pair).is_none() {
+        names.require_joinable(&pair)?;
+        let summary = format!("Confirmed that {pair} are one provider");
+        writer.note(Event::general(GeneralEvent::ProvidersJoined(pair), Some(actor), summary));
+    }
+    writer.commit().await
+}
+
+pub async fn part(store: &Store, account_id: Uuid, pair: &SameProvider) -> Result<()> {
+    let (mut writer, actor, names) = begin(store, account_id).await?;
+    if let Some(pair) = names.find(pair) {
+        let summary = format!("Took back that {pair} are one provider");
+        writer.note(Event::general(GeneralEvent::ProvidersParted(pair.clone()), Some(actor), summary));
+    }
+    writer.commit().await
+}
+
+/// With the names, which nobody else can change until the writer ends.
+async fn begin(store: &Store, account_id: Uuid) -> Result<(Writer, Actor, ProviderNames)> {
+    let mut writer = Writer::begin(store, account_id).await?;
+    let account = writer.context().account;
+    if !account.may(Permission::NameProviders) {
+        return Err(Refusal::Forbidden(Permission::NameProviders.refusal()).into());
+    }
+    let actor = Actor::using(account, Permission::NameProviders);
+    sqlx::query("SELECT pg_advisory_xact_lock(0, 26)").execute(writer.tx()).await?;
+    let names = providers::names(writer.tx()).await?;
+    Ok((writer, actor, names))
+}

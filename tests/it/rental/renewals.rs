@@ -1,0 +1,107 @@
+//! A renewal is an approval.
+
+use rentgate::domain::record::Number;
+use serde_json::{Value, json};
+use time::macros::date;
+
+use crate::{
+    api::program::Team,
+    exports::export,
+    support::{Draft, reserved},
+};
+
+const CONFIRM: &str = "duties/r1-1.renewal/confirm";
+
+/// RG-1 is reserved from 1 to 14 February and needs notice by the 10th. Today is the 5th.
+async fn with_a_reservation() -> Team {
+    let team = Team::start().await;
+    team.approved(reserved().with("rows[0].supply.notice_by", "2027-02-10")).await;
+    team.app.set_date(date!(2027 - 02 - 05));
+    team
+}
+
+fn next_term() -> Draft {
+    let days =
+        reserved().with("rows[0].hours.window_start", "2027-02-15").with("rows[0].hours.window_end", "2027-02-28");
+    days.with("rows[0].exit.check_date", "2027-03-02").with("rows[0].quotes[0].valid_until", "2027-02-28")
+}
+
+async fn choose(team: &Team, outcome: &str) -> Value {
+    team.lead.step("/evaluations/RG-1", CONFIRM, json!({"outcome": outcome})).await.is(200)
+}
+
+async fn approve_as_next_term(team: &Team, draft: Draft) {
+    team.lead.put("/evaluations/RG-2", "*", &draft.0).await.is(200);
+    team.pass_review("/evaluations/RG-2").await;
+}
+
+async fn is_open(team: &Team) -> bool {
+    let duty = "r1-1.renewal".parse().unwrap();
+    team.app.record(Number(1)).await.state.rental.duty(&duty).unwrap().is_open()
+}
+
+async fn exceptions(team: &Team) -> Vec<String> {
+    let lines = export(&team.app, "what=exceptions&from=2027-02-01&to=2027-02-28").await;
+    let lines = lines.iter().filter(|line| line["What"].contains("Decide on renewal"));
+    lines.map(|line| line["Exception"].clone()).collect()
+}
+
+#[tokio::test]
+async fn choosing_to_renew_opens_one_draft_and_only_its_approval_settles_the_duty() {
+    let team = with_a_reservation().await;
+
+    let duty = choose(&team, "renew").await;
+    assert_eq!(json!([duty["open"], duty["done_on"]]), json!([true, null]));
+    choose(&team, "resize").await;
+    assert_eq!(team.app.record(Number(2)).await.state.renews, Some(Number(1)));
+    team.lead.get("/evaluations/RG-3").await.is(404);
+    team.app.lead().open(Number(1), "/duties/r1-1.renewal").await.assert_shows("until the next term is approved");
+
+    team.app.set_date(date!(2027 - 02 - 10));
+    approve_as_next_term(&team, next_term()).await;
+
+    assert!(!is_open(&team).await);
+    team.app.lead().open(Number(1), "/history").await.assert_shows("Approved RG-2, which renews row 1 on 10 Feb 2027");
+    let correction = json!({"to": "2027-02-06", "reason": "It looks better"});
+    team.lead.step("/evaluations/RG-1", "duties/r1-1.renewal/correct", correction).await.is(409);
+    team.app.set_date(date!(2027 - 02 - 12));
+    assert_eq!(exceptions(&team).await, [""; 0]);
+    team.app.assert_verified();
+}
+
+#[tokio::test]
+async fn a_notice_day_that_passes_with_no_approval_and_no_notice_is_an_exception() {
+    let team = with_a_reservation().await;
+    choose(&team, "renew").await;
+
+    team.app.set_date(date!(2027 - 02 - 12));
+    assert_eq!(exceptions(&team).await, ["duty_overdue"]);
+    approve_as_next_term(&team, next_term()).await;
+
+    assert_eq!(exceptions(&team).await, ["duty_late"]);
+}
+
+#[tokio::test]
+async fn a_next_term_elsewhere_leaves_the_notice_to_be_given() {
+    let team = with_a_reservation().await;
+    choose(&team, "renew").await;
+
+    let elsewhere = next_term().with("rows[0].supply.provider", "Provider B");
+    approve_as_next_term(&team, elsewhere.with("rows[0].quotes[0].provider", "Provider B")).await;
+    assert!(is_open(&team).await);
+
+    assert_eq!(choose(&team, "end").await["done_on"], "2027-02-05");
+}
+
+#[tokio::test]
+async fn cancelling_the_next_term_opens_the_duty_again() {
+    let team = with_a_reservation().await;
+    team.lead.step("/evaluations/RG-1", "renew", json!({})).await.is(201);
+    approve_as_next_term(&team, next_term()).await;
+    assert!(!is_open(&team).await, "also for a renewal that was not started from the duty");
+
+    team.lead.step("/evaluations/RG-2", "cancel", json!({"reason": "No budget"})).await.is(200);
+
+    assert!(is_open(&team).await);
+    team.app.assert_verified();
+}
