@@ -36,6 +36,7 @@ pub fn edit_link(number: &Number, address: &FieldRef) -> String {
         (Part::About, "checklist") => format!("{record}/edit/checklist"),
         (Part::Row(row), "quotes") => quotes_link(number, row),
         (Part::Answer(_), _) => format!("{record}/edit/checklist#{address}"),
+        (Part::OwnAnswer(_), _) => format!("{record}/edit/questions#{address}"),
         (Part::Note(_), _) => format!("{record}/edit/diligence#{address}"),
         (part, "") => format!("{record}/edit/{part}"),
         (part, _) => format!("{record}/edit/{part}#{address}"),

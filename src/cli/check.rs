@@ -1,17 +1,25 @@
-use std::io::{self, Write};
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
 
+use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::{Answer, evaluation_file::EvaluationFile};
 use crate::{
     domain::{
         amount::{self, Amount},
+        budget::OthersTake,
         cost::{FieldProblem, Line},
-        evaluation::Evaluation,
+        evaluation::{Evaluation, MAX_BYTES},
         gate::{self, Verdict},
+        policy::Policy,
         text::count,
     },
     export::amount::{Caution, CurrencySum},
+    web::PolicyDocument,
 };
 
 /// Say whether an evaluation is ready to rent, what must still be written, and what it commits
@@ -20,6 +28,9 @@ use crate::{
 pub struct Args {
     #[command(flatten)]
     input: EvaluationFile,
+    /// Also ask the organisation's own questions, from a policy as the API gives it
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// Show how the amount was worked out
     #[arg(long, conflicts_with = "json")]
     explain: bool,
@@ -30,7 +41,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Answer> {
     let (evaluation, today) = args.input.read()?;
-    let verdict = gate::check(&evaluation, today, None);
+    let policy = args.policy.as_deref().map(read_policy).transpose()?.unwrap_or_default();
+    let demands = policy.demands_on_draft(&evaluation, &OthersTake::default(), today);
+    let verdict = gate::check_with(&evaluation, today, &demands.for_the_gate());
     let amount = Amount::of(&evaluation);
     let cautions = amount::cautions(&evaluation, today);
     let mut out = io::stdout().lock();
@@ -46,6 +59,15 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         write_amount(&mut io::stderr(), &amount, &cautions)?;
     }
     Ok(if verdict.is_ready() { Answer::Yes } else { Answer::No })
+}
+
+fn read_policy(path: &Path) -> anyhow::Result<Policy> {
+    let name = path.display();
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let size = read.with_context(|| format!("cannot read {name}"))?;
+    anyhow::ensure!(size <= MAX_BYTES, "{name}: a policy holds at most {} MB", MAX_BYTES >> 20);
+    PolicyDocument::read_without_rules(&bytes).with_context(|| name.to_string())
 }
 
 fn to_json(evaluation: &Evaluation, verdict: &Verdict, amount: &Amount, cautions: &[FieldProblem]) -> Value {

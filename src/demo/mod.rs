@@ -4,6 +4,7 @@ mod asks;
 mod bills;
 pub mod bulk;
 mod examples;
+mod policy;
 mod rentals;
 mod reservation;
 mod reviews;
@@ -23,7 +24,7 @@ use crate::{
         organisation::Organisation,
         record::{Command, Context, Number, Record},
     },
-    store::{Store, accounts::Administration, organisation, records, writer},
+    store::{Store, accounts::Administration, budgets, organisation, records, writer},
 };
 
 /// The first day of the stories, counted from today.
@@ -37,6 +38,7 @@ pub async fn fill(store: &Store) -> anyhow::Result<BTreeMap<Role, Uuid>> {
     // The log's time never runs backwards, so the stories are told together, a day at a time.
     for day in FIRST_DAY..0 {
         store.clock().set(now + Duration::days(day));
+        policy::play(&mut stage, day).await.with_context(|| format!("the demo's policy, day {day}"))?;
         rentals::play(&mut stage, day).await.with_context(|| format!("the demo's rentals, day {day}"))?;
         reservation::play(&mut stage, day).await.with_context(|| format!("the demo's reservation, day {day}"))?;
         signed::play(&mut stage, day).await.with_context(|| format!("the demo's signed contract, day {day}"))?;
@@ -106,7 +108,9 @@ impl Stage {
     }
 
     async fn record(&self, name: &str) -> anyhow::Result<Record> {
-        Ok(records::find(&self.store, *self.numbers.get(name).context("no such record")?).await?)
+        let mut record = records::find(&self.store, *self.numbers.get(name).context("no such record")?).await?;
+        budgets::inform(&self.store, &self.organisation.policy, &mut record).await?;
+        Ok(record)
     }
 
     async fn create(&mut self, who: Who, name: &'static str, json: Value) -> anyhow::Result<()> {

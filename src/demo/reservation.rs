@@ -63,7 +63,7 @@ fn cluster(stage: &Stage, day: i64) -> Value {
             "exchange": {"currency": "USD", "rate": "1.08", "as_of": dated},
         },
     ]);
-    json!({"title": "Research cluster for a year", "team": "Research", "reference": "PO-2310", "rows": [row], "checklist": stage.checklist(day)})
+    json!({"title": "Research cluster for a year", "team": "Research", "reference": "PO-2310", "rows": [row], "checklist": stage.checklist(day), "questions": {"dpa": {"choice": "yes", "dated": dated}}})
 }
 
 fn sweep(stage: &Stage, day: i64) -> Value {

@@ -29,7 +29,7 @@ pub struct ExchangeRate {
 /// What a rental's amount is converted at, for as long as it is in force.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct KeptRates {
-    /// The day of its approval.
+    /// The day of its approval, or else that on which it was signed.
     pub day: Date,
     /// The rates that the approval used, if there was a home currency then.
     pub home: Option<HomeCurrency>,
@@ -116,6 +116,29 @@ impl HomeCurrency {
         let rate =
             |currency| then.and_then(|then| then.rate_on(currency, kept.day)).or(self.rate_on(currency, kept.day));
         Self::new(self.currency, currencies.into_iter().filter_map(rate).collect())
+    }
+
+    /// A whole amount as one figure, at the rates that are kept for it. None if some part of it has no rate.
+    pub fn convert_kept(&self, kept: &KeptRates, sums: &[Money]) -> Option<Money> {
+        let rates = self.as_kept(kept, sums.iter().map(|sum| sum.currency));
+        let total = rates.total(sums.iter().map(|&sum| (sum, kept.day)));
+        total.without_rate.is_empty().then_some(total.sum)
+    }
+
+    /// What one unit of a currency is worth at the rates that are kept.
+    pub fn kept_worth(&self, kept: &KeptRates, currency: Currency) -> Option<Decimal> {
+        self.as_kept(kept, [currency]).worth(currency, kept.day)
+    }
+
+    /// `EUR 920.00, at 0.92 for USD`. None if there is nothing to convert.
+    pub fn describe(&self, sums: &[Money], day: Date) -> Option<String> {
+        let foreign: Vec<_> = sums.iter().filter(|sum| sum.currency != self.currency).collect();
+        let rate = |sum: &&Money| Some(format!("{} for {}", self.worth(sum.currency, day)?.normalize(), sum.currency));
+        let rates: Vec<_> = foreign.iter().filter_map(rate).collect();
+        if rates.is_empty() {
+            return foreign.first().map(|sum| format!("No exchange rate for {}", sum.currency));
+        }
+        Some(format!("{}, at {}", self.total(sums.iter().map(|&sum| (sum, day))), rates.join(" and ")))
     }
 
     /// `USD 1 is worth EUR 0.92 from 1 Jan 2027`.

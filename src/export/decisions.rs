@@ -10,17 +10,23 @@ use super::{
 };
 use crate::{
     audit::{LoggedDecision, chain::Hex},
-    domain::amount::AmountSummary,
+    domain::{
+        amount::AmountSummary,
+        budget::BudgetLine,
+        home_currency::{HomeCurrency, KeptRates},
+    },
     hash::sha256,
 };
 
 pub struct DecisionLine<'a> {
     logged: &'a LoggedDecision,
     amount: &'a AmountSummary,
+    home: Option<&'a HomeCurrency>,
 }
 
 pub fn write(table: &mut dyn Table, logged: &LoggedDecision, source: &Source) -> Result<()> {
-    DecisionLine { logged, amount: &source.amount_of(logged)? }.write(table)
+    let home = source.snapshot.organisation.policy.home.as_ref();
+    DecisionLine { logged, amount: &source.amount_of(logged)?, home }.write(table)
 }
 
 impl<'a> Exported<'a> for DecisionLine<'a> {
@@ -54,7 +60,36 @@ impl<'a> Exported<'a> for DecisionLine<'a> {
         }),
         ("first_day", "First day", |it| Cell::maybe(it.amount.first_day, Cell::Date)),
         ("last_day", "Last day", |it| Cell::maybe(it.amount.last_day, Cell::Date)),
+        ("home_currency", "Home currency", |it| Cell::maybe(it.home, |home| Cell::shown(home.currency))),
+        ("home_amount", "Amount in the home currency", |it| it.amount_at_home()),
+        ("exchange_rate", "Exchange rate", |it| it.exchange_rate()),
+        ("budgets", "Budgets", |it| budgets(it.logged)),
     ];
+}
+
+impl DecisionLine<'_> {
+    fn rates(&self) -> KeptRates {
+        self.logged.approval().map_or(KeptRates { day: self.logged.on(), home: None }, |approval| approval.kept_rates())
+    }
+
+    fn amount_at_home(&self) -> Cell<'_> {
+        let home = self.home.filter(|_| self.amount.is_priced());
+        Cell::maybe(home.and_then(|home| home.convert_kept(&self.rates(), &self.amount.sums)), |it| {
+            Cell::Number(it.amount)
+        })
+    }
+
+    fn exchange_rate(&self) -> Cell<'_> {
+        let rate =
+            self.home.zip(self.amount.single()).and_then(|(home, sum)| home.kept_worth(&self.rates(), sum.currency));
+        Cell::maybe(rate, Cell::Number)
+    }
+}
+
+/// What an approval left of each, one a line.
+fn budgets(logged: &LoggedDecision) -> Cell<'_> {
+    let lines = logged.approval().into_iter().flat_map(|approval| &approval.budgets);
+    Cell::text(lines.map(BudgetLine::sentence).collect::<Vec<_>>().join("\n"))
 }
 
 fn marks(logged: &LoggedDecision) -> Cell<'_> {

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     domain::{
-        money::Currency,
+        money::{Currency, Money},
         record::Number,
         spend::{Gap, Group, Reason, Report, Span, Total},
     },
@@ -50,7 +50,30 @@ impl<'a> Exported<'a> for RentalLine<'a> {
             Cell::text(it.rental.gaps.iter().map(Gap::to_string).collect::<Vec<_>>().join("; "))
         }),
         ("afterwards", "Afterwards", |it| Cell::text(&it.rental.afterwards)),
+        ("home_currency", "Home currency", |it| {
+            let of_spend = it.spend_at_home().map(|total| total.currency);
+            Cell::maybe(it.amount_at_home().map(|sum| sum.currency).or(of_spend), Cell::shown)
+        }),
+        ("home_amount", "Amount in the home currency", |it| {
+            Cell::maybe(it.amount_at_home(), |sum| Cell::Number(sum.amount))
+        }),
+        ("home_covered_spend", "Covered spend in the home currency", |it| {
+            Cell::maybe(it.spend_at_home(), |total| Cell::Number(total.covered))
+        }),
+        ("home_uncovered_spend", "Uncovered spend in the home currency", |it| {
+            Cell::maybe(it.spend_at_home(), |total| Cell::Number(total.uncovered))
+        }),
     ];
+}
+
+impl RentalLine<'_> {
+    fn amount_at_home(&self) -> Option<Money> {
+        self.rental.amount_at_home.iter().find(|(currency, _)| Some(*currency) == self.currency).map(|&(_, sum)| sum)
+    }
+
+    fn spend_at_home(&self) -> Option<Total> {
+        self.rental.spend_at_home.iter().find(|(currency, _)| Some(*currency) == self.currency).map(|&(_, total)| total)
+    }
 }
 
 /// Billed spend, or days that have no bill.
@@ -80,6 +103,12 @@ impl<'a> Exported<'a> for SpendLine<'a> {
         ("cost", "Cost", |it| it.of_bill(|group| Cell::Number(group.sums.cost.normalize()))),
         ("used_gpu_hours", "Used GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.used_hours.normalize()))),
         ("idle_gpu_hours", "Idle GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.idle_hours.normalize()))),
+        ("home_currency", "Home currency", |it| {
+            it.of_bill(|group| Cell::maybe(group.at_home, |sum| Cell::shown(sum.currency)))
+        }),
+        ("home_cost", "Cost in the home currency", |it| {
+            it.of_bill(|group| Cell::maybe(group.at_home, |sum| Cell::Number(sum.amount.normalize())))
+        }),
     ];
 }
 

@@ -90,7 +90,8 @@ pub async fn version<'a>(store: &Store, record: &'a Record, version: i32) -> Res
     }
     let content = sqlx::query_scalar("SELECT content FROM versions WHERE evaluation_id = $1 AND version = $2");
     let content: Option<String> = content.bind(record.id).bind(version).fetch_optional(&store.pool).await?;
-    Ok(Cow::Owned(serde_json::from_str(&content.ok_or(Error::NotFound)?)?))
+    let content = serde_json::from_str(&content.ok_or(Error::NotFound)?)?;
+    Ok(Cow::Owned(Evaluation { posed: record.content.posed.clone(), ..content }))
 }
 
 /// Notes that a reviewer has opened the record, and gives the version that they last opened in an earlier round.

@@ -108,7 +108,9 @@ impl Writer {
             .bind(number.0)
             .execute(&mut *self.tx)
             .await?;
-        records::read(&mut *self.tx, number).await
+        let mut record = records::read(&mut *self.tx, number).await?;
+        record.pose_questions(&self.organisation.policy);
+        Ok(record)
     }
 
     pub async fn change(&mut self, number: Number, command: Command, key: Option<IdempotencyKey>) -> Result<Changed> {

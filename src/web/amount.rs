@@ -20,6 +20,9 @@ pub struct AmountView<'a> {
     before: Option<Cow<'a, Amount>>,
     is_worked_out_later: bool,
     cautions: Vec<FieldProblem>,
+    at_home: Option<String>,
+    /// What it leaves of each budget.
+    budgets: Vec<String>,
 }
 
 impl HtmlSafe for AmountView<'_> {}
@@ -33,13 +36,22 @@ impl<'a> AmountView<'a> {
             before: if is_amendment { record.approved_amount() } else { None },
             is_worked_out_later: is_old && !is_amendment,
             cautions: record.cautions(context).into_iter().filter(is_about_money).collect(),
+            at_home: record.amount_at_home(context),
+            budgets: record.budget_impact(context).sentences(),
         }
     }
 
     /// Of an amendment that is not saved yet.
     pub fn proposed(record: &'a Record, amount: Amount) -> Self {
         let before = record.approved_amount();
-        Self { amount: Cow::Owned(amount), before, is_worked_out_later: false, cautions: Vec::new() }
+        Self {
+            amount: Cow::Owned(amount),
+            before,
+            is_worked_out_later: false,
+            cautions: Vec::new(),
+            at_home: None,
+            budgets: Vec::new(),
+        }
     }
 
     pub fn of_row(&self, row: &Id) -> Option<&RowAmount> {

@@ -7,7 +7,7 @@ use time::Date;
 
 use super::{Ask, Purpose};
 use crate::domain::{
-    evaluation::{Evaluation, Question},
+    evaluation::{Evaluation, Expected, PosedQuestion, Question},
     field::{Field, FieldRef, Kind, Part, PartValues, Section},
     gate::{self, Finding, Severity},
     record::FieldEdit,
@@ -94,13 +94,20 @@ impl Ask {
         named.map(|located| located.values()).collect()
     }
 
+    /// An own question counts whether or not the content is read with the policy, so that every reader agrees.
+    pub(super) fn has_subject_in(&self, content: &Evaluation) -> bool {
+        self.fields().iter().any(|it| matches!(it.part, Part::OwnAnswer(_)) || content.find_part(&it.part).is_some())
+    }
+
     /// What the gate says of the asked fields.
     ///
     /// Its other messages quote neighbouring fields, so only blanks are found in the whole evaluation. The rest is
     /// found in a copy that holds nothing but what was asked.
     pub fn findings(&self, content: &Evaluation, today: Date) -> Vec<Finding> {
         let found_in = |content: &Evaluation, blanks: bool| {
-            let verdict = gate::check(content, today, None);
+            let history =
+                gate::History { questions: content.posed.iter().map(open_minded).collect(), ..Default::default() };
+            let verdict = gate::check_with(content, today, &history);
             let is_wanted = |it: &&Finding| (it.severity == Severity::Blank) == blanks && self.names(&it.address);
             verdict.findings().iter().filter(is_wanted).cloned().collect::<Vec<_>>()
         };
@@ -143,6 +150,12 @@ impl Ask {
         }
         Ok(())
     }
+}
+
+/// Whoever is asked gives the true answer, and is not pressed for the one that the policy wants.
+fn open_minded(question: &PosedQuestion) -> PosedQuestion {
+    let expects = if question.expects == Expected::Text { Expected::Text } else { Expected::YesOrNo };
+    PosedQuestion { expects, ..question.clone() }
 }
 
 /// Refuses texts such as "TBD" while their writer is still there to do better. Each error is at its field's input.

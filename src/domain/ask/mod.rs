@@ -271,7 +271,7 @@ impl Record {
 
     fn still_needs(&self, ask: &Ask) -> bool {
         match &ask.purpose {
-            Purpose::Fields { .. } => self.is_request(ask) || !ask.parts_in(&self.content).is_empty(),
+            Purpose::Fields { .. } => self.is_request(ask) || ask.has_subject_in(&self.content),
             Purpose::Copy { row } => self
                 .content
                 .row(row)

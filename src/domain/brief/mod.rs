@@ -20,6 +20,7 @@ use super::{
     gate::Finding,
     money::Money,
     number::format_number,
+    policy::Answered,
     record::{Approval, Context, Record},
     spend::Scope,
     text::{count, one_line},
@@ -43,6 +44,10 @@ pub struct Brief {
     pub rentals: Vec<Summary>,
     /// The checklist in short, where the deal needs it.
     pub answers: Vec<Line>,
+    /// The organisation's own questions.
+    pub questions: Vec<Answered>,
+    /// What it leaves of each budget that it draws on.
+    pub budgets: Vec<String>,
     pub cautions: Vec<String>,
     /// What an amendment changes. None for anything else.
     pub amendment: Option<Vec<Change>>,
@@ -81,7 +86,8 @@ impl Brief {
         let day = record.judged_on(context);
         let amount = record.amount();
         let amended = if record.state.is_amendment() { record.approved.as_ref() } else { None };
-        let mut figures = Vec::from_iter(at_signing(content, &amount));
+        let at_home = record.amount_at_home(context).map(|words| Line::new("In the home currency", words));
+        let mut figures = Vec::from_iter(at_home.into_iter().chain(at_signing(content, &amount)));
         if amended.is_some() {
             figures.extend(record.approved_amount().map(|in_force| Line::new("Approved so far", in_force.to_string())));
         }
@@ -102,6 +108,8 @@ impl Brief {
             scope: (!scope.rows.is_empty()).then(|| format!("An approval covers {scope}.")),
             rentals,
             answers: answers::of(content),
+            questions: record.policy(context.organisation).answers_of(content, findings),
+            budgets: record.budget_impact(context).sentences(),
             cautions: cautions(record, context)?,
             amendment: amended.map(|approved| change::between(approved, content)),
         })

@@ -7,6 +7,8 @@ use time::Date;
 
 use super::{Budget, Outlay, Taken, team_key};
 use crate::domain::{
+    cost::FieldProblem,
+    field::Part,
     home_currency::{HomeCurrency, HomeTotal},
     money::Money,
     text::quoted,
@@ -74,6 +76,15 @@ impl BudgetImpact {
         }
         impact.over = (!reasons.is_empty()).then(|| reasons.join(", and "));
         impact
+    }
+
+    pub fn caution(&self) -> Option<FieldProblem> {
+        self.new_team.clone().map(|message| FieldProblem { address: Part::About.at("team"), message })
+    }
+
+    /// One for each budget.
+    pub fn sentences(&self) -> Vec<String> {
+        self.lines.iter().map(BudgetLine::sentence).collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod checklist;
 mod identity;
 mod in_step;
 mod limits;
+mod own_questions;
 mod quote;
 mod row;
 mod term;
@@ -14,8 +15,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-pub use self::{checklist::*, identity::Id, in_step::scaled, limits::*, quote::*, row::*, term::BookedPeriod};
-use super::{calendar::Zone, choice::choices};
+pub use self::{
+    checklist::*, identity::Id, in_step::scaled, limits::*, own_questions::*, quote::*, row::*, term::BookedPeriod,
+};
+use super::{calendar::Zone, choice::choices, question_key::QuestionKey};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -30,6 +33,10 @@ pub struct Evaluation {
     pub claims: Vec<Claim>,
     pub checklist: BTreeMap<Question, Answer>,
     pub diligence: BTreeMap<Topic, Note>,
+    /// The answers to the organisation's own questions.
+    pub questions: BTreeMap<QuestionKey, OwnAnswer>,
+    #[serde(skip)]
+    pub posed: Posed,
 }
 
 impl Evaluation {
@@ -71,6 +78,7 @@ impl Evaluation {
         copy.rows.iter_mut().for_each(Row::clear_dates);
         copy.claims.iter_mut().for_each(|claim| claim.dated = None);
         copy.checklist.values_mut().for_each(|answer| answer.dated = None);
+        copy.questions.values_mut().for_each(|answer| answer.dated = None);
         copy.diligence.values_mut().for_each(|note| note.dated = None);
         copy
     }

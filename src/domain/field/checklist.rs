@@ -1,9 +1,9 @@
-//! The fields of the checklist and of the diligence notes.
+//! The fields of the checklist, of the organisation's own questions and of the diligence notes.
 
 use super::{DATED, Field, Kind};
 use crate::domain::{
     choice::Choice,
-    evaluation::{Pick, Question, Topic},
+    evaluation::{Pick, Question, Topic, YesOrNo},
 };
 
 const UNCLEAR: Field = Field::new("unclear", "Unclear", Kind::Flag).ask("We cannot answer this yet", "");
@@ -79,6 +79,13 @@ pub const fn of_question(question: Question) -> &'static [Field] {
         }
     }
 }
+
+/// The field that answers is asked in the policy's words: see [`super::PartValues::question_for`].
+pub const OWN_ANSWER: &[Field] = &[
+    Field::new("choice", "Answer", Kind::Choice(YesOrNo::OPTIONS)),
+    Field::new("answer", "In words", Kind::Paragraph).ask("A note on it (optional)", ""),
+    DATED,
+];
 
 const fn note(question: &'static str, hint: &'static str) -> [Field; 2] {
     [Field::new("note", "Note", Kind::Paragraph).ask(question, hint), DATED]

@@ -11,8 +11,10 @@ use super::{Label, Part, PartValues, Section, join, json::prune};
 use crate::domain::{
     calendar::Zone,
     evaluation::{
-        Answer, Cases, Claim, Data, Evaluation, Exit, Hours, Note, Question, Quote, Row, Supply, Topic, Workload,
+        Answer, Cases, Claim, Data, Evaluation, Exit, Hours, Note, OwnAnswer, PosedQuestion, Question, Quote, Row,
+        Supply, Topic, Workload,
     },
+    question_key::QuestionKey,
     validation::ValidationErrors,
 };
 
@@ -24,6 +26,8 @@ pub struct Located<'a> {
     position: usize,
     /// The position of its quote within the row.
     quote_position: usize,
+    /// For an own answer, unless its question has been removed.
+    question: Option<&'a PosedQuestion>,
     content: Content<'a>,
 }
 
@@ -48,12 +52,13 @@ enum Content<'a> {
     Quote(&'a Quote),
     Claim(&'a Claim),
     Answer(Option<&'a Answer>),
+    OwnAnswer(Option<&'a OwnAnswer>),
     Note(Option<&'a Note>),
 }
 
 impl<'a> Located<'a> {
     fn new(part: Part, position: usize, content: Content<'a>) -> Self {
-        Self { part, position, quote_position: 0, content }
+        Self { part, position, quote_position: 0, question: None, content }
     }
 
     pub fn has_same_values(&self, other: &Located<'_>) -> bool {
@@ -85,9 +90,13 @@ impl<'a> Located<'a> {
             Part::Answer(question) => {
                 (join("checklist", question.key()), Label::new("Checklist").then(question.label()))
             }
+            Part::OwnAnswer(key) => {
+                let name = self.question.map_or(key.as_str(), |question| &question.text);
+                (join("questions", key.as_str()), Label::new("Question").then(name.to_owned()))
+            }
             Part::Note(topic) => (join("diligence", topic.key()), Label::new("Diligence").then(topic.label())),
         };
-        PartValues { part: self.part.clone(), path, title, json: Value::Null }
+        PartValues { part: self.part.clone(), path, title, question: self.question.cloned(), json: Value::Null }
     }
 }
 
@@ -103,7 +112,19 @@ impl Evaluation {
     }
 
     fn located_with<'a>(&'a self, rows: impl Iterator<Item = (usize, &'a Row)>) -> impl Iterator<Item = Located<'a>> {
-        let Self { title, reference, time_zone, team, signed_on, rows: _, claims, checklist, diligence } = self;
+        let Self {
+            title,
+            reference,
+            time_zone,
+            team,
+            signed_on,
+            rows: _,
+            claims,
+            checklist,
+            diligence,
+            questions: _,
+            posed: _,
+        } = self;
         let about = Located::new(Part::About, 0, Content::About { title, reference, time_zone, team, signed_on });
         let claims = claims.iter().enumerate();
         let claims = claims.map(|(at, claim)| Located::new(Part::Claim(claim.id.clone()), at, Content::Claim(claim)));
@@ -112,7 +133,23 @@ impl Evaluation {
             .map(|question| Located::new(Part::Answer(*question), 0, Content::Answer(checklist.get(question))));
         let notes =
             Topic::ALL.iter().map(|topic| Located::new(Part::Note(*topic), 0, Content::Note(diligence.get(topic))));
-        [about].into_iter().chain(rows.flat_map(parts_of_row)).chain(claims).chain(answers).chain(notes)
+        [about]
+            .into_iter()
+            .chain(rows.flat_map(parts_of_row))
+            .chain(claims)
+            .chain(answers)
+            .chain(self.own_answers())
+            .chain(notes)
+    }
+
+    /// One for each question that is posed, and then the answers to any others.
+    fn own_answers(&self) -> impl Iterator<Item = Located<'_>> {
+        let posed = self.posed.iter().map(|question| (&question.key, Some(question)));
+        let others = self.questions.keys().filter(|key| self.posed.get(key).is_none()).map(|key| (key, None));
+        posed.chain(others).map(|(key, question): (&QuestionKey, _)| Located {
+            question,
+            ..Located::new(Part::OwnAnswer(key.clone()), 0, Content::OwnAnswer(self.questions.get(key)))
+        })
     }
 
     /// Puts these values in place of those that their part has.
@@ -127,6 +164,8 @@ impl Evaluation {
                     claims: take(&mut self.claims),
                     checklist: take(&mut self.checklist),
                     diligence: take(&mut self.diligence),
+                    questions: take(&mut self.questions),
+                    posed: take(&mut self.posed),
                     ..about
                 };
             }
@@ -142,10 +181,12 @@ impl Evaluation {
             }
             Part::Claim(id) => self.claims[position] = Claim { id: id.clone(), ..values.read()? },
             Part::Answer(question) => _ = self.checklist.insert(*question, values.read()?),
+            Part::OwnAnswer(key) => _ = self.questions.insert(key.clone(), values.read()?),
             Part::Note(topic) => _ = self.diligence.insert(*topic, values.read()?),
         }
         // What is unwritten is not stored, so it must not make two versions differ either.
         self.checklist.retain(|_, answer| *answer != Answer::default());
+        self.questions.retain(|_, answer| *answer != OwnAnswer::default());
         self.diligence.retain(|_, note| *note != Note::default());
         Ok(())
     }

@@ -6,10 +6,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{
-    ABOUT, CLAIM, Field, Kind, MAX_LINES, PartValues, QUOTE, Section, join, of_question, of_topic, plain_text,
+    ABOUT, CLAIM, Field, Kind, MAX_LINES, OWN_ANSWER, PartValues, QUOTE, Section, join, of_question, of_topic,
+    plain_text,
 };
 use crate::domain::{
-    evaluation::{Evaluation, Id, MAX_CLAIMS, MAX_QUOTES, MAX_ROWS, Question, Topic, require_size, too_many},
+    evaluation::{
+        Evaluation, Id, MAX_CLAIMS, MAX_OWN_ANSWERS, MAX_QUOTES, MAX_ROWS, Question, Topic, require_size, too_many,
+    },
+    question_key::QuestionKey,
     text,
     validation::{FieldError, ValidationErrors},
 };
@@ -100,6 +104,7 @@ impl Reader {
             "rows" => Some(reader.list(value, path, MAX_ROWS, Self::row)),
             "claims" => Some(reader.identified(value, path, MAX_CLAIMS, CLAIM)),
             "checklist" => Some(reader.object(value, path, Self::answer)),
+            "questions" => Some(reader.own_answers(value, path)),
             "diligence" => Some(reader.object(value, path, |reader, key, value, path| {
                 let topic = Topic::ALL.iter().find(|topic| topic.key() == key)?;
                 Some(reader.fields(value, path, of_topic(*topic), ""))
@@ -125,6 +130,19 @@ impl Reader {
         Some(self.object(json, path, |reader, key, value, path| {
             reader.member(fields, key, value, path).or((key == "choice" && is_unwritten(value)).then_some(Value::Null))
         }))
+    }
+
+    /// Any key is taken, since an evaluation is read without the policy and its answers outlast their questions.
+    fn own_answers(&mut self, json: &Value, path: &str) -> Value {
+        if let Some(answers) = json.as_object().filter(|answers| answers.len() > MAX_OWN_ANSWERS) {
+            return self.accept(Err(too_many(answers.len(), MAX_OWN_ANSWERS)), path);
+        }
+        self.object(json, path, |reader, key, value, path| {
+            Some(match key.parse::<QuestionKey>() {
+                Ok(_) => reader.fields(value, path, OWN_ANSWER, ""),
+                Err(message) => reader.accept(Err(message), path),
+            })
+        })
     }
 
     fn identified(&mut self, json: &Value, path: &str, max: usize, fields: &[Field]) -> Value {

@@ -12,7 +12,7 @@ mod unique_keys;
 mod values;
 
 pub use self::{
-    checklist::{of_question, of_topic},
+    checklist::{OWN_ANSWER, of_question, of_topic},
     content::Located,
     json::{is_unwritten, read_json},
     kind::{Kind, MAX_LINES, plain_text},

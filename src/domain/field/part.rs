@@ -2,10 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{ABOUT, CLAIM, Field, QUOTE, Section, of_question, of_topic};
+use super::{ABOUT, CLAIM, Field, OWN_ANSWER, QUOTE, Section, of_question, of_topic};
 use crate::domain::{
     choice::stored_as_text,
     evaluation::{Id, Question, Topic},
+    question_key::QuestionKey,
     text::quoted,
 };
 
@@ -18,6 +19,7 @@ pub enum Part {
     Quote(Id, Id),
     Claim(Id),
     Answer(Question),
+    OwnAnswer(QuestionKey),
     Note(Topic),
 }
 
@@ -30,6 +32,7 @@ impl Part {
             Self::Quote(..) => QUOTE,
             Self::Claim(_) => CLAIM,
             Self::Answer(question) => of_question(*question),
+            Self::OwnAnswer(_) => OWN_ANSWER,
             Self::Note(topic) => of_topic(*topic),
         }
     }
@@ -72,6 +75,7 @@ impl fmt::Display for Part {
             Self::Quote(row, quote) => write!(out, "row.{row}.quote.{quote}"),
             Self::Claim(claim) => write!(out, "claim.{claim}"),
             Self::Answer(question) => write!(out, "checklist.{}", question.key()),
+            Self::OwnAnswer(key) => write!(out, "questions.{key}"),
             Self::Note(topic) => write!(out, "diligence.{}", topic.key()),
         }
     }
@@ -88,6 +92,7 @@ impl FromStr for Part {
             ["row", row, "quote", quote] => Self::Quote(row.parse()?, quote.parse()?),
             ["claim", claim] => Self::Claim(claim.parse()?),
             ["checklist", question] => Self::Answer(question.parse()?),
+            ["questions", key] => Self::OwnAnswer(key.parse()?),
             ["diligence", topic] => Self::Note(topic.parse()?),
             _ => return Err(format!("{} is no part of an evaluation", quoted(text))),
         })

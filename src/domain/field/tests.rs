@@ -25,7 +25,10 @@ fn example(kind: Kind) -> Value {
 }
 
 fn filled() -> Evaluation {
-    let skeleton = Evaluation::from_json(&json!({"rows": [{"quotes": [{}]}], "claims": [{}]})).unwrap();
+    let skeleton = Evaluation::from_json(
+        &json!({"rows": [{"quotes": [{}]}], "claims": [{}], "questions": {"own": {"choice": "no"}}}),
+    )
+    .unwrap();
     let parts = skeleton.parts();
     let writes = parts
         .iter()

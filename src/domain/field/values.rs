@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::{Field, FieldRef, Kind, Label, Part, is_unwritten};
-use crate::domain::{evaluation::Evaluation, validation::ValidationErrors};
+use crate::domain::{
+    evaluation::{Evaluation, Expected, PosedQuestion},
+    validation::ValidationErrors,
+};
 
 /// One part, with its values in their stored spelling.
 #[derive(Debug, Clone)]
@@ -13,6 +16,8 @@ pub struct PartValues {
     pub path: String,
     /// As people see it: `Row 1 · Exit path`.
     pub title: Label,
+    /// For an own answer.
+    pub(super) question: Option<PosedQuestion>,
     pub(super) json: Value,
 }
 
@@ -20,6 +25,16 @@ impl PartValues {
     /// The title without what holds the part: `Exit path`.
     pub fn name(&self) -> &str {
         self.title.name()
+    }
+
+    /// The label of a field on a form.
+    pub fn question_for(&self, field: &Field) -> &str {
+        self.question.as_ref().filter(|it| it.expects.field_key() == field.key).map_or(field.question, |it| &it.text)
+    }
+
+    /// False for the yes or no of an own question that takes a text.
+    pub fn offers(&self, field: &Field) -> bool {
+        !(field.key == "choice" && self.question.as_ref().is_some_and(|question| question.expects == Expected::Text))
     }
 
     pub fn fields(&self) -> &'static [Field] {
@@ -43,7 +58,10 @@ impl PartValues {
 
     /// False for a field that hangs on a choice which has not been made.
     pub fn applies(&self, field: &Field) -> bool {
-        field.when.is_none_or(|when| self.json[when.key].as_str().is_some_and(|made| when.choices.contains(&made)))
+        self.offers(field)
+            && field
+                .when
+                .is_none_or(|when| self.json[when.key].as_str().is_some_and(|made| when.choices.contains(&made)))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,6 +3,7 @@
 mod checklist;
 mod finding;
 mod hours;
+mod own_questions;
 mod quote;
 mod row;
 
@@ -16,7 +17,7 @@ pub use self::{
     quote::is_settled,
 };
 use super::{
-    evaluation::{Evaluation, Id, Question},
+    evaluation::{Evaluation, Id, PosedQuestion, Question},
     field::Part,
     wording,
 };
@@ -24,7 +25,7 @@ use super::{
 /// Raised whenever a rule changes. A decision stores it, so that later rules never rewrite history.
 pub const RULES_VERSION: u32 = 3;
 
-/// What has happened to a record, as far as the gate must know it beyond the content.
+/// What the gate must know beyond the content: what has happened to the record, and what the policy asks of it.
 #[derive(Debug, Clone, Default)]
 pub struct History<'a> {
     /// The version in force, if the content is an amendment of it.
@@ -35,6 +36,10 @@ pub struct History<'a> {
     pub objections: BTreeMap<Id, String>,
     /// The same for a no on another record that does not block.
     pub doubts: BTreeMap<Id, String>,
+    /// The organisation's own questions that apply to it.
+    pub questions: Vec<PosedQuestion>,
+    /// Why it counts as over budget, if it does.
+    pub over_budget: Option<String>,
 }
 
 /// Judges an evaluation on a given day. An amendment passes the version that is approved now.
@@ -50,6 +55,9 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
     let mut about = FindingCollector::new(&mut findings, Part::About, String::new(), today);
     about.title("title", &evaluation.title, "Give the rental a title");
     about.not_after_today("signed_on", evaluation.signed_on);
+    if let Some(reason) = &history.over_budget {
+        about.warn("team", format!("This counts as over budget, because {reason}"));
+    }
     if evaluation.rows.is_empty() {
         about.blank("rows", "Add a row for the work that needs GPUs");
     }
@@ -77,6 +85,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
     if evaluation.needs_checklist() {
         checklist::check(&mut findings, evaluation, today);
     }
+    own_questions::check(&mut findings, evaluation, &history.questions, today);
     Verdict { findings, today }
 }
 

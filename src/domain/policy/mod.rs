@@ -14,12 +14,15 @@ use time::Date;
 use self::{condition::Circumstances, stored::StoredPolicy};
 pub use self::{
     condition::{Condition, Deal},
-    question::{Expected, OwnQuestion},
+    question::{Answered, OwnQuestion},
     rule::{Needs, Rule, format_reviewers},
 };
 use super::{
     access::Account,
+    amount::Amount,
     budget::{Budget, BudgetImpact, OthersTake},
+    evaluation::Evaluation,
+    gate,
     home_currency::HomeCurrency,
     money::Currency,
     validation::ValidationErrors,
@@ -60,6 +63,11 @@ impl Policy {
         });
         let questions = self.questions.iter().filter(|it| it.when.reason(&circumstances, |_| false).is_some());
         Demands { rules: rules.collect(), questions: questions.collect(), budgets }
+    }
+
+    /// As [`Self::demands`], for content that is no record yet.
+    pub fn demands_on_draft(&self, draft: &Evaluation, others: &OthersTake, day: Date) -> Demands<'_> {
+        self.demands(&Deal::of(draft, &Amount::of(draft)), others, day)
     }
 
     /// What an approval keeps: the rules, the questions that were asked, and the rates that were used.
@@ -163,6 +171,12 @@ impl Policy {
 }
 
 impl Demands<'_> {
+    /// The part of them that the gate judges.
+    pub fn for_the_gate(&self) -> gate::History<'static> {
+        let questions = self.questions.iter().map(|question| question.posed()).collect();
+        gate::History { questions, over_budget: self.budgets.over.clone(), ..gate::History::default() }
+    }
+
     /// How many different reviewers must sign, with the reason if that is more than one.
     pub fn signatures(&self) -> (usize, Option<&str>) {
         let mut most = (1, None);
@@ -174,6 +188,3 @@ impl Demands<'_> {
         most
     }
 }
-
-#[cfg(test)]
-mod tests;

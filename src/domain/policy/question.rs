@@ -2,8 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Condition;
-use crate::domain::{choice::choices, question_key::QuestionKey};
+use super::{Condition, Policy};
+use crate::domain::{
+    calendar::format_date,
+    evaluation::{Evaluation, Expected, OwnAnswer, Posed, PosedQuestion},
+    field::Part,
+    gate::Finding,
+    question_key::QuestionKey,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct OwnQuestion {
@@ -14,14 +20,11 @@ pub struct OwnQuestion {
     pub expects: Expected,
 }
 
-choices! {
-    /// What passes as an answer.
-    Expected {
-        YesOrNo = "yes_or_no", "Yes or no";
-        Yes = "yes", "Yes or no, and only a yes passes";
-        No = "no", "Yes or no, and only a no passes";
-        Text = "text", "A text";
-    }
+/// A question with its answer, both in words.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Answered {
+    pub question: String,
+    pub answer: String,
 }
 
 impl OwnQuestion {
@@ -29,16 +32,50 @@ impl OwnQuestion {
     pub fn sentence(&self) -> String {
         format!("{} must answer “{}” {}", self.when.subject(), self.text, self.expects.manner())
     }
+
+    pub fn part(&self) -> Part {
+        Part::OwnAnswer(self.key.clone())
+    }
+
+    pub fn posed(&self) -> PosedQuestion {
+        PosedQuestion { key: self.key.clone(), text: self.text.clone(), expects: self.expects }
+    }
+
+    /// `Yes. Signed by both (12 Jan 2027)`.
+    fn in_words(&self, answer: &OwnAnswer) -> String {
+        let choice = answer.choice.filter(|_| self.expects != Expected::Text).map(|choice| choice.label());
+        let words: Vec<_> = choice.into_iter().chain([answer.answer.trim()]).filter(|it| !it.is_empty()).collect();
+        match answer.dated {
+            _ if words.is_empty() => "Not answered".into(),
+            Some(day) => format!("{} ({})", words.join(". "), format_date(day)),
+            None => format!("{} (not dated)", words.join(". ")),
+        }
+    }
 }
 
-impl Expected {
-    /// `with yes`, `in words`.
-    pub fn manner(self) -> &'static str {
-        match self {
-            Self::YesOrNo => "with yes or no",
-            Self::Yes => "with yes",
-            Self::No => "with no",
-            Self::Text => "in words",
-        }
+impl Policy {
+    pub fn posed(&self) -> Posed {
+        self.questions.iter().map(OwnQuestion::posed).collect()
+    }
+
+    /// The questions that this content has answered, or that its findings say it must.
+    pub fn questions_of<'a>(
+        &'a self,
+        content: &Evaluation,
+        findings: &[Finding],
+    ) -> impl Iterator<Item = &'a OwnQuestion> {
+        self.questions.iter().filter(move |question| {
+            let part = question.part();
+            content.questions.contains_key(&question.key) || findings.iter().any(|it| it.address.part == part)
+        })
+    }
+
+    pub fn answers_of(&self, content: &Evaluation, findings: &[Finding]) -> Vec<Answered> {
+        let unanswered = OwnAnswer::default();
+        let answered = |question: &OwnQuestion| Answered {
+            question: question.text.clone(),
+            answer: question.in_words(content.questions.get(&question.key).unwrap_or(&unanswered)),
+        };
+        self.questions_of(content, findings).map(answered).collect()
     }
 }

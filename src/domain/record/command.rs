@@ -258,6 +258,7 @@ impl Record {
         let mut version = None;
         if let Some(mut content) = content {
             content.identify(self.state.version + 1);
+            content.posed = context.organisation.policy.posed();
             let stored = content.to_json().to_string();
             require_size(stored.len())?;
             changes = change::between(&self.content, &content);

@@ -1,12 +1,15 @@
 //! A record as the policy sees it, and what its approval keeps of the policy.
 
+use time::OffsetDateTime;
+
 use super::{Approval, Context, Record};
 use crate::domain::{
     amount::Amount,
-    budget::{BudgetLine, Outlay},
-    evaluation::{Evaluation, Row},
-    home_currency::{HomeCurrency, KeptRates},
-    policy::{Deal, Demands},
+    budget::{BudgetImpact, Outlay},
+    evaluation::{Evaluation, Posed, Row},
+    home_currency::KeptRates,
+    organisation::Organisation,
+    policy::{Deal, Demands, OwnQuestion, Policy},
     rental::DutyKind,
 };
 
@@ -29,13 +32,17 @@ impl Record {
     }
 
     /// What today's policy would ask if this were the record's content.
-    pub fn demands_on<'a>(&self, content: &Evaluation, context: &Context<'a>) -> Demands<'a> {
+    pub fn demands_on<'a>(
+        &self,
+        content: &Evaluation,
+        organisation: &'a Organisation,
+        now: OffsetDateTime,
+    ) -> Demands<'a> {
         let amount = match self.approved.as_ref().zip(self.approved_amount()) {
             Some((approved, amount)) => Amount::of_amendment(content, approved, &amount),
             None => Amount::of(content),
         };
-        let organisation = context.organisation;
-        organisation.policy.demands(&self.deal_of(content, &amount), &self.others_take, organisation.today(context.now))
+        organisation.policy.demands(&self.deal_of(content, &amount), &self.others_take, organisation.today(now))
     }
 
     /// The approval of the current version. An amendment has none yet.
@@ -43,12 +50,28 @@ impl Record {
         self.state.approval.as_ref().filter(|_| !self.state.is_amendment())
     }
 
+    /// The policy that the current version is under: today's, or what its approval kept.
+    pub fn policy<'a>(&'a self, organisation: &'a Organisation) -> &'a Policy {
+        self.current_approval().map_or(&organisation.policy, |approval| &approval.policy)
+    }
+
+    /// Gives its content the questions of a policy. An approved version keeps those that it was asked, as they were worded.
+    pub fn pose_questions(&mut self, policy: &Policy) {
+        let kept = self.state.approval.as_ref().map_or(&[][..], |approval| &approval.policy.questions);
+        let newer = policy.questions.iter().filter(|question| kept.iter().all(|kept| kept.key != question.key));
+        let as_approved: Posed = kept.iter().chain(newer).map(OwnQuestion::posed).collect();
+        self.content.posed = if self.state.is_amendment() { policy.posed() } else { as_approved.clone() };
+        if let Some(approved) = &mut self.approved {
+            approved.posed = as_approved;
+        }
+    }
+
     /// What the current version would leave of each budget, or what it left when it was approved.
-    pub fn budget_lines(&self, context: &Context<'_>) -> Vec<BudgetLine> {
+    pub fn budget_impact(&self, context: &Context<'_>) -> BudgetImpact {
         match self.current_approval() {
-            Some(approval) => approval.budgets.clone(),
-            None if self.others_take.budgets.is_empty() => Vec::new(),
-            None => self.demands_on(&self.content, context).budgets.lines,
+            Some(approval) => BudgetImpact { lines: approval.budgets.clone(), ..BudgetImpact::default() },
+            None if self.others_take.budgets.is_empty() => BudgetImpact::default(),
+            None => self.demands_on(&self.content, context.organisation, context.now).budgets,
         }
     }
 
@@ -56,16 +79,17 @@ impl Record {
     pub fn kept_rates(&self) -> Option<KeptRates> {
         match &self.state.approval {
             Some(approval) => Some(approval.kept_rates()),
-            None => Some(KeptRates { day: self.bookings().map(|booking| booking.first_day).min()?, home: None }),
+            None => self.state.signed_on.map(|day| KeptRates { day, home: None }),
         }
     }
 
-    /// What the current version's amount is converted at: today's rates, or those that its approval kept.
-    pub fn rates(&self, context: &Context<'_>) -> Option<HomeCurrency> {
+    /// The current version's amount in the home currency, at today's rates or at those that it keeps.
+    pub fn amount_at_home(&self, context: &Context<'_>) -> Option<String> {
         let home = context.organisation.policy.home.as_ref()?;
         let today = KeptRates { day: context.organisation.today(context.now), home: None };
-        let kept = self.kept_rates().filter(|_| !self.state.is_amendment()).unwrap_or(today);
-        Some(home.as_kept(&kept, self.amount().sums().iter().map(|sum| sum.currency)))
+        let kept = self.current_approval().map_or(today, Approval::kept_rates);
+        let sums = self.amount().sums();
+        home.as_kept(&kept, sums.iter().map(|sum| sum.currency)).describe(&sums, kept.day)
     }
 }
 

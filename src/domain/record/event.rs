@@ -104,7 +104,7 @@ impl SendBack {
                 Part::Quote(row, _) => Some(Part::Row(row.clone()).at("quotes")),
                 Part::Claim(_) => Some(Part::About.at("claims")),
                 Part::Answer(_) => Some(Part::About.at("checklist")),
-                Part::About | Part::Row(_) | Part::Section(..) | Part::Note(_) => None,
+                Part::About | Part::Row(_) | Part::Section(..) | Part::OwnAnswer(_) | Part::Note(_) => None,
             });
         }
         self.fields.iter().map(|remark| &remark.address).filter(move |address| touched.contains(address))

@@ -41,6 +41,7 @@ use super::{
     evaluation::Evaluation,
     gate::{self, History, Verdict},
     organisation::Organisation,
+    policy::Policy,
     rental::DutyKind,
 };
 
@@ -81,7 +82,17 @@ impl Record {
         approved: Option<Evaluation>,
         state: RecordState,
     ) -> Self {
-        Self { id, number, content, approved, state, others_take: OthersTake::default(), noes_elsewhere: Vec::new() }
+        let mut record = Self {
+            id,
+            number,
+            content,
+            approved,
+            state,
+            others_take: OthersTake::default(),
+            noes_elsewhere: Vec::new(),
+        };
+        record.pose_questions(&Policy::default());
+        record
     }
 
     pub fn zone(&self, organisation: &Organisation) -> Zone {
@@ -112,10 +123,18 @@ impl Record {
 
     /// What the gate would say today if this were the record's content.
     pub fn verdict_on(&self, content: &Evaluation, context: &Context<'_>) -> Verdict {
-        gate::check_with(content, self.today(context), &self.as_signed(context).history(context.organisation))
+        gate::check_with(
+            content,
+            self.today(context),
+            &self.as_signed(context).history(content, context.organisation, context.now),
+        )
     }
 
-    fn history(&self, organisation: &Organisation) -> History<'_> {
+    fn history(&self, content: &Evaluation, organisation: &Organisation, now: OffsetDateTime) -> History<'_> {
+        let mut of_policy = History::default();
+        if organisation.policy.adds_to_the_gate() {
+            of_policy = self.demands_on(content, organisation, now).for_the_gate();
+        }
         let rental = &self.state.rental;
         let rows = self.content.rows.iter();
         let stops = rows.filter_map(|row| Some((row.id.clone(), rental.done_on(&row.id, DutyKind::Stop)?)));
@@ -124,6 +143,7 @@ impl Record {
             stops: stops.collect(),
             objections: self.consent_obstacles(organisation),
             doubts: self.consent_warnings(),
+            ..of_policy
         }
     }
 

@@ -34,7 +34,11 @@ impl Record {
     pub fn cautions(&self, context: &Context<'_>) -> Vec<FieldProblem> {
         match &self.state.approval {
             Some(approval) if !self.state.is_amendment() => approval.cautions.clone(),
-            _ => self.cautions_on(self.judged_on(context)),
+            _ => {
+                let mut cautions = self.cautions_on(self.judged_on(context));
+                cautions.extend(self.budget_impact(context).caution());
+                cautions
+            }
         }
     }
 

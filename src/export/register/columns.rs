@@ -108,6 +108,11 @@ const ENTRIES: &[Entry] = &[
     Field("signed_on"),
     Field("hours.around_the_clock"),
     Field("supply.renews"),
+    Derived("home_currency", "Home currency", |it| Cell::maybe(it.home, |home| Cell::shown(home.currency))),
+    Derived("home_amount", "Amount in the home currency", |it| it.amount_at_home()),
+    Derived("exchange_rate", "Exchange rate", |it| it.exchange_rate()),
+    Derived("questions_in_words", "Own questions", |it| it.once(|| it.own_questions())),
+    Field("questions"),
 ];
 
 pub(super) enum Content {

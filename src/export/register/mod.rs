@@ -15,6 +15,7 @@ use crate::{
         ask::CopyAnswer,
         evaluation::{Quote, Row},
         field::{Field, Part, PartValues, Section},
+        home_currency::{HomeCurrency, KeptRates},
         money::Money,
         record::{AuditView, Mark, Record, Stamp},
         rental::DutyKind,
@@ -34,9 +35,12 @@ pub(super) fn write(table: &mut dyn Table, listed: &PeriodRecord, snapshot: &Sna
     let parts = view.content.parts();
     let parts = parts.iter().map(|values| (&values.part, values)).collect();
     let json = view.content.to_json();
+    let home = snapshot.organisation.policy.home.as_ref();
+    let rates = &record.kept_rates().unwrap_or(KeptRates { day: snapshot.days.date_at(snapshot.at), home: None });
     for position in 0..view.content.rows.len().max(1) {
         let row = view.content.rows.get(position);
-        let line = RegisterLine { record, afterwards, view: &view, parts: &parts, json: &json, position, row };
+        let line =
+            RegisterLine { record, afterwards, view: &view, parts: &parts, json: &json, home, rates, position, row };
         let cells = COLUMNS.iter().map(|(_, content)| match content {
             Content::Written(source) => line.written(*source),
             Content::Derived(cell) => cell(&line),
@@ -53,6 +57,9 @@ struct RegisterLine<'a> {
     view: &'a AuditView<'a>,
     parts: &'a HashMap<&'a Part, &'a PartValues>,
     json: &'a Value,
+    home: Option<&'a HomeCurrency>,
+    /// Those of its approval, or else of the day of the export.
+    rates: &'a KeptRates,
     position: usize,
     row: Option<&'a Row>,
 }
@@ -65,6 +72,8 @@ impl RegisterLine<'_> {
             Source::Answer(question, field) => self.once(|| self.field(&Part::Answer(question), field)),
             Source::Note(topic, field) => self.once(|| self.field(&Part::Note(topic), field)),
             Source::ClaimsJson => self.once(|| self.marked(&self.json["claims"], self.claims())),
+            Source::OwnAnswersJson if self.json["questions"].is_null() => Cell::Empty,
+            Source::OwnAnswersJson => self.once(|| Cell::Json(self.json["questions"].clone())),
             Source::RowId => Cell::maybe(self.row, |row| Cell::shown(&row.id)),
             Source::Item(section, field) => {
                 Cell::maybe(self.row, |row| self.field(&Part::Section(row.id.clone(), section), field))
@@ -108,6 +117,27 @@ impl RegisterLine<'_> {
 
     fn amount(&self) -> Option<&RowAmount> {
         self.view.amount.rows.get(self.position)
+    }
+
+    fn amount_at_home(&self) -> Cell<'_> {
+        let priced = self.amount().filter(|amount| amount.is_priced());
+        let converted = self.home.zip(priced).and_then(|(home, amount)| home.convert_kept(self.rates, &amount.sums()));
+        Cell::maybe(converted, |sum| Cell::Number(sum.amount))
+    }
+
+    fn exchange_rate(&self) -> Cell<'_> {
+        let single = self.amount().and_then(RowAmount::single);
+        Cell::maybe(
+            self.home.zip(single).and_then(|(home, sum)| home.kept_worth(self.rates, sum.currency)),
+            Cell::Number,
+        )
+    }
+
+    /// Each as it was worded, with its answer, one a line.
+    fn own_questions(&self) -> Cell<'_> {
+        let answers = self.view.policy.into_iter().flat_map(|it| it.answers_of(self.view.content, &self.view.findings));
+        let lines: Vec<_> = answers.map(|it| format!("{} {}", it.question, it.answer.replace('\n', " / "))).collect();
+        Cell::text(lines.join("\n"))
     }
 
     /// What the approver of the data copy has said.

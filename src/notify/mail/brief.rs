@@ -5,6 +5,7 @@ use crate::domain::{brief::Brief, change::Change, text::one_line};
 
 /// The review has the rest.
 const MAX_LISTED: usize = 5;
+const ANSWER_LENGTH: usize = 300;
 const VALUE_LENGTH: usize = 80;
 
 pub(super) fn points(brief: Brief) -> Vec<Point> {
@@ -12,6 +13,7 @@ pub(super) fn points(brief: Brief) -> Vec<Point> {
     let mut points = vec![point("Amount", brief.amount)];
     points.extend(brief.figures.into_iter().map(|figure| point(figure.label, figure.text)));
     points.extend(brief.scope.map(|scope| point("Scope", scope)));
+    points.extend(brief.budgets.into_iter().map(|budget| point("Budget", budget)));
     for rental in brief.rentals {
         let amount = rental.amount.map(|amount| format!("\n{amount}")).unwrap_or_default();
         points.push(point(&rental.what, format!("{}{amount}", rental.when)));
@@ -19,6 +21,7 @@ pub(super) fn points(brief: Brief) -> Vec<Point> {
         points.extend(rental.items.into_iter().map(|item| point(item.section.label(), item.text)));
     }
     points.extend(brief.answers.into_iter().map(|answer| point(answer.label, answer.text)));
+    points.extend(brief.questions.iter().map(|it| point(&it.question, one_line(&it.answer, ANSWER_LENGTH))));
     if !brief.cautions.is_empty() {
         points.push(point("Cautions", first_few(brief.cautions.into_iter())));
     }

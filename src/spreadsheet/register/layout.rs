@@ -18,6 +18,7 @@ pub enum Source {
     Note(Topic, &'static Field),
     QuotesJson,
     ClaimsJson,
+    OwnAnswersJson,
     RowId,
     RecordId,
 }
@@ -26,6 +27,7 @@ pub static WRITTEN: LazyLock<Vec<(Column, Source)>> = LazyLock::new(|| {
     let mut written = vec![
         (Column::new("quotes", "Quotes (JSON)"), Source::QuotesJson),
         (Column::new("claims", "Claims (JSON)"), Source::ClaimsJson),
+        (Column::new("questions", "Own answers (JSON)"), Source::OwnAnswersJson),
         (Column::new("row_id", "Row ID"), Source::RowId),
         (Column::new("evaluation_id", "Record ID"), Source::RecordId),
     ];

@@ -34,6 +34,7 @@ pub fn read_back(headings: &[String], lines: &[Vec<String>]) -> Result<Evaluatio
                 Some(Source::Answer(question, field)) => whole["checklist"][question.key()][field.key] = text(),
                 Some(Source::Note(topic, field)) => whole["diligence"][topic.key()][field.key] = text(),
                 Some(Source::ClaimsJson) => whole["claims"] = unmarked("claims", cell)?,
+                Some(Source::OwnAnswersJson) => whole["questions"] = own_answers(cell)?,
                 Some(Source::RowId) => row["id"] = text(),
                 Some(Source::Item(section, field)) if matches!(field.kind, Kind::Choices(_)) => {
                     row[section.key()][field.key] = cell.split(';').collect();
@@ -47,6 +48,11 @@ pub fn read_back(headings: &[String], lines: &[Vec<String>]) -> Result<Evaluatio
     }
     whole["rows"] = rows.into();
     Evaluation::from_json(&whole)
+}
+
+fn own_answers(cell: &str) -> Result<Value, ValidationErrors> {
+    serde_json::from_str(cell)
+        .map_err(|error| ValidationErrors::at("questions", format!("Not usable as JSON: {error}")))
 }
 
 fn unmarked(path: &str, cell: &str) -> Result<Value, ValidationErrors> {

@@ -60,8 +60,9 @@ pub(super) async fn others_take_each(store: &Store, numbers: &[Number]) -> Resul
     Ok(numbers.iter().map(|&number| tally.others_take(Some(number), &[])).collect())
 }
 
-/// Gives a record what its verdict, its plan and its brief need to know of the budgets.
+/// Gives a record what its pages need of the policy: the questions that it is asked, and what is left of the budgets.
 pub async fn inform(store: &Store, policy: &Policy, record: &mut Record) -> Result<()> {
+    record.pose_questions(policy);
     if record.require_editable().is_ok() {
         record.others_take = others_take(store, policy, Some(record.number)).await?;
     }

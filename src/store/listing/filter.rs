@@ -8,6 +8,7 @@ use super::Cursor;
 use crate::{
     domain::{
         access::Permission,
+        budget::team_key,
         choice::choices,
         evaluation::Model,
         record::{Decision, ReviewState},
@@ -100,7 +101,7 @@ pub(super) fn matching<'a>(sql: &'a mut QueryBuilder<Postgres>, typed: &str) -> 
 /// Adds every condition but the search.
 pub(super) fn narrow(sql: &mut QueryBuilder<Postgres>, filter: &Filter) {
     let phase = filter.stage.map(|(stage, _)| if stage == Stage::Coming { Phase::Active.key() } else { stage.key() });
-    let team = filter.team.as_deref().map(crate::domain::budget::team_key);
+    let team = filter.team.as_deref().map(team_key);
     let texts = [
         ("reference = ", filter.reference.as_deref()),
         ("state = ", filter.state.map(ReviewState::key)),

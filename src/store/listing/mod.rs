@@ -15,7 +15,7 @@ pub use self::{
     filter::{Filter, Moment, Sort},
     teams::{TeamTotal, Total, team_names, team_totals},
 };
-use super::{Result, Store, accounts, choice, organisation};
+use super::{Result, Store, accounts, budgets, choice, organisation};
 use crate::domain::{
     approval_plan::{ApprovalPlan, Round},
     budget::OthersTake,
@@ -189,9 +189,7 @@ async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>>
 async fn inform_rounds(store: &Store, policy: &Policy, rounds: Vec<(Number, &mut Round)>) -> Result<()> {
     if policy.has_rule_on_budgets() {
         let numbers: Vec<_> = rounds.iter().map(|(number, _)| *number).collect();
-        for ((_, round), others_take) in
-            rounds.into_iter().zip(super::budgets::others_take_each(store, &numbers).await?)
-        {
+        for ((_, round), others_take) in rounds.into_iter().zip(budgets::others_take_each(store, &numbers).await?) {
             round.others_take = others_take;
         }
     }

@@ -12,6 +12,7 @@ use crate::{
     audit::afterwards,
     domain::{
         amount::Amount,
+        money::{Currency, Money},
         record::{Number, Record, shown_title},
         rental::{Known, Run},
         spend::{Gap, Report, Span, Total},
@@ -43,6 +44,9 @@ pub struct ActiveRental {
     pub amount: Amount,
     /// What was billed to it in the period.
     pub spend: Vec<Total>,
+    /// For each of its currencies that has a rate: its amount, and what was billed, in the home currency.
+    pub amount_at_home: Vec<(Currency, Money)>,
+    pub spend_at_home: Vec<(Currency, Total)>,
     pub gaps: Vec<Gap>,
     /// What has happened to it since the period ended, in words.
     pub afterwards: String,
@@ -95,6 +99,8 @@ pub async fn active(
         runs.any(|days| days.overlap(report.period).is_some()) || billed.contains(&record.number)
     };
     let totals = report.totals_by(|group| group.record);
+    let totals_at_home = report.totals_at_home_by(|group| group.at_home.and(group.record).zip(Some(group.currency)));
+    let home = snapshot.organisation.policy.home.as_ref();
     let gaps = books.gaps_of_records(report);
     let rental = |now: &Record| {
         let (record, afterwards) = match earlier.get(&now.number).filter(|it| it.in_force().is_some()) {
@@ -109,6 +115,10 @@ pub async fn active(
         let (first, last) = content.window();
         let providers = record.bookings().map(|booking| booking.provider_now()).filter(|name| !name.is_empty());
         let stops: Option<Vec<_>> = record.bookings().map(|booking| booking.stopped_on).collect();
+        let amount = record.approved_amount().unwrap_or_else(|| record.amount()).into_owned();
+        let rates = record.kept_rates();
+        let at_home = |sum: Money| Some((sum.currency, home?.convert_kept(rates.as_ref()?, &[sum])?));
+        let spend_at_home = totals_at_home.iter().filter(|((number, _), _)| *number == record.number);
         ActiveRental {
             number: record.number,
             title: shown_title(&content.title).into(),
@@ -118,8 +128,10 @@ pub async fn active(
             last_approved: last_signature.map(|signature| snapshot.days.date_at(signature.stamp.at)),
             window: first.zip(last).map(|(first, last)| Span { first, last }),
             stopped_on: stops.and_then(|stops| stops.into_iter().max()),
-            amount: record.approved_amount().unwrap_or_else(|| record.amount()).into_owned(),
+            amount_at_home: amount.sums().into_iter().filter_map(at_home).collect(),
+            amount,
             spend: totals.iter().filter(|(number, _)| *number == record.number).map(|(_, total)| *total).collect(),
+            spend_at_home: spend_at_home.map(|&((_, currency), total)| (currency, total)).collect(),
             gaps: gaps(now),
             afterwards,
         }

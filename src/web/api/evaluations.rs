@@ -22,6 +22,7 @@ use crate::{
     },
     export::amount::{Caution, CurrencySum},
     store::{
+        budgets,
         listing::{self, Cursor, Filter, Listed, Sort},
         writer,
     },
@@ -57,7 +58,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             .refuses(409)
             .by(replace),
         Operation::post("/api/v1/drafts/check", Read, "checkDraft", "Run the gate on a draft")
-            .about("Saves nothing. It answers as `rentgate check --json` does.")
+            .about("Saves nothing. It answers as `rentgate check --json` does, under the organisation’s policy.")
             .query::<Day>()
             .body::<Evaluation>()
             .answers::<Verdict>(200)
@@ -203,13 +204,16 @@ struct Verdict {
 
 async fn check(viewer: Viewer, Query(day): Query<Day>, sent: RawBody) -> Result<Json<Verdict>> {
     let (draft, today) = day.draft(&viewer, &sent)?;
-    let verdict = gate::check(&draft, today, None);
+    let policy = &viewer.organisation.policy;
+    let demands = policy.demands_on_draft(&draft, &budgets::others_take(viewer.store(), policy, None).await?, today);
+    let verdict = gate::check_with(&draft, today, &demands.for_the_gate());
+    let cautions: Vec<_> = amount::cautions(&draft, today).into_iter().chain(demands.budgets.caution()).collect();
     let amount = Amount::of(&draft);
     Ok(Json(Verdict {
         ready: verdict.is_ready(),
         findings: Finding::all(verdict.findings()),
         amounts: CurrencySum::all(&amount.sums()),
         unpriced_rows: amount.unpriced_rows(),
-        cautions: Caution::all(&draft, &amount::cautions(&draft, today)),
+        cautions: Caution::all(&draft, &cautions),
     }))
 }

@@ -40,13 +40,13 @@ struct SurveySection<'a> {
 struct Answers<'a> {
     visit: &'a Visit,
     /// Each question with its answer.
-    answers: Vec<(&'static str, String)>,
+    answers: Vec<(&'a str, String)>,
     findings: Vec<Finding>,
 }
 
 impl Visit {
     fn asked<'a>(&'a self, values: &'a PartValues) -> impl Iterator<Item = &'static Field> + 'a {
-        values.fields().iter().filter(|field| self.ask.names(&values.part.at(field.key)))
+        values.fields().iter().filter(|field| values.offers(field) && self.ask.names(&values.part.at(field.key)))
     }
 
     fn survey_page(&self, form: &Form, body: &impl Template) -> Page {
@@ -75,7 +75,9 @@ pub fn show(visit: &Visit, wants_to_change: bool) -> Page {
         for values in &parts {
             let shown =
                 visit.asked(values).filter(|field| !is_conditional(visit, values, field) || values.applies(field));
-            answers.extend(shown.map(|field| (field.question, values.show(field))).filter(|(_, it)| !it.is_empty()));
+            answers.extend(
+                shown.map(|field| (values.question_for(field), values.show(field))).filter(|(_, it)| !it.is_empty()),
+            );
         }
         findings = visit.findings();
     }
@@ -103,7 +105,7 @@ fn survey(visit: &Visit, parts: &[PartValues], form: &Form) -> Page {
     let notes: Vec<_> = findings.iter().map(FieldNote::from).collect();
     let inputs = |values: &PartValues| {
         let prompt = |field: &Field| {
-            let mut prompt = Prompt::of(&values.part, field.key).without_usage();
+            let mut prompt = Prompt::of(&values.part, field.key).worded(values).without_usage();
             if !is_conditional(visit, values, field) {
                 prompt.field.when = None;
             }
@@ -116,6 +118,7 @@ fn survey(visit: &Visit, parts: &[PartValues], form: &Form) -> Page {
     let section = |values: &PartValues| SurveySection {
         heading: match values.part {
             Part::Section(..) if !is_of_one_row => values.title.to_string(),
+            Part::OwnAnswer(_) => "Question".into(),
             _ => values.name().into(),
         },
         inputs: inputs(values),

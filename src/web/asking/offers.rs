@@ -35,6 +35,7 @@ pub fn items(content: &Evaluation, chosen: &[FieldRef]) -> Vec<Opt> {
         usual.extend(sections.map(|section| Part::Section(row.clone(), section).at("")));
     }
     usual.extend(content.needs_checklist().then(|| Part::About.at("checklist")));
+    usual.extend(content.posed.iter().map(|question| Part::OwnAnswer(question.key.clone()).at("")));
     let option = |field: &FieldRef| Some(Opt::new(field, content.short_label_of(field)?));
     chosen.iter().filter(|field| !usual.contains(field)).chain(&usual).filter_map(option).collect()
 }
@@ -43,7 +44,7 @@ pub fn items(content: &Evaluation, chosen: &[FieldRef]) -> Vec<Opt> {
 pub fn single_fields(content: &Evaluation, chosen: &[FieldRef]) -> Vec<SingleFields> {
     let rows = offered_rows(content, chosen);
     let parts = content.located_parts().filter(|located| match &located.part {
-        Part::Row(_) => false,
+        Part::Row(_) | Part::OwnAnswer(_) => false,
         Part::Answer(_) | Part::Note(_) => content.needs_checklist(),
         part => part.row().is_none_or(|row| rows.contains(&row)),
     });

@@ -125,7 +125,8 @@ impl<'a> Slot<'a> {
             prompt.style = Style::Usual;
         }
         let field = prompt.field;
-        let mut input = form.input(&name, field.question, control(&prompt, form.text(&name), suggestions));
+        let label = prompt.label.as_deref().unwrap_or(field.question);
+        let mut input = form.input(&name, label, control(&prompt, form.text(&name), suggestions));
         input = input.hint(field.hint);
         let mut is_questioned = form.error_at(&name).is_some();
         for note in notes.iter().filter(|note| note.address == prompt.address) {

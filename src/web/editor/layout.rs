@@ -42,6 +42,8 @@ pub struct Prompt {
     pub address: FieldRef,
     /// The field table's entry, in this page's words.
     pub field: Field,
+    /// The organisation's own words for it, in place of the field's.
+    pub label: Option<String>,
     pub style: Style,
     /// What the input holds at first, in place of the stored value.
     pub offer: Value,
@@ -80,12 +82,18 @@ impl Prompt {
         Self {
             address,
             field,
+            label: None,
             style: Style::Usual,
             offer: Value::Null,
             shows_outcome: false,
             offers_usage,
             offers_usual_exit: false,
         }
+    }
+
+    /// In the words that this part has for the field.
+    pub fn worded(self, values: &PartValues) -> Self {
+        Self { label: Some(values.question_for(&self.field).into()), ..self }
     }
 
     pub fn ask(self, question: &'static str, hint: &'static str) -> Self {
@@ -133,6 +141,13 @@ impl Layout {
 
     pub fn add_card(&mut self, heading: impl ToString, prompts: impl IntoIterator<Item = Prompt>) {
         self.cards.push(Card { heading: heading.to_string(), prompts: prompts.into_iter().collect() });
+    }
+
+    /// A card for one of the organisation's own questions, if the content has it.
+    pub fn add_own_question(&mut self, part: &Part) {
+        let Some(values) = self.content.part(part) else { return };
+        let prompts = Prompt::all(part).into_iter().filter(|prompt| values.offers(&prompt.field));
+        self.add_card("Your organisation asks", prompts.map(|prompt| prompt.worded(&values)));
     }
 
     /// For a page that says once that its answers are dated today, and not under each item.

@@ -89,7 +89,9 @@ impl Editor {
         Ok(Self::new(viewer, Some(record), original, form, today))
     }
 
-    fn new(viewer: Viewer, record: Option<Record>, original: Evaluation, mut form: Form, today: Date) -> Self {
+    fn new(viewer: Viewer, record: Option<Record>, mut original: Evaluation, mut form: Form, today: Date) -> Self {
+        // What is written now is judged by today's questions, also on a version that was approved under others.
+        original.posed = viewer.organisation.policy.posed();
         let today = form.made_on().unwrap_or(today);
         form.set("today", today);
         form.ensure_id(Uuid::new_v4());

@@ -16,12 +16,14 @@ use crate::{
     domain::{
         amount::Amount,
         arithmetic,
+        budget::{BudgetImpact, OthersTake},
         evaluation::Evaluation,
         field::{Kind, is_unwritten},
         gate::{self, Verdict},
+        policy::Demands,
         record::{Number, Record},
     },
-    store::{accounts, recent},
+    store::{accounts, budgets, recent},
     web::{Form, Html, Page, Result, Viewer, input::Control},
 };
 
@@ -37,6 +39,8 @@ pub struct View<'a> {
     /// The team's latest evaluations, if the page asks for a provider or a team.
     pub recent: Vec<(Number, Evaluation)>,
     suggestions: Suggestions,
+    /// The budgets, for a form that has no record to know them.
+    others_take: OthersTake,
     hours_questions: &'a [HoursQuestion],
 }
 
@@ -55,6 +59,10 @@ impl Editor {
         let viewer = &self.viewer;
         let record = self.record.as_ref();
         let parts = layout.parts();
+        let others_take = match record {
+            Some(_) => OthersTake::default(),
+            None => budgets::others_take(viewer.store(), &viewer.organisation.policy, None).await?,
+        };
         page.render(&View {
             viewer,
             record,
@@ -65,6 +73,7 @@ impl Editor {
             notes: record.map_or_else(Vec::new, |it| field_notes(it, &parts, &it.verdict(&viewer.context()))),
             recent,
             suggestions,
+            others_take,
             hours_questions: &self.hours_questions,
         })
     }
@@ -146,8 +155,30 @@ impl<'a> View<'a> {
     pub fn verdict(&self) -> Verdict {
         match self.record {
             Some(record) => record.verdict_on(&self.typed, &self.viewer.context()),
-            None => gate::check(&self.typed, self.today, None),
+            None => gate::check_with(&self.typed, self.today, &self.demands().for_the_gate()),
         }
+    }
+
+    /// What the form as it stands would leave of the budgets.
+    pub fn budgets(&self) -> BudgetImpact {
+        if self.viewer.organisation.policy.budgets.is_empty() {
+            BudgetImpact::default()
+        } else {
+            self.demands().budgets
+        }
+    }
+
+    fn demands(&self) -> Demands<'a> {
+        let Viewer { organisation, now, .. } = self.viewer;
+        match self.record {
+            Some(record) => record.demands_on(&self.typed, organisation, *now),
+            None => organisation.policy.demands_on_draft(&self.typed, &self.others_take, self.viewer.today()),
+        }
+    }
+
+    /// An amount in the home currency, unless it is in that already.
+    pub fn at_home(&self, amount: &Amount) -> Option<String> {
+        self.viewer.organisation.policy.home.as_ref()?.describe(&amount.sums(), self.viewer.today())
     }
 
     pub fn amount(&self) -> Amount {

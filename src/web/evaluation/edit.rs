@@ -1,4 +1,4 @@
-//! Writing one part of an evaluation on its own, or the whole checklist.
+//! Writing one part of an evaluation on its own, or the whole checklist, or the organisation's own questions.
 
 use askama::Template;
 use axum::{extract::Path, response::Response};
@@ -60,10 +60,11 @@ impl PartPage {
     fn new(name: &str, editor: &Editor) -> Result<Self> {
         let parts: Vec<_> = match name {
             "checklist" => Question::ALL.iter().copied().map(Part::Answer).collect(),
+            "questions" => own_questions(editor),
             "diligence" => Topic::ALL.iter().copied().map(Part::Note).collect(),
             _ => vec![name.parse().map_err(|_| Error::NotFound)?],
         };
-        let new = match &parts[0] {
+        let new = match parts.first().ok_or(Error::NotFound)? {
             Part::Quote(row, id) if id.is_unsaved() && editor.original.row(row).is_some() => {
                 Part::Quote(row.clone(), editor.form.new_id('q', 1))
             }
@@ -82,6 +83,10 @@ impl EditPage for PartPage {
                 layout.add_blank(part)?;
             }
             let values = layout.content.part(part).ok_or(Error::NotFound)?;
+            if let Part::OwnAnswer(_) = part {
+                layout.add_own_question(part);
+                continue;
+            }
             let prompts = match (part, part.row().and_then(|id| layout.content.row(id))) {
                 (Part::Section(_, Section::Hours | Section::Demand), Some(row)) => hours(row),
                 (Part::Section(_, Section::Exit), Some(row)) => exit_path(row),
@@ -99,6 +104,7 @@ impl EditPage for PartPage {
         let values = content.part(part).ok_or(Error::NotFound)?;
         let title = match part {
             Part::Answer(_) => "Checklist for a reserved deal",
+            Part::OwnAnswer(_) => "Your organisation’s questions",
             Part::Note(_) => "Diligence notes",
             Part::Section(_, Section::Demand) => "Hours",
             Part::Quote(..) if self.is_new => "Add a quote",
@@ -126,6 +132,18 @@ impl EditPage for PartPage {
         };
         saved.go_to(&address, "")
     }
+}
+
+/// Those that apply or are answered, and any that the form was sent with, since it may have stopped applying meanwhile.
+fn own_questions(editor: &Editor) -> Vec<Part> {
+    let Viewer { organisation, now, .. } = &editor.viewer;
+    let Some(record) = &editor.record else { return Vec::new() };
+    let applying = record.demands_on(&record.content, organisation, *now).questions;
+    let wanted = organisation.policy.questions.iter().filter(|question| {
+        let is_answered = editor.original.questions.contains_key(&question.key);
+        applying.contains(question) || is_answered || editor.form.has_part(&question.part())
+    });
+    wanted.map(|question| question.part()).collect()
 }
 
 /// A row's hours have one page, with the low and the high case beside them.

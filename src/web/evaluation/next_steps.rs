@@ -23,6 +23,7 @@ pub fn next_steps(content: &Evaluation, verdict: &Verdict) -> Vec<NextStep> {
         let part = &finding.address.part;
         let is_untouched = || content.part(part).is_some_and(|values| values.is_empty());
         let (address, words) = match part {
+            Part::OwnAnswer(_) if is_untouched() && is_undated(finding) => continue,
             Part::Answer(_) if is_untouched() => (Part::About.at("checklist"), "Answer the checklist".into()),
             Part::Answer(_) if is_undated(finding) => {
                 (Part::About.at("checklist"), "Read the checklist again, and date it".into())

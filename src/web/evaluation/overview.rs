@@ -141,6 +141,11 @@ impl Overview<'_> {
         self.tasks(Question::ALL.iter().copied().map(Part::Answer))
     }
 
+    fn own_answers(&self) -> Vec<Task> {
+        let policy = self.record.policy(&self.viewer.organisation);
+        self.tasks(policy.questions_of(&self.record.content, self.verdict.findings()).map(|question| question.part()))
+    }
+
     fn notes(&self) -> Vec<Task> {
         let written = Topic::ALL.iter().filter(|topic| self.record.content.diligence.contains_key(topic));
         self.tasks(written.copied().map(Part::Note))

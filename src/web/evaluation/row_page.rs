@@ -89,6 +89,12 @@ impl EditPage for RowPage {
                 layout.add_card(format!("Checklist: {question}"), Prompt::all(&Part::Answer(question)));
             }
         }
+        // A copy has answers to confirm. Otherwise it depends on this page which questions apply, so they follow it.
+        let undated = layout.content.questions.iter().filter(|(_, answer)| is_whole && answer.dated.is_none());
+        let posed = undated.filter_map(|(key, _)| layout.content.posed.get(key));
+        for part in posed.map(|question| Part::OwnAnswer(question.key.clone())).collect::<Vec<_>>() {
+            layout.add_own_question(&part);
+        }
         layout.hide_dates();
         Ok(layout)
     }
@@ -119,7 +125,10 @@ impl EditPage for RowPage {
         let content = &saved.after.content;
         let is_unbegun = content.checklist.keys().all(|&question| question == Question::PredictableHours);
         let is_checklist_next = content.needs_checklist() && is_unbegun;
-        saved.go_to(&if is_checklist_next { saved.onward() } else { Tab::Overview.of(&saved.after.number) }, "")
+        let verdict = saved.after.verdict(&saved.viewer.context());
+        let are_only_questions_left = verdict.blockers().all(|it| matches!(it.address.part, Part::OwnAnswer(_)));
+        let goes_on = is_checklist_next || are_only_questions_left && content.questions.is_empty();
+        saved.go_to(&if goes_on { saved.onward() } else { Tab::Overview.of(&saved.after.number) }, "")
     }
 
     fn address_in(&self, record: &Record) -> Option<String> {

@@ -94,7 +94,7 @@ pub struct Task {
 impl Task {
     /// A written one can be asked about from its own page.
     pub fn is_worth_asking(&self) -> bool {
-        !self.status.is_written() && matches!(self.part, Part::Section(..) | Part::Answer(_))
+        !self.status.is_written() && matches!(self.part, Part::Section(..) | Part::Answer(_) | Part::OwnAnswer(_))
     }
 
     pub fn of(record: &Record, part: &Part, verdict: &Verdict) -> Option<Self> {

@@ -33,6 +33,7 @@ impl<'a> Uploader<'a> {
         let options = offered.parts().filter_map(|values| {
             let name = match &values.part {
                 Part::Row(_) | Part::Section(_, Section::Demand) => return None,
+                Part::OwnAnswer(_) if values.is_empty() => return None,
                 Part::Answer(_) | Part::Note(_) if values.is_empty() && !content.needs_checklist() => return None,
                 Part::Quote(row, id) => &content.row(row)?.quotes.iter().find(|quote| quote.id == *id)?.provider,
                 Part::Claim(id) => &content.claims.iter().find(|claim| claim.id == *id)?.text,

@@ -60,3 +60,26 @@ async fn billed_money_is_totalled_at_the_rate_of_each_day() {
     assert_eq!(page.texts(".spend-totals span"), ["EUR 294.00", "EUR 280.00", "EUR 14.00"]);
     page.assert_shows("The EUR figures include USD 420.00");
 }
+
+#[tokio::test]
+async fn every_export_gives_its_money_in_the_home_currency_too() {
+    let team = Team::start().await;
+    set_policy(&team.app, in_euros(json!({}))).await;
+    team.approved(costing(1000, "USD")).await;
+    team.app.set_date(date!(2027 - 02 - 20));
+    team.add(&days(1..=4, "ours", "RG-1", "100")).await;
+    let corrected = json!([{"currency": "USD", "rate": "0.5", "from": "2027-01-01"}]);
+    set_policy(&team.app, in_euros(json!({"rates": corrected}))).await;
+
+    for (what, column, value) in [
+        ("register", "Amount in the home currency", "920"),
+        ("register", "Exchange rate", "0.92"),
+        ("decisions", "Amount in the home currency", "920"),
+        ("rentals", "Amount in the home currency", "920"),
+        ("rentals", "Covered spend in the home currency", "200"),
+        ("spend", "Cost in the home currency", "200"),
+    ] {
+        let lines = crate::exports::csv(&team.app.auditor().get(&format!("/audit/export?what={what}")).await);
+        assert_eq!([&lines[0]["Home currency"], &lines[0][column]], ["EUR", value], "{what}");
+    }
+}

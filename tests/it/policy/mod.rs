@@ -1,8 +1,11 @@
 //! The organisation's policy: its document, its page, its budgets, its questions and its home currency.
 
+mod budgets;
 mod currency;
 mod document;
+mod limits;
 mod page;
+mod questions;
 mod signatures;
 
 use rentgate::domain::policy::{Condition, Needs, Rule};

@@ -8,8 +8,9 @@ use super::{
 };
 use crate::{
     domain::{
+        evaluation::Expected,
         field::Kind,
-        policy::{Expected, OwnQuestion, Policy},
+        policy::{OwnQuestion, Policy},
         question_key::QuestionKey,
         validation::ValidationErrors,
     },

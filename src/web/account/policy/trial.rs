@@ -7,7 +7,7 @@ use time::Date;
 use crate::{
     domain::{
         amount::AmountSummary,
-        budget::{BudgetLine, Outlay},
+        budget::Outlay,
         field::Kind,
         money::Money,
         policy::{Deal, Demands, Policy, format_reviewers},
@@ -89,7 +89,7 @@ fn describe(demands: &Demands<'_>) -> Vec<String> {
     sentences.extend(named.map(|(rule, reason)| format!("{} must sign, because {reason}", rule.who())));
     sentences
         .extend(demands.questions.iter().map(|it| format!("It must answer “{}” {}", it.text, it.expects.manner())));
-    sentences.extend(demands.budgets.lines.iter().map(BudgetLine::sentence));
+    sentences.extend(demands.budgets.sentences());
     sentences.extend(demands.budgets.over.iter().map(|reason| format!("Its reviewers are warned that {reason}")));
     sentences
 }

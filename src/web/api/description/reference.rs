@@ -97,6 +97,9 @@ impl Member {
             all.push(Self { name, place: "", is_required, shape: Shape::of(value), about: Prose::of(value) });
             all.extend(below.into_iter().flatten());
         }
+        if let of_any_key @ Value::Object(_) = &schema["additionalProperties"] {
+            all.extend(Self::all(of_any_key, &format!("{prefix}KEY.")));
+        }
         all
     }
 }
@@ -117,6 +120,10 @@ impl HtmlSafe for Shape {}
 impl Shape {
     fn of(schema: &'static Value) -> Self {
         let schema = without_null(schema);
+        if let Some([one, other]) = followed(schema)["oneOf"].as_array().map(Vec::as_slice) {
+            let other = Self::of(other);
+            return Self { words: Prose(format!("{} or {}", Self::of(one).words.0, other.words.0)), ..other };
+        }
         let keys: Vec<_> = items(&followed(schema)["enum"]).filter_map(Value::as_str).collect();
         let kinds = items(&schema["type"]).chain([&schema["type"]]).filter_map(Value::as_str);
         let words = match (kinds.filter(|&kind| kind != "null").collect::<Vec<_>>().as_slice(), name_in(schema)) {

@@ -80,6 +80,7 @@ impl PartialSchema for Evaluation {
             .property("rows", list(Ref::from_schema_name("Row"), MAX_ROWS))
             .property("claims", list(Ref::from_schema_name("Claim"), MAX_CLAIMS))
             .property("checklist", Ref::from_schema_name("Checklist"))
+            .property("questions", Ref::from_schema_name("OwnAnswers"))
             .property("diligence", Ref::from_schema_name("Diligence"))
             .into()
     }
@@ -99,11 +100,14 @@ impl ToSchema for Evaluation {
         let diligence = Topic::ALL.iter().fold(object(&[], ""), |all, &topic| {
             all.property(topic.key(), object(field::of_topic(topic), "").description(Some(topic.label())))
         });
+        let own_answers = scalar(&[Type::Object])
+            .additional_properties(Some(AdditionalProperties::RefOr(object(field::OWN_ANSWER, "").into())));
         let parts = [
             ("Row", row, "One workload on one kind of supply."),
             ("Quote", identified(field::QUOTE), "A provider’s price and terms for a row."),
             ("Claim", identified(field::CLAIM), "Something that someone read or measured."),
             ("Checklist", checklist, "Required as soon as a row or a chosen quote is reserved."),
+            ("OwnAnswers", own_answers, "The answers to the policy’s questions, each under its `key`."),
             ("Diligence", diligence, "Optional notes on the provider of a reserved deal."),
         ];
         schemas.extend(parts.map(|(name, part, about)| (name.into(), part.description(Some(about)).into())));

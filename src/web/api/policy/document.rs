@@ -11,9 +11,10 @@ use crate::{
     domain::{
         access::{Account, Permission, Person, email_key},
         budget::Budget,
+        evaluation::Expected,
         home_currency::{ExchangeRate, HomeCurrency},
         money::{Currency, Money},
-        policy::{Condition, Expected, Needs, OwnQuestion, Policy, Rule},
+        policy::{Condition, Needs, OwnQuestion, Policy, Rule},
         question_key::QuestionKey,
         text::quoted,
         validation::ValidationErrors,

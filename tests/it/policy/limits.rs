@@ -1,3 +1,5 @@
+//! Which deals a limit catches, and that a policy of 0.2.0 still catches the same.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::{
@@ -7,12 +9,15 @@ use proptest::{
     sample::select,
     test_runner::{Config, RngSeed, TestRunner},
 };
+use rentgate::domain::{
+    amount::Amount,
+    budget::OthersTake,
+    evaluation::Evaluation,
+    policy::{Deal, Policy},
+};
 use serde_json::{Value, json};
-use time::macros::date;
+use time::{Date, macros::date};
 use uuid::Uuid;
-
-use super::*;
-use crate::domain::{amount::Amount, evaluation::Evaluation};
 
 const DAY: Date = date!(2027 - 01 - 15);
 
