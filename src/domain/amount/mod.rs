@@ -155,6 +155,14 @@ impl RowAmount {
         }
     }
 
+    /// What is paid in advance, if that is in one currency.
+    pub fn prepayment(&self) -> Option<Money> {
+        match by_currency(self.prices().filter_map(Price::prepayment))[..] {
+            [sum] => Some(sum),
+            _ => None,
+        }
+    }
+
     /// Why the row is unpriced, at the field that would mend it.
     pub fn problem(&self) -> Option<FieldProblem> {
         if self.quotes.is_empty() {

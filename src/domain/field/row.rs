@@ -70,8 +70,10 @@ const HOURS: &[Field] = &[
         "For example, two weeks on 8 GPUs are 336 hours, or 2,688 GPU-hours",
     ),
     Field::new("unit", "Unit", Kind::Choice(Unit::OPTIONS)).ask("Which kind of hours are those?", ""),
-    Field::new("around_the_clock", "Every GPU, all day", Kind::Flag)
-        .ask("Every GPU runs all day", "In place of a figure. The hours then follow the GPUs and the days."),
+    Field::new("around_the_clock", "Every GPU, all day", Kind::Flag).ask(
+        "Every GPU runs all day",
+        "The hours then follow the GPUs and the days. It is an assumption, unless you name a past run.",
+    ),
     Field::new("basis", "Basis", Kind::Choice(Basis::OPTIONS)).ask("What does that figure rest on?", ""),
     Field::new("source", "Past run", Kind::Line)
         .ask("Which job, log or earlier rental?", "For example, job 48211")

@@ -19,7 +19,7 @@ pub use self::{
 use super::{
     evaluation::{Evaluation, Id, PosedQuestion, Question},
     field::Part,
-    wording,
+    wording::is_written,
 };
 
 /// Raised whenever a rule changes. A decision stores it, so that later rules never rewrite history.
@@ -144,16 +144,8 @@ impl Clearance {
 
 impl super::evaluation::Claim {
     fn is_left_out(&self) -> bool {
-        wording::is_written(&self.text) && (self.dated.is_none() || !wording::is_written(&self.source))
+        is_written(&self.text) && (self.dated.is_none() || !is_written(&self.source))
     }
-}
-
-pub enum PlaceholderRule {
-    Plain,
-}
-
-pub fn is_written(text: &str, _: PlaceholderRule) -> bool {
-    wording::is_written(text)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 
-use super::{Assignee, EarlierHolder, Report, schedule::Plan};
+use super::{Assignee, Deposit, EarlierHolder, Report, schedule::Plan};
 use crate::domain::{
     calendar::format_days,
     choice::{choices, stored_as_text},
@@ -84,6 +84,9 @@ pub struct Duty {
     pub dropped_on: Option<Date>,
     /// The first due date that it missed before it was moved, reopened or dropped.
     pub missed: Option<Date>,
+    /// For a deposit, as its approval priced it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deposit: Option<Deposit>,
     /// For a check: who was given a copy before an amendment changed the provider.
     pub(super) earlier_providers: BTreeSet<String>,
     /// What was entered about it, oldest first.
@@ -152,6 +155,7 @@ impl Duty {
             done_on: None,
             dropped_on: None,
             missed: None,
+            deposit: None,
             earlier_providers: BTreeSet::new(),
             entries: Vec::new(),
             plan,

@@ -10,10 +10,10 @@ use crate::domain::{
     calendar::format_date,
     evaluation::Id,
     event::RentalEvent,
-    gate::{PlaceholderRule, is_written},
     record::{Record, Refusal, note_at},
     text,
     validation::ValidationErrors,
+    wording::{Asked, is_answer},
 };
 
 const NAME_LENGTH: usize = 200;
@@ -154,7 +154,7 @@ fn last_failed_check(record: &Record, row: &Id) -> Option<Date> {
 
 pub(super) fn hand_over(duty: &Duty, to: Assignee, note: String) -> Result<RentalEvent, Refusal> {
     text::storable(&to.name, NAME_LENGTH).map_err(|message| ValidationErrors::at("to", message))?;
-    if to.account.is_none() && (!is_written(&to.name, PlaceholderRule::Plain) || to.name.contains(char::is_control)) {
+    if to.account.is_none() && (!is_answer(&to.name, Asked::Person) || to.name.contains(char::is_control)) {
         return invalid("to", "Name the person who takes it over");
     }
     if to.key() == duty.assignee.key() {

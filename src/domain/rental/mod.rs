@@ -4,6 +4,7 @@ mod actuals;
 mod booking;
 mod command;
 mod copy;
+mod deposit;
 mod duty;
 mod duty_actions;
 mod event;
@@ -27,6 +28,7 @@ pub use self::{
     booking::{Booking, CopyStatus},
     command::{Command, DutyAction},
     copy::{CopyKind, RowUse},
+    deposit::Deposit,
     duty::{Duty, DutyEntry, DutyId, DutyKind, Timing},
     duty_actions::DutyOutcome,
     event::{

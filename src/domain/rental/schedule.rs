@@ -95,7 +95,10 @@ impl Rental {
     ///
     /// Only what the amendment changed is moved, so a handover or a new check date outlives a new quote.
     pub fn apply_approval(&mut self, approval: &Approval, stamp: &Stamp) {
-        self.noting_lapses(approval.on, stamp, |rental| rental.follow(&approval.duties, approval.on, stamp));
+        self.noting_lapses(approval.on, stamp, |rental| {
+            rental.follow(&approval.duties, approval.on, stamp);
+            rental.follow_deposits(approval);
+        });
         self.note_runs(stamp.at, Self::written_first_day);
     }
 

@@ -14,8 +14,8 @@ use crate::{
         ask::Addressee,
         evaluation::{Evaluation, Row},
         field::Kind,
-        gate::{PlaceholderRule, is_written},
         record::note_at,
+        wording::is_written,
     },
     paths,
     store::{
@@ -76,7 +76,7 @@ fn has_full_domain(email: &str) -> bool {
 
 fn read_content(form: &mut Form, today: Date) -> Evaluation {
     let title: String = form.read("title", Kind::Line).unwrap_or_default();
-    if form.is_valid() && !is_written(&title, PlaceholderRule::Plain) {
+    if form.is_valid() && !is_written(&title) {
         form.add_error("title", "Say in a few words what you need GPUs for");
     }
     let mut row = Row::default();

@@ -41,8 +41,7 @@ impl Editor {
                 ALL_DAY => patch.set(hours.at("around_the_clock"), json!(true), before),
                 _ => {
                     let place = if after.rows.len() > 1 { format!(" of row {number}") } else { String::new() };
-                    let message =
-                        format!("The hours{place} were given for other GPUs or days. Say which hours hold now");
+                    let message = format!("The hours{place} were given for other GPUs or days");
                     self.form.add_error(&input, message);
                     let label = format!("Which hours{place} hold now?");
                     self.hours_questions.push(HoursQuestion { input, label, options: options(row, factor) });

@@ -32,7 +32,7 @@ pub fn add_row_cards(layout: &mut Layout, id: &Id, place: &str, new_quote: Id) -
     let renewal = [
         supply("renews"),
         supply("notice_days").ask("How many days’ notice does it take?", "Before the last day. For example, 60").half(),
-        supply("notice_by").ask("Or by which day must you give notice?", "").half(),
+        supply("notice_by").ask("Or by which day must you give notice?", "If the contract names a date").half(),
     ];
     let renewal =
         renewal.map(|prompt| if row.supply.has_notice() { prompt } else { prompt.when("model", Model::COMMITTED) });

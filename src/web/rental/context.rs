@@ -17,7 +17,7 @@ use crate::{
         evaluation::{Question, Topic},
         event::RentalEvent,
         record::{self, Number, Record, Refusal},
-        rental::{Command, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder, NextTerm},
+        rental::{Command, Deposit, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder, NextTerm},
     },
     paths::{Tab, duty_link},
     store::{duties, notify::undelivered},
@@ -113,9 +113,12 @@ impl DutyContext {
                 ("Stored at", row.exit.stored_at.clone()),
             ]),
             DutyKind::Deposit => {
-                let deposit = row.first_deposit().and_then(|quote| Price::of(row, quote).ok()?.prepayment());
+                let as_quoted = || row.first_deposit().and_then(|quote| Price::of(row, quote).ok()?.prepayment());
+                let deposit = self.duty.deposit.map(Deposit::due).or_else(as_quoted);
+                let paid_before = self.duty.deposit.and_then(|deposit| deposit.paid_before);
                 let terms = approved.checklist.get(&Question::DepositTerms).map(|terms| terms.answer.clone());
                 facts.extend(deposit.map(|deposit| ("Deposit", deposit.to_string())));
+                facts.extend(paid_before.map(|paid| ("Paid before", paid.to_string())));
                 facts.extend(terms.map(|terms| ("Proof and remedy before paying", terms)));
             }
             DutyKind::Delivery => {

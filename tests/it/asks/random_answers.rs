@@ -98,6 +98,20 @@ async fn assert_refused_below_the_form(app: &TestApp, number: Number, target: &T
     assert_eq!(refusal.map(|refusal| refusal.to_string()).as_deref(), Some("That is not what you were asked."));
 }
 
+/// Whether a field is kept in step with one that was asked, as the other place of the same fact.
+fn follows(path: &str, asked: &str) -> bool {
+    let in_row =
+        |keys: &[&str], is_it: &dyn Fn(&str) -> bool| keys.iter().any(|key| is_it(&format!("{}.{key}", &path[..7])));
+    let size = ["hours.window_start", "hours.window_end", "supply.gpus"];
+    let hours = ["hours.expected", "hours.unit", "hours.around_the_clock", "demand.base"];
+    let is_asked = |keys: &[&str]| in_row(keys, &|field| is_within(field, asked));
+    let is_among = |keys: &[&str]| in_row(keys, &|field| field == path);
+    path.starts_with("rows[")
+        && ((is_among(&hours) && (is_asked(&hours) || is_asked(&size)))
+            || (is_among(&["hours.dated"]) && is_asked(&size))
+            || (is_among(&["supply.provider", "supply.what", "supply.model"]) && asked.contains(".quotes[")))
+}
+
 #[tokio::test]
 async fn no_answer_changes_a_field_outside_its_ask_or_lets_its_writer_approve() {
     let app = TestApp::start().await;
@@ -121,6 +135,11 @@ async fn no_answer_changes_a_field_outside_its_ask_or_lets_its_writer_approve() 
         let before = app.record(number).await.content;
         let link = ask(&app, number, json!({"name": name, "email": email, "paths": paths})).await.link;
 
+        // The low and the high case are the answer to the second question.
+        let cases = ["rows[0].demand.low", "rows[0].demand.high"];
+        let has_cases = paths.contains(&"checklist.predictable_hours");
+        let paths = Vec::from_iter(paths.iter().copied().chain(cases.into_iter().filter(|_| has_cases)));
+
         let names = Vec::from_iter(sent.iter().map(|it| it.address.to_string()));
         let mut form = vec![("version", "1"), ("note", "A note"), ("paths", "rows[0]"), ("title", "Planted")];
         form.extend(names.iter().map(String::as_str).zip(sent.iter().map(|it| it.typed)));
@@ -131,7 +150,7 @@ async fn no_answer_changes_a_field_outside_its_ask_or_lets_its_writer_approve() 
         for path in &changed {
             let is_its_date = |asked: &str| path.ends_with(".dated") && parent(path) == parent(asked);
             assert!(
-                paths.iter().any(|asked| is_within(path, asked) || is_its_date(asked)),
+                paths.iter().any(|asked| is_within(path, asked) || is_its_date(asked) || follows(path, asked)),
                 "{path} is not in {paths:?}"
             );
             assert!(!path.ends_with(".chosen"));

@@ -52,7 +52,7 @@ async fn a_record_reads_as_it_was_known_at_the_end_of_a_day() {
     let page = register.follow("Support model").await;
 
     page.assert_shows("Just before midnight").assert_lacks("Just after midnight");
-    page.assert_shows("Ready, by version 2 of the rules").assert_lacks("expired");
+    page.assert_shows("Ready, by version 3 of the rules").assert_lacks("expired");
     page.assert_shows("Approval policy then: One reviewer");
     app.lead().open(number, "/as-of?as_of=2027-01-14").await.assert_shows("RG-1 did not exist yet");
 }

@@ -24,7 +24,7 @@ async fn ctrl_c_lets_a_save_finish_and_then_stops_postgres() {
     let mut saving = BufReader::new(TcpStream::connect(&app.visitor.origin["http://".len()..]).await.unwrap());
     let head = format!(
         "POST /evaluations/new HTTP/1.1\r\nHost: localhost\r\nCookie: {}\r\nExpect: 100-continue\r\n\
-         Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 15\r\n\r\n",
+         Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 21\r\n\r\n",
         app.visitor.cookie
     );
     saving.write_all(head.as_bytes()).await.unwrap();
@@ -33,7 +33,7 @@ async fn ctrl_c_lets_a_save_finish_and_then_stops_postgres() {
 
     app.press_ctrl_c();
     app.logged("stopping").await;
-    saving.write_all(b"title=Last+word").await.unwrap();
+    saving.write_all(b"about:title=Last+word").await.unwrap();
 
     saving.read_to_string(&mut answer).await.unwrap();
     assert!(answer.contains("303 See Other"), "{answer}");

@@ -54,3 +54,23 @@ async fn a_notice_in_days_sets_the_duty_to_decide_on_renewal() {
 
     duty(app.lead(), number, "renewal").await.assert_shows("by 10 Feb 2027");
 }
+
+#[tokio::test]
+async fn an_extension_after_the_deposit_is_paid_sets_a_duty_for_the_rest() {
+    let app = TestApp::start().await;
+    let draft = reserved().without("rows[0].quotes[0].amount").with("rows[0].quotes[0].rate", 2);
+    let number =
+        app.approved(draft.with("rows[0].quotes[0].prepayment", json!({"share": "0.25", "due": "2027-01-20"}))).await;
+    duty(app.lead(), number, "deposit").await.form("Confirm the payment").send().await;
+    app.set_date(date!(2027 - 01 - 25));
+
+    let longer = [("rows[0].hours.window_end", json!("2027-03-14")), ("rows[0].exit.check_date", json!("2027-03-15"))];
+    app.lead().edit(number, &longer).await;
+    app.lead().send_for_review(number).await;
+    app.reviewer().approve(number).await;
+
+    let page = duty(app.lead(), number, "deposit").await;
+    page.assert_shows("Due today").assert_shows("USD 2,688.00").assert_shows("Paid beforeUSD 1,344.00");
+    page.form("Confirm the payment").send().await.assert_shows("Recorded the deposit as paid");
+    app.assert_verified();
+}

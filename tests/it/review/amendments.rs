@@ -11,7 +11,7 @@ async fn an_amendment_is_reviewed_against_the_approval_in_force() {
     app.set_date(date!(2027 - 03 - 20));
 
     let hours = app.lead().open(number, "/edit/row.r1-1.hours").await.form("Save and close");
-    let page = hours.fill("What is the last day", "2027-04-02").send().await;
+    let page = hours.fill("What is the last day", "2027-04-02").fill("How many hours", "792").send().await;
     page.assert_shows("Amendment: draft").assert_shows("Decision: Rent").form("Send for review").send().await;
     assert_eq!(app.record(number).await.state.approval.unwrap().version, 1);
 

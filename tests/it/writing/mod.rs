@@ -2,6 +2,7 @@
 
 mod blanks;
 mod browser;
+mod browser_history;
 mod going_back;
 mod hours;
 mod newcomer;
