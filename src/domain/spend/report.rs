@@ -240,7 +240,7 @@ impl Report {
             let sum = if group.reason.is_none() { &mut total.covered } else { &mut total.uncovered };
             *sum = sum.saturating_add(amount).normalize();
             if group.is_signed() {
-                total.signed = total.signed.saturating_add(group.sums.cost).normalize();
+                total.signed = total.signed.saturating_add(amount).normalize();
             }
             if group.is_by_hours_only {
                 total.by_hours_only = total.by_hours_only.saturating_add(amount).normalize();

@@ -39,7 +39,7 @@ const GAPS: usize = 3;
 struct Sheet<'a> {
     viewer: &'a Viewer,
     report: &'a MonthReport,
-    /// That of the first total. A line in another names its own.
+    /// Set if all the sums are in one currency. Otherwise each names its own.
     currency: Option<Currency>,
 }
 
@@ -116,7 +116,7 @@ async fn read(viewer: &Viewer, query: &Form) -> Result<MonthReport> {
 
 pub async fn show(viewer: Viewer, query: Form) -> Result<Page> {
     let report = read(&viewer, &query).await?;
-    let currency = report.figures.totals.first().map(|total| total.currency);
+    let currency = if let [only] = &report.figures.totals[..] { Some(only.currency) } else { None };
     let title = format!("GPU report for {}", format_month(report.month.first));
     Ok(viewer.page(&title, &Sheet { viewer: &viewer, report: &report, currency }).under("/portfolio"))
 }

@@ -63,7 +63,7 @@ async fn a_signed_contract_gets_its_notice_and_its_stop_and_counts_in_the_portfo
     app.lead().get("/").await.assert_shows("Decide on renewal");
     app.lead().get("/evaluations").await.assert_shows("Already signed");
     let portfolio = app.reviewer().get("/portfolio").await;
-    portfolio.assert_shows("Renewals to decide 1").assert_shows("USD 1,350,000.00").assert_shows("already signed");
+    portfolio.assert_shows("1 renewals to decide").assert_shows("USD 1,350,000.00").assert_shows("already signed");
     let answer = team.lead.get("/approval?reference=PO-1877").await.json();
     assert_eq!((&answer["approved"], &answer["reason"]), (&json!(false), &json!("not_approved")));
     assert_eq!(column(&export(app, "what=rentals").await, "First approved"), [""]);
@@ -94,7 +94,7 @@ async fn its_duties_follow_its_edits_outlast_a_decline_and_end_with_its_mark() {
 
     let left = [duties(&app, edited).await, duties(&app, declined).await, duties(&app, withdrawn).await];
     assert_eq!(left.map(|duties| duties.len()), [0, 2, 0]);
-    app.reviewer().get("/portfolio").await.assert_shows("Running now 1");
+    app.reviewer().get("/portfolio").await.assert_shows("1 running now");
     app.assert_verified();
 }
 
