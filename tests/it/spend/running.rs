@@ -27,7 +27,9 @@ pub fn reservation() -> Draft {
     };
     let mut on_demand = quote("on_demand", "2.00");
     on_demand.as_object_mut().unwrap().retain(|key, _| !["ramp", "until"].contains(&key.as_str()));
-    let draft = reserved().with("rows[0].supply.gpus", 16).with("rows[0].demand", json!({"base": 4000}));
+    let draft = reserved()
+        .with("rows[0].supply.gpus", 16)
+        .with("rows[0].demand", json!({"low": 3000, "base": 4000, "high": 5000}));
     draft.with("rows[0].quotes", json!([quote("reserved", "1.00"), on_demand]))
 }
 
