@@ -4,6 +4,7 @@ use std::{panic, sync::Arc};
 
 use serde_json::json;
 use sqlx::PgConnection;
+use time::Date;
 use tokio::sync::Semaphore;
 use uuid::Uuid;
 
@@ -11,7 +12,7 @@ use crate::{
     domain::{
         access::Permission,
         event::{Actor, Event, GeneralEvent, RegisterImport},
-        record::{Command, Origin, Record, Refusal},
+        record::{Command, Number, Origin, Record, Refusal, ReviewState},
         secrets,
         text::count,
         validation::ValidationErrors,
@@ -69,10 +70,21 @@ pub async fn import(
     let actions = plan.actions(register, answers)?;
 
     let signature = plan.signature(register, &actions, Uuid::now_v7());
+    let today = writer.context().organisation.time_zone.date_at(store.now());
+    let to_sign = answers.signing.as_ref().map(|signing| signing.lines_of(register, today)).transpose()?;
+
     let mut rows = Vec::new();
+    let mut signed = 0;
     for (row, &action) in register.rows.iter().zip(&actions) {
         let imported = write_row(&mut writer, file_name, register, row, action, &plan).await?;
         let imported = imported.map(|imported| ImportedRow { signature: signature.clone(), ..imported });
+        if let Some(((imported, signing), lines)) =
+            imported.as_ref().zip(answers.signing.as_ref()).zip(to_sign.as_ref())
+            && lines.contains(&row.line)
+        {
+            signed +=
+                usize::from(mark_as_signed(&mut writer, imported.record, signing.on, origin(row, file_name)).await?);
+        }
         // In the installation that it came from, our own export finds a record by its id.
         rows.extend(imported.filter(|imported| imported.key != imported.record_id.to_string()));
     }
@@ -81,9 +93,9 @@ pub async fn import(
     let gone: Vec<_> = plan.missing(register, &actions).iter().map(|row| row.record_id).collect();
     registers::mark_gone(&mut writer, &signature, &gone).await?;
 
-    let counts = Counts::of(&actions);
+    let counts = Counts { signed, ..Counts::of(&actions) };
     let summary = counts.summary(file_name);
-    if counts.created + counts.changed > 0 {
+    if counts.created + counts.changed + counts.signed > 0 {
         let actor = Actor::using(writer.context().account, Permission::Write);
         let import = RegisterImport { file: file_name.into(), created: counts.created, changed: counts.changed };
         writer.note(Event::general(GeneralEvent::RegisterImported(import), Some(actor), summary.clone()));
@@ -160,6 +172,22 @@ async fn run_blocking<T: Send + 'static>(
     done.unwrap_or_else(|failure| panic::resume_unwind(Box::new(failure)))
 }
 
+fn origin(row: &RegisterRow, file_name: &str) -> Option<Origin> {
+    Some(Origin { words: format!("line {} of {file_name}", row.line), evaluation_id: None })
+}
+
+/// Says whether it did. An import changes only drafts, and keeps a day of signing that someone gave before.
+async fn mark_as_signed(writer: &mut Writer, number: Number, on: Date, origin: Option<Origin>) -> Result<bool> {
+    let record = writer.lock(number).await?;
+    let is_a_draft = matches!(record.state.review, ReviewState::Draft | ReviewState::SentBack);
+    if !is_a_draft || record.require_markable().is_err() || record.content.signed_on.is_some() {
+        return Ok(false);
+    }
+    let command = record.mark_as_signed(Some(on), origin, record.today(&writer.context()))?;
+    writer.change(number, command, None).await?;
+    Ok(true)
+}
+
 /// Returns what is to be remembered of the row.
 async fn write_row(
     writer: &mut Writer,
@@ -169,7 +197,7 @@ async fn write_row(
     action: Action<'_>,
     plan: &Plan,
 ) -> Result<Option<ImportedRow>> {
-    let origin = Some(Origin { words: format!("line {} of {file_name}", row.line), evaluation_id: None });
+    let origin = origin(row, file_name);
     let remembered = |record_id, record, content| ImportedRow {
         record_id,
         record,
@@ -215,6 +243,7 @@ struct Counts {
     changed: usize,
     left_alone: usize,
     skipped: usize,
+    signed: usize,
 }
 
 impl Counts {
@@ -234,6 +263,9 @@ impl Counts {
 
     fn summary(&self, file_name: &str) -> String {
         let mut words = format!("Imported {file_name}: {}, {} changed", count(self.created, "new draft"), self.changed);
+        if self.signed > 0 {
+            words += &format!(", {} marked as already signed", self.signed);
+        }
         if self.left_alone > 0 {
             words += &format!(", {} left alone", count(self.left_alone, "changed row"));
         }

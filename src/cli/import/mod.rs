@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{bail, ensure};
-use time::OffsetDateTime;
+use time::{Date, OffsetDateTime};
 
 use self::report::Report;
 use super::{
@@ -18,11 +18,11 @@ use super::{
     user,
 };
 use crate::{
-    domain::{evidence::file_name, record::Number},
+    domain::{calendar::read_date, evidence::file_name, record::Number, text::count},
     import::{
         Layout,
         register::{
-            ImportMapping, RawRegister, Register, RepeatedTotal, Target,
+            ImportMapping, LineRanges, RawRegister, Register, RepeatedTotal, Signing, Target,
             plan::{self, Answers, PairedRows, PreviousImport},
         },
     },
@@ -56,6 +56,12 @@ pub struct Args {
     /// Do nothing with a row this time, as happens to a doubtful row without an answer. May be repeated
     #[arg(long, value_name = "LINE", value_delimiter = ',')]
     skip: Vec<u32>,
+    /// Mark the rows that have not ended as contracts that were already signed on this day
+    #[arg(long, value_name = "DAY", value_parser = read_date)]
+    signed_on: Option<Date>,
+    /// Mark only these lines as signed, such as 2,5-9
+    #[arg(long, value_name = "LINES", requires = "signed_on")]
+    signed_lines: Option<LineRanges>,
     /// Send a column to a field, or with nothing after the = to none. May be repeated
     #[arg(long = "match", value_name = "HEADING=FIELD", value_parser = read_match)]
     matches: Vec<(String, Option<Target>)>,
@@ -109,7 +115,8 @@ impl Args {
             ensure!(*by_line.entry(line).or_insert(answer) == answer, "line {line} has two answers: give it one");
         }
         let keep_apart = self.keep_apart.iter().any(|lines| lines.0.is_none());
-        Ok(Answers { by_line, apply_changes: self.apply_changes, has_no_secret: self.no_secret, keep_apart })
+        let signing = self.signed_on.map(|on| Signing { on, lines: self.signed_lines.clone().unwrap_or_default() });
+        Ok(Answers { by_line, apply_changes: self.apply_changes, has_no_secret: self.no_secret, keep_apart, signing })
     }
 }
 
@@ -159,12 +166,19 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
 
     let actions = plan.actions(&register, &answers)?;
     let today = OffsetDateTime::now_utc().date();
+    let to_sign = match &answers.signing {
+        Some(signing) if args.dry_run => Some(signing.lines_of(&register, today)?.len()),
+        _ => None,
+    };
     let report = Report { register: &register, plan: &plan, actions: &actions, today, summary };
     let mut out = io::BufWriter::new(io::stdout().lock());
     if args.json {
         writeln!(out, "{:#}", report.as_json())?;
     } else {
         report.describe(&mut out)?;
+        if let Some(rows) = to_sign {
+            writeln!(out, "{} would be marked as already signed.", count(rows, "row"))?;
+        }
     }
     out.flush()?;
     Ok(Answer::Yes)

@@ -11,6 +11,7 @@ mod pairing;
 pub(crate) mod plan;
 mod raw;
 mod reading;
+mod signing;
 mod target;
 mod units;
 
@@ -22,6 +23,7 @@ pub(crate) use self::content::differences;
 pub use self::{
     entry::RegisterRow,
     raw::{MAX_BYTES, MAX_ROWS, RawRegister},
+    signing::{LineRanges, Signing},
     target::Target,
 };
 use super::{DateOrder, DecimalMark, ImportReport, Question, table::name_of};

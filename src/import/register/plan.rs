@@ -6,7 +6,7 @@ use time::Date;
 use uuid::Uuid;
 
 use super::{
-    Register, RegisterRow, content,
+    Register, RegisterRow, Signing, content,
     pairing::{self, Pairing},
 };
 pub use super::{likeness::Doubt, pairing::PreviousImport};
@@ -77,6 +77,7 @@ pub struct Answers {
     pub apply_changes: bool,
     /// For the doubtful rows that have no answer of their own.
     pub keep_apart: bool,
+    pub signing: Option<Signing>,
     /// What looks like a secret in the cells is none.
     pub has_no_secret: bool,
 }

@@ -99,7 +99,10 @@ async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result
         Parsed::Register(upload) => return Ok(matching::page(&viewer, &upload, form).into_response()),
         Parsed::Stopped(page) => return Ok(page.into_response()),
     };
-    let answers = preview::answers(&form);
+    let answers = preview::answers(&mut form);
+    if !form.is_valid() {
+        return Ok(preview::page(&viewer, &upload, &form).await?.into_response());
+    }
     let imported = importer::import(viewer.store(), viewer.account.id, &upload.name, &upload.register, &answers).await;
     match form.take_errors(imported)? {
         Some(imported) => Ok(done("/evaluations", &format!("{}.", imported.summary))),

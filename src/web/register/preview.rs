@@ -9,9 +9,9 @@ use super::{
     upload::{ParsedUpload, doubt_about},
 };
 use crate::{
-    domain::{calendar::format_date, evaluation::Evaluation, number, record::shown_title, text::count},
+    domain::{calendar::format_date, evaluation::Evaluation, field::Kind, number, record::shown_title, text::count},
     import::register::{
-        Column, RegisterRow,
+        Column, RegisterRow, Signing,
         plan::{self, Answer, Answers, Doubt, ItemProgress, Outcome, Update, answer_name},
     },
     importer,
@@ -32,6 +32,8 @@ const KEEP_APART: &str = "apart";
 const SKIP: &str = "skip";
 /// The input that answers for the doubtful rows past those that are shown.
 const OTHERS: &str = "others";
+const SIGNED_ON: &str = "signed_on";
+const SIGNED_LINES: &str = "signed_lines";
 
 #[derive(Template)]
 #[template(path = "register/preview.html")]
@@ -58,7 +60,17 @@ fn line_of(input: &str) -> Option<u32> {
     input.strip_prefix("line.")?.parse().ok()
 }
 
-pub fn answers(form: &Form) -> Answers {
+fn signing(form: &mut Form) -> Option<Signing> {
+    let lines = form.text(SIGNED_LINES).parse().map_err(|message: String| form.add_error(SIGNED_LINES, message));
+    let on = match form.text(SIGNED_LINES).trim() {
+        "" => form.read(SIGNED_ON, Kind::Date),
+        _ => form.require(SIGNED_ON, Kind::Date, "Give the day on which these lines were signed"),
+    };
+    Some(Signing { on: on?, lines: lines.ok()? })
+}
+
+pub fn answers(form: &mut Form) -> Answers {
+    let signing = signing(form);
     let answer = |value: &str| match value {
         KEEP_APART => Some(Answer::KeepApart),
         SKIP => Some(Answer::Skip),
@@ -72,6 +84,7 @@ pub fn answers(form: &Form) -> Answers {
         apply_changes: false,
         has_no_secret: form.has(importer::NO_SECRET),
         keep_apart: form.text(OTHERS) == KEEP_APART,
+        signing,
     }
 }
 
@@ -91,7 +104,9 @@ pub async fn page(viewer: &Viewer, upload: &ParsedUpload, form: &Form) -> Result
     let mut body = Preview {
         upload,
         form,
-        carried: HiddenInputs::of(form, |name| line_of(name).is_none() && name != OTHERS),
+        carried: HiddenInputs::of(form, |name| {
+            line_of(name).is_none() && ![OTHERS, SIGNED_ON, SIGNED_LINES].contains(&name)
+        }),
         new: Vec::new(),
         unchanged: 0,
         changed: Vec::new(),

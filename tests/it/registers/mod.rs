@@ -6,6 +6,7 @@ mod download;
 mod dry_run;
 mod pages;
 mod pairing;
+mod signed;
 mod units;
 mod upkeep;
 pub mod workbooks;
