@@ -13,7 +13,7 @@ from typing import Any
 
 LONG_SECONDS = 5
 # What the background work asks each second, and what a new connection starts with.
-NOT_OF_A_REQUEST = r"\b(announced|reminders|outbox|spend_watch|is_mailed)\b|SET jit"
+NOT_OF_A_REQUEST = r"\b(announced|reminders|outbox|spend_watch|is_mailed)\b|SET jit|BEGIN READ ONLY|\(0, 28\)|ROLLBACK"
 PASSWORD = "a benchmark's password"
 PEOPLE = {"lead": "rita@example.com", "reviewer": "yuki@example.com", "auditor": "omar@example.com"}
 ADMIN = "ines@example.com"

@@ -98,7 +98,7 @@ enum Step<'a> {
 impl Search<'_> {
     pub fn hits(&self, document: Document<'_>, json: &Value) -> Vec<Hit> {
         let place = match document {
-            Document::Message => Place::Sentence,
+            Document::Message => Place::Message,
             Document::Mapping => Place::Fixed,
             // A list of headings, which must still give the keys of their cells.
             Document::Keyed => Place::Name,

@@ -53,7 +53,7 @@ impl Person {
         if place == Place::Key {
             found.extend(names.iter().flat_map(|name| name.find_by_letters(folded)));
         }
-        if place == Place::Sentence {
+        if place.is_ours() {
             let starts_a_word = |cut: &Range<usize>| !folded[..cut.start].ends_with(char::is_alphanumeric);
             found.extend(self.phrases.iter().flat_map(|phrase| phrase.find_cut(folded)).filter(starts_a_word));
         }

@@ -21,12 +21,14 @@ pub enum Place {
     Key,
     /// Our own words, which may quote theirs.
     Sentence,
+    /// The same in a mail or a webhook, where a title or a note also stands by itself.
+    Message,
     /// A string that is not words, although no type says so.
     Fixed,
 }
 
-const FIXED: &[&str] = &["salt", "path", "key", "format", "issuer", "url", "choices_url"];
-const SENTENCES: &[&str] = &["summary", "message", "label", "marks", "what", "comparison", "amount"];
+const FIXED: &[&str] = &["salt", "path", "key", "format", "issuer"];
+const SENTENCES: &[&str] = &["summary", "sentence", "message", "label", "marks", "what", "comparison", "amount"];
 const REMARKS: &[&str] = &["title", "text", "note", "reason"];
 const NAMES: &[&str] = &[
     "account",
@@ -52,6 +54,10 @@ const NAMES: &[&str] = &[
 ];
 
 impl Place {
+    pub fn is_ours(self) -> bool {
+        matches!(self, Self::Sentence | Self::Message)
+    }
+
     pub fn is_name(self) -> bool {
         matches!(self, Self::Name | Self::Provider | Self::Key)
     }
@@ -59,7 +65,7 @@ impl Place {
     /// That of a member of an object in this place.
     pub fn of_member(self, key: &str, object: &Map<String, Value>) -> Self {
         match (self, key) {
-            (Self::Sentence | Self::Fixed, _) => self,
+            (Self::Sentence | Self::Message | Self::Fixed, _) => self,
             (_, "old" | "new") if object.contains_key("path") => Self::of_change(object),
             // The words of a copy's origin are a record's number.
             (_, "words") if object.get("evaluation_id").is_some_and(Value::is_string) => Self::Fixed,
@@ -74,7 +80,7 @@ impl Place {
     fn named(key: &str) -> Self {
         match key {
             _ if FIXED.contains(&key) || key.ends_with("sha256") => Self::Fixed,
-            "provider" | "providers" | "other_provider" => Self::Provider,
+            _ if key.ends_with("provider") || key == "providers" => Self::Provider,
             _ if SENTENCES.contains(&key) => Self::Sentence,
             _ if REMARKS.contains(&key) => Self::Remark,
             _ if NAMES.contains(&key) || key.ends_with("_by") || key.ends_with("_of") => Self::Name,

@@ -50,9 +50,9 @@ impl Quotations {
     }
 
     /// The kind of place that a sentence quotes with this match, if any. A name comes first.
-    pub fn source(&self, sentence: &str, found: &Range<usize>) -> Option<Place> {
+    pub fn source(&self, place: Place, sentence: &str, found: &Range<usize>) -> Option<Place> {
         let (before, after) = (&sentence[..found.start], &sentence[found.end..]);
-        let is_introduced = before.contains([':', '“']);
+        let is_introduced = place == Place::Message || before.contains([':', '“']);
         let quoted_before = before.rsplit_once('“').map(|(_, quoted)| quoted).filter(|quoted| !quoted.contains('”'));
         let quoted_after = after.split(['”', ELLIPSIS]).next().unwrap_or_default();
         let here = Surroundings::new(quoted_before.unwrap_or(before), quoted_after);
@@ -60,7 +60,11 @@ impl Quotations {
         let fits = |there: &Surroundings| {
             here.agree(there) && (quoted_before.is_some() || here.before.len() >= there.before.len())
         };
-        let sources = self.0.iter().filter(|(place, there)| (is_introduced || *place != Place::Remark) && fits(there));
+        // A remark that is the text and no more has no surroundings to be known by.
+        let is_bare = |(place, there): &(Place, Surroundings)| {
+            *place == Place::Remark && there.before.is_empty() && there.after.is_empty()
+        };
+        let sources = self.0.iter().filter(|source| fits(&source.1) && (is_introduced || !is_bare(source)));
         sources.map(|(place, _)| *place).max()
     }
 }

@@ -110,6 +110,17 @@ fn our_sentences_lose_a_text_only_where_they_quote_it() {
 }
 
 #[test]
+fn a_message_loses_a_title_or_a_note_that_stands_by_itself() {
+    let mut eraser = Eraser::of_text("correct horse");
+    eraser.study(Document::Version, &json!({"title": "Correct horse"}).to_string()).unwrap();
+    let mut mail = json!({"subject": "RG-1 Correct horse", "quotation": "Correct horse"});
+
+    eraser.erase(Document::Message, &mut mail).unwrap();
+
+    assert_eq!(mail, json!({"subject": "RG-1 [erased]", "quotation": "[erased]"}));
+}
+
+#[test]
 fn a_changed_figure_status_or_shape_is_more_than_words() {
     let row = json!({"title": "Acme", "amount": "12.50", "status": "waiting", "gpus": 8, "names": ["b", "c"]});
     let with = |key: &str, value: Value| {

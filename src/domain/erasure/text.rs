@@ -39,7 +39,7 @@ impl Text {
         for found in self.find(place, &folded) {
             match place {
                 Place::Fixed if self.fixed.len() < MAX_FIXED => _ = self.fixed.insert(text.into()),
-                Place::Fixed | Place::Sentence => {}
+                Place::Fixed | Place::Sentence | Place::Message => {}
                 written => self.quotations.add(written, &folded, &found),
             }
         }
@@ -62,7 +62,7 @@ impl Text {
         let is_never_ours = self.phrases[0].is_made_up() && self.fixed.is_empty();
         let replace = |found: Range<usize>| {
             let is_whole = !folded[found.end..].starts_with(ELLIPSIS);
-            let source = if place == Place::Sentence { self.quotations.source(folded, &found) } else { Some(place) };
+            let source = if place.is_ours() { self.quotations.source(place, folded, &found) } else { Some(place) };
             match source {
                 Some(source) if source.is_name() => Some((found, stand_in::name(number))),
                 None if !(is_never_ours && is_whole) => None,
@@ -78,7 +78,9 @@ impl Text {
         match place {
             Place::Provider if self.cloud.is_some() && large_cloud(folded) == self.cloud => found.push(0..folded.len()),
             Place::Name | Place::Provider | Place::Key => found.extend(phrase.find_by_letters(folded)),
-            Place::Sentence => found.extend(phrase.find_as_name(folded).into_iter().chain(phrase.find_cut(folded))),
+            Place::Sentence | Place::Message => {
+                found.extend(phrase.find_as_name(folded).into_iter().chain(phrase.find_cut(folded)))
+            }
             Place::Prose | Place::Remark | Place::Fixed => {}
         }
         found

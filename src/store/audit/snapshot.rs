@@ -1,4 +1,4 @@
-//! The history up to one event. Events and versions never change, so that number is all that a snapshot needs:
+//! The history up to one event. Only an erasure changes events and versions, so that number is all that a snapshot needs:
 //! whatever is written meanwhile, and however long the reading takes, it reads the same.
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
@@ -153,7 +153,7 @@ impl Snapshot {
         rows.map(decode)
     }
 
-    /// One version of a record. Versions never change, so it is the same in every snapshot.
+    /// One version of a record. It is the same in every snapshot.
     pub async fn version(&self, number: Number, version: i32) -> Result<Evaluation> {
         let content = sqlx::query_scalar(
             "SELECT content FROM versions v JOIN evaluations e ON e.id = v.evaluation_id

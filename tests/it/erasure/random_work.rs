@@ -26,13 +26,18 @@ use crate::{
     api::program::Program,
     derived_data::everything,
     notify::peers::free_port,
+    policy::in_euros,
     support::{Persona, TestApp, reserved, training},
 };
 
+/// Unlike a key, it could be words of our own.
+const PASSPHRASE: &str = "correct horse battery";
+const TEAM: &str = "Quokka lab";
 const PERSON: &str = "Zoë Quill";
 
-/// Words that the demo's people wrote: a provider, a reference, a dataset and a system.
-const TEXTS: [&str; 5] = [KEY, "Provider C", "PO-1987", "call-recordings-2026", "Warehouse, schema support"];
+/// With what the demo's people wrote: a provider, a reference, a dataset and a system.
+const TEXTS: [&str; 8] =
+    [KEY, "Provider C", "PO-1987", "call-recordings-2026", "Warehouse, schema support", PASSPHRASE, TEAM, "PO-1877"];
 /// A lead, a reviewer, and two who were only asked.
 const PEOPLE: [[&str; 2]; 4] = [
     ["rita@example.com", "Rita Mensah"],
@@ -54,7 +59,7 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(usize, String, Step)>> {
-    let words = ("[A-Za-z ]{0,70}", prop::sample::select(&[KEY, PERSON][..]), "[a-z \"\\\\]{0,9}");
+    let words = ("[A-Za-z ]{0,70}", prop::sample::select(&[KEY, PERSON, PASSPHRASE][..]), "[a-z \"\\\\]{0,9}");
     let words = words.prop_map(|(before, planted, after)| format!("Vault {before} {planted} {after}"));
     let others = [Step::Comment, Step::Approve, Step::SendBack, Step::HandOver, Step::Ask, Step::Attach];
     let step = prop_oneof![(0..1_000_usize).prop_map(Step::Write), prop::sample::select(others.to_vec())];
@@ -72,7 +77,8 @@ fn text_fields(record: &Record) -> Vec<String> {
 
 /// Many steps are refused in the state that their record is in, which does no harm.
 async fn work(app: &TestApp, lead: &Persona, reviewer: &Persona, steps: Vec<(usize, String, Step)>) -> Vec<Number> {
-    let numbers = vec![lead.create(training()).await, lead.create(reserved()).await];
+    let titled = training().with("title", PASSPHRASE).with("team", TEAM);
+    let numbers = vec![lead.create(titled).await, lead.create(reserved().with("team", TEAM.to_uppercase())).await];
     let program = Program::of(app, lead).await;
     for (which, words, step) in steps {
         let record = app.record(numbers[which % numbers.len()]).await;
@@ -121,6 +127,7 @@ async fn answers(program: &Program, last: Number) -> BTreeMap<String, Value> {
         answers.insert(number.to_string(), program.get(&format!("/evaluations/{number}")).await.is(200));
         answers.insert(format!("may {number} rent"), program.get(&format!("/approval?record={number}")).await.json());
     }
+    answers.insert("budgets".into(), program.get("/budgets").await.is(200));
     answers.insert("spend".into(), program.get("/spend").await.is(200)["totals"].clone());
     answers
 }
@@ -166,6 +173,16 @@ async fn after_random_work_erased_words_are_nowhere_and_nothing_else_has_changed
     let lead = app.person("Lena Roth", &[Role::Lead, Role::Auditor, Role::Admin]).await;
     let reviewer = app.person("Ravi Shah", &[Role::Reviewer]).await;
     let program = Program::of(&app, &lead).await;
+    let policy = in_euros(json!({
+        "rules": [{"name": PASSPHRASE, "when": {"above": "9000000"}, "reviewers": [PEOPLE[1][0]]}],
+        "questions": [{"key": "summary", "text": format!("Has {PERSON} seen {KEY}?"), "when": {"above": "9000000"}, "kind": "text"}],
+        "budgets": [{"team": TEAM, "from": "2027-01-01", "to": "2027-12-31", "amount": "4000000"}],
+    }));
+    program.put("/policy", "*", &policy).await.is(200);
+    assert_eq!(
+        lead.post("/spend/providers", &[("provider", "Provider C"), ("other_provider", TEAM)]).await.status,
+        200
+    );
     let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(28), ..Config::default() });
     let mut numbers = work(&app, &lead, &reviewer, steps().new_tree(&mut runner).unwrap().current()).await;
     app.catch_up().await;
