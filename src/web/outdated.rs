@@ -24,7 +24,8 @@ impl Form {
         self.with(SEEN, seen)
     }
 
-    /// The hidden input that carries those values.
+    /// The hidden input that carries those values. Its form needs `autocomplete="off"`, or Back could put older ticks
+    /// beside newer values here.
     pub fn seen(&self) -> Html {
         #[derive(Template)]
         #[template(ext = "html", source = r#"<input type="hidden" name="{{ SEEN }}" value="{{ seen }}">"#)]

@@ -27,14 +27,16 @@ impl App {
         // The API takes no cookie, so another site has nothing there to borrow.
         let same_site = same_site.with_insecure_bypass(|_, address| address.path().starts_with("/api/"));
         let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2));
-        let router = router
-            .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-            .layer(from_fn_with_state((self.clone(), Arc::<[Rule]>::from(rules)), guard::guard))
+        // The outermost comes first. As one layer, they are boxed and cloned once for a request, and not once each.
+        let layers = (
+            compression.compress_when(SizeAbove::new(1024).and(is_shown_not_saved)),
+            map_response_with_state(self.clone(), headers::add),
             // Outside the guard, which would offer to send a refused form again.
-            .layer(same_site)
-            .layer(map_response_with_state(self.clone(), headers::add))
-            .layer(compression.compress_when(SizeAbove::new(1024).and(is_shown_not_saved)));
-        Ok(operations::observe(self, router).with_state(self.clone()))
+            same_site,
+            from_fn_with_state((self.clone(), Arc::<[Rule]>::from(rules)), guard::guard),
+            DefaultBodyLimit::max(MAX_BODY_BYTES),
+        );
+        Ok(operations::observe(self, router.layer(layers)).with_state(self.clone()))
     }
 }
 

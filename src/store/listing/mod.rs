@@ -20,7 +20,7 @@ use crate::domain::{
     approval_plan::{ApprovalPlan, Round},
     budget::OthersTake,
     calendar::Zone,
-    policy::Policy,
+    policy::{Deal, Policy},
     record::{Decision, Number, ReviewState},
     rental::{DutyKind, Phase},
 };
@@ -52,7 +52,7 @@ pub struct Listed {
     /// Of the approved rows that are not stopped.
     pub first_day: Option<Date>,
     pub next_duty: Option<(DutyKind, Date)>,
-    /// With the amount of the current version, and all that its [`ApprovalPlan`] is made from.
+    /// With the amount of the current version. In review, it also has all that its [`ApprovalPlan`] is made from.
     pub round: Round,
     pub updated_at: OffsetDateTime,
     sort_value: String,
@@ -61,10 +61,12 @@ pub struct Listed {
 const LISTED: &str =
     "id, number, version, title, reference, team, gpus, provider, state, decision, phase, self_approved,
                       window_start, window_end, waits_for, in_state_since, time_zone, first_day, next_duty, next_due,
-                      requested_reviewer, updated_at, deal, authors, writers, signers";
+                      updated_at, deal -> 'amount' AS amount,
+                      CASE state WHEN 'in_review' THEN deal END AS deal, requested_reviewer, authors, writers, signers";
 
 impl FromRow<'_, PgRow> for Listed {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        let state = choice(row.try_get("state")?)?;
         Ok(Self {
             id: row.try_get("id")?,
             number: Number(row.try_get("number")?),
@@ -74,7 +76,7 @@ impl FromRow<'_, PgRow> for Listed {
             team: row.try_get("team")?,
             gpus: row.try_get("gpus")?,
             provider: row.try_get("provider")?,
-            state: choice(row.try_get("state")?)?,
+            state,
             decision: choice(row.try_get("decision")?)?,
             phase: optional_choice(row, "phase")?,
             self_approved: row.try_get("self_approved")?,
@@ -84,7 +86,7 @@ impl FromRow<'_, PgRow> for Listed {
             time_zone: optional_choice(row, "time_zone")?,
             first_day: row.try_get("first_day")?,
             next_duty: optional_choice(row, "next_duty")?.zip(row.try_get::<Option<Date>, _>("next_due")?),
-            round: round(row)?,
+            round: if state == ReviewState::InReview { round(row)? } else { only_amount(row)? },
             updated_at: row.try_get("updated_at")?,
             sort_value: row.try_get("sort_value")?,
         })
@@ -104,6 +106,10 @@ fn round(row: &PgRow) -> sqlx::Result<Round> {
         signers: row.try_get("signers")?,
         requested_reviewer: row.try_get("requested_reviewer")?,
     })
+}
+
+fn only_amount(row: &PgRow) -> sqlx::Result<Round> {
+    Ok(Round { deal: Deal { amount: row.try_get::<Json<_>, _>("amount")?.0, ..Deal::default() }, ..Round::default() })
 }
 
 /// Where a page of a list ended. Paging by key costs the same on the last page as on the first.
@@ -133,7 +139,29 @@ pub struct List {
     pub next: Option<Cursor>,
 }
 
+impl List {
+    fn rounds(&mut self) -> Vec<(Number, &mut Round)> {
+        let in_review = self.items.iter_mut().filter(|item| item.state == ReviewState::InReview);
+        in_review.map(|item| (item.number, &mut item.round)).collect()
+    }
+}
+
 pub async fn list(store: &Store, filter: &Filter, most: usize) -> Result<List> {
+    let mut list = read(store, filter, most).await?;
+    if !list.rounds().is_empty() {
+        inform_rounds(store, &organisation::read(store).await?.policy, list.rounds()).await?;
+    }
+    Ok(list)
+}
+
+/// As [`list`], with a statement less for a caller who has read the policy.
+pub async fn list_under(store: &Store, policy: &Policy, filter: &Filter, most: usize) -> Result<List> {
+    let mut list = read(store, filter, most).await?;
+    inform_rounds(store, policy, list.rounds()).await?;
+    Ok(list)
+}
+
+async fn read(store: &Store, filter: &Filter, most: usize) -> Result<List> {
     let left_out = match filter.next_signer {
         Some(account_id) => waiting_for_others(store, account_id).await?,
         None => Vec::new(),
@@ -156,11 +184,6 @@ pub async fn list(store: &Store, filter: &Filter, most: usize) -> Result<List> {
     let mut items: Vec<Listed> = sql.build_query_as().fetch_all(&store.pool).await?;
     let more = items.len() > most;
     items.truncate(most);
-    let in_review = items.iter_mut().filter(|item| item.state == ReviewState::InReview);
-    let rounds: Vec<_> = in_review.map(|item| (item.number, &mut item.round)).collect();
-    if !rounds.is_empty() {
-        inform_rounds(store, &organisation::read(store).await?.policy, rounds).await?;
-    }
     let next = items.last().filter(|_| more).map(|last| Cursor(last.number.0, last.sort_value.clone()));
     Ok(List { items, next })
 }
@@ -187,7 +210,7 @@ async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>>
 
 /// Under a rule on budgets, who must sign depends on what other records have taken.
 async fn inform_rounds(store: &Store, policy: &Policy, rounds: Vec<(Number, &mut Round)>) -> Result<()> {
-    if policy.has_rule_on_budgets() {
+    if policy.has_rule_on_budgets() && !rounds.is_empty() {
         let numbers: Vec<_> = rounds.iter().map(|(number, _)| *number).collect();
         for ((_, round), others_take) in rounds.into_iter().zip(budgets::others_take_each(store, &numbers).await?) {
             round.others_take = others_take;

@@ -65,7 +65,8 @@ async fn comment(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> 
     }
     let comment = Command::Discussion(discussion::Command { about, text: form.text("text").into() });
     Ok(match viewer.take(number, comment, &mut form).await? {
-        Some(_) => done(&Tab::Discussion.of(&number), "Added your comment."),
+        // Under the same address, Back would put the old text into a new form, which would add it again.
+        Some(_) => done(&format!("{}?added", Tab::Discussion.of(&number)), "Added your comment."),
         None => page(&viewer, &viewer.record(number).await?, &form, &Form::default()).await?.into_response(),
     })
 }

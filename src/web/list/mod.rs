@@ -81,7 +81,7 @@ fn format_count(total: &Total) -> String {
 
 fn read_order(form: &mut Form, filter: Filter) -> Filter {
     let sort = form.read("sort", Kind::Choice(Sort::OPTIONS)).unwrap_or(filter.sort);
-    Filter { sort, is_reversed: form.has("reversed"), after: form.text("after").parse().ok(), ..filter }
+    Filter { sort, is_reversed: form.has("reversed"), after: form.after(), ..filter }
 }
 
 fn read_filter(viewer: &Viewer, form: &mut Form) -> Filter {
@@ -114,7 +114,8 @@ async fn all(viewer: Viewer, mut form: Form) -> Result<Response> {
     {
         return Ok(Redirect::to(&Tab::Overview.of(&number)).into_response());
     }
-    let list = if form.is_valid() { listing::list(store, &filter, PAGE).await? } else { List::default() };
+    let policy = &viewer.organisation.policy;
+    let list = if form.is_valid() { listing::list_under(store, policy, &filter, PAGE).await? } else { List::default() };
     let reviewers = reviewers_for(&viewer, &[&list]).await?;
     let mut teams: Vec<_> = listing::team_names(store).await?.iter().map(|name| Opt::new(name, name)).collect();
     if !teams.is_empty() {
@@ -150,7 +151,7 @@ async fn teams(viewer: Viewer, mut form: Form) -> Result<Page> {
 
 async fn queue(viewer: Viewer, mut query: Form) -> Result<Page> {
     let filter = read_order(&mut query, viewer.queue());
-    let list = listing::list(viewer.store(), &filter, PAGE).await?;
+    let list = listing::list_under(viewer.store(), &viewer.organisation.policy, &filter, PAGE).await?;
     let reviewers = reviewers_for(&viewer, &[&list]).await?;
     let records = Records::new(&viewer, &list.items, &reviewers, "/review").sortable(&query, &filter);
     let records = (!list.items.is_empty()).then_some(records);

@@ -33,6 +33,8 @@ const COLUMNS: [(&str, Option<Sort>, &str); 7] = [
 #[template(path = "list/records.html")]
 pub struct Records<'a> {
     viewer: &'a Viewer,
+    /// In the organisation's zone, which most records share.
+    today: Date,
     items: &'a [Listed],
     reviewers: &'a [Account],
     /// The tab that each opens on.
@@ -66,7 +68,7 @@ pub async fn reviewers_for(viewer: &Viewer, lists: &[&List]) -> Result<Vec<Accou
 
 impl<'a> Records<'a> {
     pub fn new(viewer: &'a Viewer, items: &'a [Listed], reviewers: &'a [Account], tab: &'a str) -> Self {
-        Self { viewer, items, reviewers, tab, sorting: None }
+        Self { viewer, today: viewer.today(), items, reviewers, tab, sorting: None }
     }
 
     pub(super) fn sortable(self, query: &'a Form, filter: &'a Filter) -> Self {
@@ -88,7 +90,8 @@ impl<'a> Records<'a> {
     }
 
     fn today(&self, item: &Listed) -> Date {
-        item.time_zone.unwrap_or(self.viewer.organisation.time_zone).date_at(self.viewer.now)
+        let own_zone = item.time_zone.filter(|zone| *zone != self.viewer.organisation.time_zone);
+        own_zone.map_or(self.today, |zone| zone.date_at(self.viewer.now))
     }
 
     fn tags(&self, item: &Listed) -> Tags {
@@ -115,7 +118,7 @@ impl<'a> Records<'a> {
             return Cell::default();
         }
         let since = self.viewer.organisation.time_zone.date_at(item.in_state_since);
-        let detail = match (item.next_duty, (self.viewer.today() - since).whole_days()) {
+        let detail = match (item.next_duty, (self.today - since).whole_days()) {
             (_, ..=0) if item.state.is_open() => "Since today".into(),
             (_, days) if item.state.is_open() => format!("For {}", format_days(days)),
             (Some((duty, due)), _) => format!("{duty} by {}", format_date(due)),

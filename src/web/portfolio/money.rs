@@ -112,7 +112,7 @@ pub async fn records(viewer: Viewer, Path(currency): Path<Currency>, query: Form
         (_, Some(from)) => (format!("{currency} from {}", format_month(from)), (from, None)),
         _ => return Err(Error::NotFound),
     };
-    let after = query.text("after").parse().ok();
+    let after = query.after();
     let mut records =
         portfolio::spenders(viewer.store(), viewer.conversion(), currency, months, after, PAGE + 1).await?;
     let pager = Pager::cut(&query, &mut records, |part| part.number);

@@ -64,7 +64,7 @@ pub async fn records(viewer: Viewer, Path(axis): Path<String>, query: Form) -> R
     let axis: Axis = axis.parse().map_err(|_| Error::NotFound)?;
     let currency: Currency = query.text("currency").parse().map_err(|_| Error::NotFound)?;
     let name = query.text("name");
-    let after = query.text("after").parse().ok();
+    let after = query.after();
     let mut records =
         shares::records(viewer.store(), viewer.conversion(), axis, name, currency.code(), after, PAGE + 1).await?;
     let pager = Pager::cut(&query, &mut records, |part| part.number);

@@ -217,41 +217,40 @@ async fn rental(tour: &Tour) {
         ("Amount for GPUs", "4000"),
         ("Currency", "USD"),
     ];
-    tour.take_once(lead, "/spend/invoice", "Add the invoice", ("Amount for GPUs", "much"), &invoice).await;
+    tour.browser.goto("/spend/invoice").await;
+    tour.browser.fill("The invoice", proof[1].1).await;
+    tour.browser.click("Continue").await;
+    let address = tour.browser.client.current_url().await.unwrap();
+    tour.take_once(lead, address.path(), "Add the invoice", ("Amount for GPUs", "much"), &invoice).await;
 }
 
-async fn tour(javascript: JavaScript, cache: BackCache) {
-    for came in [Came::ByGet, Came::ByPost] {
-        let app = app_with_local_webhooks().await;
-        let browser = Browser::open_with(&app.app.public_url, javascript, cache).await;
-        let tour = Tour { app, browser, came };
-        review(&tour).await;
-        rental(&tour).await;
-        settings(&tour).await;
-        tour.app.assert_verified();
+async fn in_every_browser(forms: impl AsyncFn(&Tour)) {
+    for javascript in [JavaScript::Off, JavaScript::On] {
+        for cache in [BackCache::Off, BackCache::On] {
+            for came in [Came::ByPost, Came::ByGet] {
+                println!("JavaScript {javascript:?}, cache {cache:?}, {came:?}");
+                let app = app_with_local_webhooks().await;
+                let browser = Browser::open_with(&app.app.public_url, javascript, cache).await;
+                forms(&Tour { app, browser, came }).await;
+            }
+        }
     }
 }
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn with_javascript_and_with_the_cache() {
-    tour(JavaScript::On, BackCache::On).await;
+async fn the_forms_of_a_review() {
+    in_every_browser(review).await;
 }
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn with_javascript_and_without_the_cache() {
-    tour(JavaScript::On, BackCache::Off).await;
+async fn the_forms_of_a_rental() {
+    in_every_browser(rental).await;
 }
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
-async fn without_javascript_and_with_the_cache() {
-    tour(JavaScript::Off, BackCache::On).await;
-}
-
-#[tokio::test]
-#[ignore = "needs Chromium"]
-async fn without_javascript_and_without_the_cache() {
-    tour(JavaScript::Off, BackCache::Off).await;
+async fn the_forms_of_settings() {
+    in_every_browser(settings).await;
 }
