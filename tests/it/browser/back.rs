@@ -78,7 +78,13 @@ impl Tour {
         self.send_and_go_back(who, address, button, mistake, first).await;
         self.enter(&[second]).await;
         self.browser.click(button).await;
-        if self.browser.text().await.contains("after you opened the form") {
+        let is_asked = async || self.browser.text().await.contains("after you opened the form");
+        if !is_asked().await && self.browser.text().await.contains("There is a problem") {
+            assert_eq!(self.came, Came::ByPost, "only that page comes back with the mistake in it");
+            self.enter(first).await;
+            self.browser.click(button).await;
+        }
+        if is_asked().await {
             self.browser.click(button).await;
         }
     }
@@ -224,33 +230,36 @@ async fn rental(tour: &Tour) {
     tour.take_once(lead, address.path(), "Add the invoice", ("Amount for GPUs", "much"), &invoice).await;
 }
 
-async fn in_every_browser(forms: impl AsyncFn(&Tour)) {
-    for javascript in [JavaScript::Off, JavaScript::On] {
-        for cache in [BackCache::Off, BackCache::On] {
-            for came in [Came::ByPost, Came::ByGet] {
-                println!("JavaScript {javascript:?}, cache {cache:?}, {came:?}");
-                let app = app_with_local_webhooks().await;
-                let browser = Browser::open_with(&app.app.public_url, javascript, cache).await;
-                forms(&Tour { app, browser, came }).await;
-            }
-        }
+async fn tour(forms: impl AsyncFn(&Tour), javascript: JavaScript, cache: BackCache) {
+    for came in [Came::ByPost, Came::ByGet] {
+        println!("{came:?}");
+        let app = app_with_local_webhooks().await;
+        let browser = Browser::open_with(&app.app.public_url, javascript, cache).await;
+        forms(&Tour { app, browser, came }).await;
     }
 }
 
-#[tokio::test]
-#[ignore = "needs Chromium"]
-async fn the_forms_of_a_review() {
-    in_every_browser(review).await;
+macro_rules! tests {
+    ($($name:ident: $forms:ident, $javascript:ident, $cache:ident;)+) => {$(
+        #[tokio::test]
+        #[ignore = "needs Chromium"]
+        async fn $name() {
+            tour($forms, JavaScript::$javascript, BackCache::$cache).await;
+        }
+    )+};
 }
 
-#[tokio::test]
-#[ignore = "needs Chromium"]
-async fn the_forms_of_a_rental() {
-    in_every_browser(rental).await;
-}
-
-#[tokio::test]
-#[ignore = "needs Chromium"]
-async fn the_forms_of_settings() {
-    in_every_browser(settings).await;
+tests! {
+    review_with_javascript_with_the_cache: review, On, On;
+    review_with_javascript_without_the_cache: review, On, Off;
+    review_without_javascript_with_the_cache: review, Off, On;
+    review_without_javascript_without_the_cache: review, Off, Off;
+    rental_with_javascript_with_the_cache: rental, On, On;
+    rental_with_javascript_without_the_cache: rental, On, Off;
+    rental_without_javascript_with_the_cache: rental, Off, On;
+    rental_without_javascript_without_the_cache: rental, Off, Off;
+    settings_with_javascript_with_the_cache: settings, On, On;
+    settings_with_javascript_without_the_cache: settings, On, Off;
+    settings_without_javascript_with_the_cache: settings, Off, On;
+    settings_without_javascript_without_the_cache: settings, Off, Off;
 }
