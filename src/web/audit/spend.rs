@@ -71,7 +71,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         }
         let mut books = Books::at(&snapshot).await?;
         report = books.report(report.period).await?;
-        let after = form.text("after").parse().unwrap_or(Number(0));
+        let after = form.after().unwrap_or(Number(0));
         rentals = page_of_rentals(&snapshot, &selection, &books, &report, after).await?;
     }
     let pager = Pager::cut(&form, &mut rentals, |last| last.number);

@@ -91,7 +91,7 @@ pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page>
 
     let query = form.query();
     let count = record.content.rows.len();
-    let first = query.text("after").parse().unwrap_or(0).min(count);
+    let first = query.position().min(count);
     let end = count.min(first + ROWS_ON_PAGE);
     let body = Overview {
         viewer,

@@ -45,7 +45,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
     let mut books = Books::now(viewer.store()).await?;
     let report = if form.is_valid() { books.report(period).await? } else { Report::new(period, None) };
 
-    let after: usize = form.text("after").parse().unwrap_or(0);
+    let after = form.position();
     let mut uncovered: Vec<_> =
         report.uncovered().into_iter().filter(|group| !group.is_signed()).skip(after).take(PAGE + 1).collect();
     let pager = Pager::cut(&form, &mut uncovered, |_| after + PAGE);
