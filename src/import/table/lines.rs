@@ -1,15 +1,12 @@
 //! The numbered lines of a text, whether they end in LF, CRLF or a bare CR.
 
-use std::{
-    io::{self, BufRead, BufReader, Read},
-    mem,
-};
+use std::io::Read;
 
-use encoding_rs::Encoding;
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs::{Decoder, Encoding};
 
 use crate::import::Unusable;
 
+const CHUNK_BYTES: u64 = 64 << 10;
 const MAX_LINE_BYTES: usize = 8 << 20;
 /// The most lines that one row may run over.
 const MAX_LINES: usize = 20_000;
@@ -32,7 +29,14 @@ impl TextLine {
 }
 
 pub struct Lines<'a> {
-    source: BufReader<DecodeReaderBytes<Box<dyn Read + 'a>, Vec<u8>>>,
+    source: Box<dyn Read + 'a>,
+    /// None once the source has ended.
+    decoder: Option<Decoder>,
+    /// The last chunk, as it was read and as text, and how much of the text has been given out.
+    bytes: Vec<u8>,
+    text: String,
+    position: usize,
+    has_replaced_bytes: bool,
     /// The lines so far in which bytes had to be replaced.
     pub garbled: usize,
     number: u32,
@@ -45,9 +49,19 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a, encoding: &'static Encoding) -> Self {
-        let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(Box::new(source) as Box<dyn Read>);
-        let source = BufReader::with_capacity(128 << 10, text);
-        Self { source, garbled: 0, number: 0, after_cr: false, put_back: Vec::new(), allowance: 1 << 26 }
+        Self {
+            source: Box::new(source),
+            decoder: Some(encoding.new_decoder()),
+            bytes: Vec::new(),
+            text: String::new(),
+            position: 0,
+            has_replaced_bytes: false,
+            garbled: 0,
+            number: 0,
+            after_cr: false,
+            put_back: Vec::new(),
+            allowance: 1 << 26,
+        }
     }
 
     /// Reads the next line into the memory of the last. False at the end.
@@ -57,19 +71,17 @@ impl<'a> Lines<'a> {
             return Ok(true);
         }
         line.break_before = self.finish_break()?;
-        let mut bytes = mem::take(&mut line.text).into_bytes();
-        bytes.clear();
-        if !self.read_to_break(&mut bytes)? {
+        line.text.clear();
+        if !self.read_to_break(&mut line.text)? {
             return Ok(false);
         }
         // Joined files have a byte-order mark at the start of each part.
-        if bytes.starts_with("\u{FEFF}".as_bytes()) {
-            bytes.drain(..3);
+        if line.text.starts_with('\u{FEFF}') {
+            line.text.remove(0);
         }
         self.number += 1;
         line.number = self.number;
-        line.text = String::from_utf8(bytes).map_err(io::Error::other)?;
-        self.garbled += usize::from(!line.text.is_ascii() && line.text.contains(char::REPLACEMENT_CHARACTER));
+        self.garbled += usize::from(self.has_replaced_bytes && line.text.contains(char::REPLACEMENT_CHARACTER));
         self.allowance += MAX_LOOKS * line.weight();
         Ok(true)
     }
@@ -96,36 +108,47 @@ impl<'a> Lines<'a> {
         Ok(())
     }
 
+    /// The text that has not been given out yet. Empty at the end.
+    fn ahead(&mut self) -> Result<&str, Unusable> {
+        while self.position == self.text.len()
+            && let Some(decoder) = &mut self.decoder
+        {
+            self.bytes.clear();
+            let is_last = self.source.by_ref().take(CHUNK_BYTES).read_to_end(&mut self.bytes)? == 0;
+            self.text.clear();
+            self.text.reserve(decoder.max_utf8_buffer_length(self.bytes.len()).unwrap_or_default());
+            let (_, _, has_replaced_bytes) = decoder.decode_to_string(&self.bytes, &mut self.text, is_last);
+            self.has_replaced_bytes |= has_replaced_bytes;
+            self.position = 0;
+            self.decoder.take_if(|_| is_last);
+        }
+        Ok(&self.text[self.position..])
+    }
+
     fn finish_break(&mut self) -> Result<&'static str, Unusable> {
-        if !mem::take(&mut self.after_cr) {
+        if !std::mem::take(&mut self.after_cr) {
             return Ok("\n");
         }
-        let has_lf = self.source.fill_buf()?.first() == Some(&b'\n');
-        self.source.consume(has_lf.into());
+        let has_lf = self.ahead()?.starts_with('\n');
+        self.position += usize::from(has_lf);
         Ok(if has_lf { "\r\n" } else { "\r" })
     }
 
-    fn read_to_break(&mut self, bytes: &mut Vec<u8>) -> Result<bool, Unusable> {
+    fn read_to_break(&mut self, text: &mut String) -> Result<bool, Unusable> {
         loop {
-            let ahead = self.source.fill_buf()?;
-            let end = memchr::memchr2(b'\n', b'\r', ahead);
-            if bytes.len() + end.unwrap_or(ahead.len()) > MAX_LINE_BYTES {
-                let line = self.number + 1;
-                let most = MAX_LINE_BYTES >> 20;
+            let ahead = self.ahead()?;
+            let end = memchr::memchr2(b'\n', b'\r', ahead.as_bytes());
+            let length = end.unwrap_or(ahead.len());
+            text.push_str(&ahead[..length]);
+            self.after_cr = ahead[length..].starts_with('\r');
+            self.position += length + usize::from(end.is_some());
+            if text.len() > MAX_LINE_BYTES {
+                let (line, most) = (self.number + 1, MAX_LINE_BYTES >> 20);
                 return Err(Unusable::because(format!("Line {line} is longer than {most} MB, so this is no table")));
             }
-            if let Some(at) = end {
-                bytes.extend_from_slice(&ahead[..at]);
-                self.after_cr = ahead[at] == b'\r';
-                self.source.consume(at + 1);
-                return Ok(true);
+            if end.is_some() || length == 0 {
+                return Ok(end.is_some() || !text.is_empty());
             }
-            let length = ahead.len();
-            if length == 0 {
-                return Ok(!bytes.is_empty());
-            }
-            bytes.extend_from_slice(ahead);
-            self.source.consume(length);
         }
     }
 }

@@ -38,10 +38,12 @@ impl Row {
     }
 
     /// A cell with the spaces around it.
+    #[inline]
     pub fn as_written(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| &self.text[cell.start as usize..cell.end as usize])
     }
 
+    #[inline]
     pub fn get(&self, column: usize) -> &str {
         match self.as_written(column) {
             // Nearly every cell of a large file, and far cheaper to tell than to trim.
@@ -61,10 +63,12 @@ impl Row {
     }
 
     /// Nothing, for a column that the file does not have.
+    #[inline]
     pub fn get_any(&self, column: Option<usize>) -> &str {
         column.map_or("", |column| self.get(column))
     }
 
+    #[inline]
     pub fn cell(&self, column: usize) -> Cell<'_> {
         Cell {
             text: self.get(column),

@@ -133,6 +133,9 @@ fn read_table(
     tally.begin(&table);
     let columns = Columns::of(table.header()).without(&tally.options.ignored_columns);
     let (format, mut reader) = recognise(&columns, tally, sums)?;
+    if format == Format::Sacct {
+        tally.runs.expect(part.size / sacct::USUAL_LINE_BYTES);
+    }
     let mut report = table.scan(|row| reader.take(row, tally))?;
     let finished = reader.finish(tally);
     if sums.must_start_again(tally)? {

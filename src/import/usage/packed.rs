@@ -95,7 +95,8 @@ pub fn set_aside_for_peak(runs: &mut [PackedRun], stretches: &[Range<i64>]) -> i
 /// At equal times, ends come first. The runs are in the order of their starts.
 pub fn peak(runs: &[PackedRun]) -> i128 {
     let lasting = || runs.iter().filter(|run| run.held > 0);
-    let mut ends: Vec<_> = lasting().map(|run| (run.start + i64::from(run.held), run.billionths)).collect();
+    let mut ends = Vec::with_capacity(runs.len());
+    ends.extend(lasting().map(|run| (run.start + i64::from(run.held), run.billionths)));
     ends.sort_unstable_by_key(|&(end, _)| end);
     let mut ends = ends.into_iter().peekable();
     let mut starts = lasting().peekable();

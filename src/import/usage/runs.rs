@@ -3,7 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::HashSet,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, Hash},
     ops::Range,
 };
 
@@ -26,6 +26,7 @@ pub const PLAUSIBLE: Range<i64> = 631_152_000..4_102_444_800;
 /// The start of a run whose time is not known.
 pub const UNDATED: i64 = 0;
 pub const MAX_RUNS: usize = 10_000_000;
+const MAX_EXPECTED_RUNS: u64 = 2_000_000;
 const LONGEST_YEARS: i64 = 5;
 const LARGEST_JOBS: usize = 10;
 const BILLION: i64 = 1_000_000_000;
@@ -74,8 +75,8 @@ pub struct Runs {
     inserted_seconds: i64,
     /// The hours of each night among which the clocks repeated one. Jobs within them may not have run together.
     repeated_hours: Vec<Range<i64>>,
-    /// An identity is a job, which cannot overlap itself even within one file.
-    pub has_one_run_at_a_time: bool,
+    /// Even within one file, as joined exports of sacct do.
+    pub may_list_a_job_twice: bool,
     kept: Vec<PackedRun>,
     pub largest: Vec<Job>,
 }
@@ -121,10 +122,15 @@ impl Runs {
             period: from..to,
             inserted_seconds: 0,
             repeated_hours: Vec::new(),
-            has_one_run_at_a_time: false,
+            may_list_a_job_twice: false,
             kept: Vec::new(),
             largest: Vec::new(),
         }
+    }
+
+    /// A list that grows is copied again and again, which for a million runs is a tenth of the time.
+    pub fn expect(&mut self, runs: u64) {
+        self.kept.reserve(runs.min(MAX_EXPECTED_RUNS) as usize);
     }
 
     pub fn covers(&self, time: i64) -> bool {
@@ -223,8 +229,8 @@ impl Runs {
             }
             repeats
         });
-        if self.has_one_run_at_a_time || self.part > 0 {
-            trim_overlaps(&mut runs, self.has_one_run_at_a_time, &mut repeated);
+        if self.may_list_a_job_twice || self.part > 0 {
+            trim_overlaps(&mut runs, self.may_list_a_job_twice, &mut repeated);
         }
         let first_dated = runs.partition_point(|run| run.start <= UNDATED);
         let (undated, runs) = runs.split_at_mut(first_dated);
@@ -259,9 +265,7 @@ impl Runs {
 }
 
 pub fn fingerprint(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 fn in_billionths(gpus: Decimal) -> Option<i64> {

@@ -24,6 +24,8 @@ use crate::{
 pub const COMMAND: &str =
     "sacct -a -X -D -P -T -S FROM -E TO -o JobID,JobName,Account,State,Submit,Start,End,ElapsedRaw,AllocTRES";
 
+pub const USUAL_LINE_BYTES: u64 = 120;
+
 pub struct Sacct {
     id: usize,
     start: Option<usize>,
@@ -39,6 +41,7 @@ pub struct Sacct {
     cluster: Option<usize>,
     seen: Seen,
     shares: Shares,
+    last_id: String,
 }
 
 /// How many jobs there were of each kind.
@@ -89,6 +92,7 @@ impl Sacct {
             cluster: column("cluster"),
             seen: Seen::default(),
             shares: Shares::default(),
+            last_id: String::new(),
         };
         if export.elapsed.or(export.elapsed_raw).or(export.start.and(export.end)).is_none() {
             return Err(refuse("has neither Elapsed nor both Start and End"));
@@ -156,6 +160,7 @@ fn cut_off(row: &Row, column: usize, tally: &Tally<'_>) -> Unused {
     Unused::Unreadable { column: Some(tally.header.get(column).into()), reason }
 }
 
+#[inline]
 fn time(row: &Row, column: Option<usize>, tally: &mut Tally<'_>) -> Result<Option<i64>, Unused> {
     column.filter(|&column| !is_null(row.get(column))).map(|column| tally.time(row, column)).transpose()
 }
@@ -211,13 +216,15 @@ impl Reader for Sacct {
             None => Run::undated(row.line, seconds, gpus).identified_by(row.iter().collect::<Vec<_>>()),
         };
         tally.runs.add_job(Run { seconds, failed: has_failed(row.get_any(self.state)), ..run }, id, name)?;
+        // One export lists its jobs in order, and only a list that goes back can have one twice.
+        tally.runs.may_list_a_job_twice |= (id.len(), id) <= (self.last_id.len(), &self.last_id);
+        id.clone_into(&mut self.last_id);
         self.seen.running += usize::from(self.end.is_some() && end.is_none());
         Ok(())
     }
 
     fn finish(self: Box<Self>, tally: &mut Tally<'_>) -> Result<(), Unusable> {
         tally.knows_failures |= self.state.is_some();
-        tally.runs.has_one_run_at_a_time = true;
         let Tally { notes, options, .. } = tally;
         let seen = &self.seen;
         if self.is_undated() {

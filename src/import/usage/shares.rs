@@ -22,9 +22,12 @@ pub struct Shares {
 }
 
 /// The GPUs of an allocation, with its shares if a person has said how many make one.
+#[inline]
 pub fn gpus_of(allocation: &Allocation, options: &Options) -> Decimal {
-    let shared = options.shares_per_gpu.and_then(|per_gpu| Decimal::from(allocation.shares).checked_div(per_gpu));
-    shared.map_or(allocation.gpus(), |shared| allocation.gpus() + shared)
+    match options.shares_per_gpu {
+        Some(per_gpu) => allocation.gpus() + Decimal::from(allocation.shares).checked_div(per_gpu).unwrap_or_default(),
+        None => allocation.gpus(),
+    }
 }
 
 impl Shares {

@@ -113,10 +113,12 @@ impl<'a> Tally<'a> {
     }
 
     /// In seconds from 1970.
+    #[inline]
     pub fn time(&mut self, row: &Row, when: impl Into<When>) -> Result<i64, Unused> {
         self.stamp(row, when.into()).map(Timestamp::seconds)
     }
 
+    #[inline]
     pub fn stamp(&mut self, row: &Row, When { date, clock }: When) -> Result<Timestamp, Unused> {
         let day = self.dates.read(row.cell(date)).ok_or_else(|| self.header.bad_cell(row, date, "a date or a time"))?;
         let stamp = match clock {

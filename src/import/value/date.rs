@@ -81,8 +81,14 @@ impl Dates {
         Self(Spelling::new(told.map(|order| order as usize), None))
     }
 
+    #[inline]
     pub fn read(&mut self, cell: Cell<'_>) -> Option<Timestamp> {
-        iso(cell.text.as_bytes()).or_else(|| from_number(cell.text)).or_else(|| {
+        iso(cell.text.as_bytes()).or_else(|| self.read_any(cell))
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, cell: Cell<'_>) -> Option<Timestamp> {
+        from_number(cell.text).or_else(|| {
             // Nobody who writes 3.11.2017 means March.
             if cell.text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.') {
                 self.0.usual = Some(DateOrder::DayFirst as usize);
@@ -110,6 +116,7 @@ pub fn is_date(text: &str) -> bool {
 }
 
 /// `2025-09-12T14:06:12`, which is nearly every time in a large file.
+#[inline]
 fn iso(text: &[u8]) -> Option<Timestamp> {
     let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b'T' | b' ', h1, h2, b':', n1, n2, b':', s1, s2, ref zone @ ..] =
         text
@@ -223,6 +230,7 @@ pub(super) fn month_called(word: &str) -> Option<u32> {
     months.next().filter(|_| months.next().is_none()).map(|(month, _)| month)
 }
 
+#[inline]
 fn day(year: u32, month: u32, day: u32) -> Option<Timestamp> {
     let month = Month::try_from(u8::try_from(month).ok()?).ok()?;
     Date::from_calendar_date(year.try_into().ok()?, month, day.try_into().ok()?).ok().map(Timestamp::start_of)
