@@ -15,7 +15,10 @@ use super::{
 use crate::{
     domain::{
         calendar::{Moment, read_date},
-        cost::sizing::{self, Rates, Sizing},
+        cost::{
+            sizing::{self, Rates, Sizing},
+            words::hours,
+        },
         number::{format_number, format_rounded, read_typed},
         text::count,
     },
@@ -170,8 +173,8 @@ fn is_undated(usage: &Usage) -> bool {
 
 /// All that the reader assumed or doubts, with the flags that settle it.
 fn notes(usage: &Usage) -> Vec<String> {
-    let unknown = usage.bill.unknown_types.iter().map(|(name, hours)| {
-        let hours = format_rounded(*hours, 2);
+    let unknown = usage.bill.unknown_types.iter().map(|(name, unknown)| {
+        let hours = hours(*unknown);
         format!("Not counted: {hours} hours of {name}. Give its GPUs with --instance-gpus \"{name}=N\"")
     });
     usage.notes.iter().cloned().chain(usage.open_period.iter().map(ToString::to_string)).chain(unknown).collect()
@@ -221,7 +224,6 @@ fn as_json(usage: &Usage, sizing: Option<Sizing>) -> Value {
 
 fn describe(usage: &Usage, sizing: Option<Sizing>, out: &mut impl Write) -> io::Result<()> {
     let Usage { load, bill, .. } = usage;
-    let hours = |hours| format_rounded(hours, 2);
     let percent = |share: Decimal| format!("{}%", format_rounded(share.saturating_mul(Decimal::ONE_HUNDRED), 1));
     let mut line = |label: &str, text: String| writeln!(out, "{label:<16}{}", table_file::printable(&text));
     line("Read as", usage.format.to_string())?;
@@ -250,7 +252,8 @@ fn describe(usage: &Usage, sizing: Option<Sizing>, out: &mut impl Write) -> io::
             "Best to reserve",
             format!("{}: {used} GPU-hours used, {idle} idle, {burst} in bursts", count(base.base_gpus as usize, "GPU")),
         )?;
-        let [cost, on_demand, reserved] = [base.cost, base.all_on_demand, base.all_reserved].map(hours);
+        let [cost, on_demand, reserved] =
+            [base.cost, base.all_on_demand, base.all_reserved].map(|money| format_rounded(money, 2));
         line("At that size", format!("{cost}, against {on_demand} all on demand and {reserved} all reserved"))?;
     }
     for note in notes(usage) {

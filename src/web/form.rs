@@ -211,6 +211,16 @@ impl Form {
         })
     }
 
+    /// None if it was left empty.
+    pub fn optional(&self, name: &str) -> Option<String> {
+        Some(self.text(name).trim().to_owned()).filter(|typed| !typed.is_empty())
+    }
+
+    /// As [`Self::read`], for a value that is no kind of field.
+    pub fn read_with<T>(&mut self, name: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+        read(&self.optional(name)?).map_err(|message| self.add_error(name, message)).ok()
+    }
+
     /// The day on which the form was made, if it says.
     pub fn made_on(&self) -> Option<Date> {
         calendar::read_date(self.text("today")).ok()

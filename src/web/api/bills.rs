@@ -28,8 +28,7 @@ use crate::{
     web::{
         Error, Result, Viewer,
         spend::export,
-        upload::{bare_export, bare_file},
-        usage::file::run_blocking,
+        upload::{bare_export, bare_file, kept::run_blocking},
     },
 };
 

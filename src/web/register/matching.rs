@@ -15,7 +15,7 @@ use crate::{
     web::{
         Form, Page, Viewer,
         input::Opt,
-        usage::file::{self, HiddenInputs},
+        upload::{HiddenInputs, encodings},
     },
 };
 
@@ -34,7 +34,7 @@ impl Matching<'_> {
 
     /// None unless the file was read as something other than UTF-8, or may have been.
     fn encodings(&self) -> Option<Vec<Opt>> {
-        file::encodings(self.form, &self.upload.register.report)
+        encodings(self.form, &self.upload.register.report)
     }
 
     fn lacks_titles(&self) -> bool {

@@ -5,7 +5,6 @@ mod matching;
 mod preview;
 mod upload;
 
-use askama::Template;
 use axum::{
     extract::{Path, Request},
     http::header,
@@ -13,24 +12,18 @@ use axum::{
 };
 use uuid::Uuid;
 
-use self::{
-    frame::{START, format_count, page},
-    upload::Parsed,
+use self::{frame::START, upload::Registers};
+use super::{
+    Error, Form, Page, Result, Routes, Viewer, done,
+    upload::{Flow, Stop},
 };
-use super::{Error, Form, Page, Result, Routes, Viewer, done, usage::file};
-use crate::{
-    domain::{access::Permission, calendar::Zone},
-    export::AnnotatedRegister,
-    import::register::{MAX_BYTES, MAX_ROWS},
-    importer,
-    store::imports::registers::{self, RegisterSummary},
-};
+use crate::{domain::access::Permission, export::AnnotatedRegister, importer};
 
 pub fn routes() -> Routes {
     let lead = Permission::Write;
     Routes::default()
-        .get(START, lead, start)
-        .upload(START, lead, file::request_limit(MAX_BYTES), receive)
+        .get(START, lead, async |viewer: Viewer| Registers.start_page(&viewer, &Form::default()).await)
+        .upload(START, lead, Registers::REQUEST_LIMIT, receive)
         .get("/register/{upload}", lead, show_matching)
         .slow()
         .get("/register/{upload}/preview", lead, show_preview)
@@ -41,64 +34,32 @@ pub fn routes() -> Routes {
         .slow()
 }
 
-#[derive(Template)]
-#[template(path = "register/start.html")]
-struct Start<'a> {
-    chooser: file::Chooser<'a>,
-    registers: Vec<RegisterSummary>,
-    zone: Zone,
-    max_rows: String,
-}
-
-async fn start_page(viewer: &Viewer, form: &Form) -> Result<Page> {
-    let chooser = file::Chooser { form, address: START.into(), label: "Register", max_bytes: MAX_BYTES };
-    let body = Start {
-        chooser,
-        registers: registers::list(viewer.store()).await?,
-        zone: viewer.organisation.time_zone,
-        max_rows: format_count(MAX_ROWS),
-    };
-    Ok(page(viewer, "Import a register", &body).with_form(form))
-}
-
-async fn start(viewer: Viewer) -> Result<Page> {
-    start_page(&viewer, &Form::default()).await
-}
-
 async fn receive(viewer: Viewer, request: Request) -> Result<Response> {
-    let mut form = Form::default();
-    match form.take_errors(file::receive(&viewer, request, MAX_BYTES, START).await)? {
-        Some(onward) => Ok(onward),
-        None => Ok(start_page(&viewer, &form).await?.into_response()),
-    }
+    Registers.receive(&viewer, request).await
 }
 
-async fn show_matching(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page> {
-    match upload::parse(&viewer, id, &mut form).await? {
-        Parsed::Register(upload) if upload.register.is_our_own() => preview::page(&viewer, &upload, &form).await,
-        Parsed::Register(upload) => Ok(matching::page(&viewer, &upload, form)),
-        Parsed::Stopped(page) => Ok(*page),
-    }
-}
-
-async fn show_preview(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page> {
-    let upload = match upload::parse(&viewer, id, &mut form).await? {
-        Parsed::Register(upload) => upload,
-        Parsed::Stopped(page) => return Ok(*page),
-    };
-    matching::report_clashes(&upload.register, &mut form);
-    match form.is_valid() {
-        true => preview::page(&viewer, &upload, &form).await,
+async fn show_matching(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page, Stop> {
+    let upload = upload::parse(&viewer, id, &mut form).await?;
+    match upload.register.is_our_own() {
+        true => Ok(preview::page(&viewer, &upload, &form).await?),
         false => Ok(matching::page(&viewer, &upload, form)),
     }
 }
 
-async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
-    let upload = match upload::parse(&viewer, id, &mut form).await? {
-        Parsed::Register(upload) if form.is_valid() => upload,
-        Parsed::Register(upload) => return Ok(matching::page(&viewer, &upload, form).into_response()),
-        Parsed::Stopped(page) => return Ok(page.into_response()),
-    };
+async fn show_preview(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page, Stop> {
+    let upload = upload::parse(&viewer, id, &mut form).await?;
+    matching::report_clashes(&upload.register, &mut form);
+    match form.is_valid() {
+        true => Ok(preview::page(&viewer, &upload, &form).await?),
+        false => Ok(matching::page(&viewer, &upload, form)),
+    }
+}
+
+async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response, Stop> {
+    let upload = upload::parse(&viewer, id, &mut form).await?;
+    if !form.is_valid() {
+        return Ok(matching::page(&viewer, &upload, form).into_response());
+    }
     let answers = preview::answers(&mut form);
     if !form.is_valid() {
         return Ok(preview::page(&viewer, &upload, &form).await?.into_response());

@@ -20,7 +20,7 @@ use crate::{
     web::{
         Form, Page, Result, Viewer,
         changes::Changes,
-        usage::file::{self, HiddenInputs, ImportReportView},
+        upload::{HiddenInputs, ImportReportView, kept},
     },
 };
 
@@ -92,7 +92,7 @@ pub async fn page(viewer: &Viewer, upload: &ParsedUpload, form: &Form) -> Result
     let plan = importer::preview(viewer.store(), &upload.register).await?;
     let register = Arc::clone(&upload.register);
     let today = viewer.today();
-    let (plan, items) = file::run_blocking(move || {
+    let (plan, items) = kept::run_blocking(move || {
         let new = register.rows.iter().zip(&plan.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::New));
         let items = plan::progress(new.map(|(row, _)| &row.draft), today);
         (plan, items)

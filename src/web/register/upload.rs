@@ -2,15 +2,19 @@
 
 use std::{str::FromStr, sync::Arc};
 
+use askama::Template;
 use uuid::Uuid;
 
-use super::frame::{START, page};
+use super::frame::{START, format_count, page};
 use crate::{
-    import::register::{Column, ColumnAmbiguity, ImportMapping, RawRegister, Register, Target},
-    store::imports::registers,
+    domain::calendar::Zone,
+    import::register::{
+        Column, ColumnAmbiguity, ImportMapping, MAX_BYTES, MAX_ROWS, Matches, RawRegister, Register, Target,
+    },
+    store::imports::registers::{self, RegisterSummary},
     web::{
         Form, Page, Result, Viewer,
-        usage::file::{self, ImportErrorPage, given},
+        upload::{Chooser, Flow, Stop, kept},
     },
 };
 
@@ -23,10 +27,35 @@ pub struct ParsedUpload {
     pub is_remembered: bool,
 }
 
-pub enum Parsed {
-    Register(ParsedUpload),
-    /// Asks a question about the file, or says why it cannot be read.
-    Stopped(Box<Page>),
+pub struct Registers;
+
+#[derive(Template)]
+#[template(path = "register/start.html")]
+struct Start<'a> {
+    chooser: Chooser<'a>,
+    registers: Vec<RegisterSummary>,
+    zone: Zone,
+    max_rows: String,
+}
+
+impl Flow for Registers {
+    const MAX_BYTES: u64 = MAX_BYTES;
+
+    fn address(&self) -> String {
+        START.into()
+    }
+
+    fn page(&self, viewer: &Viewer, body: &impl Template) -> Page {
+        page(viewer, "Import a register", body)
+    }
+
+    async fn start_page(&self, viewer: &Viewer, form: &Form) -> Result<Page> {
+        let registers = registers::list(viewer.store()).await?;
+        let (zone, max_rows) = (viewer.organisation.time_zone, format_count(MAX_ROWS));
+        Ok(self
+            .page(viewer, &Start { chooser: self.chooser("Register", form), registers, zone, max_rows })
+            .with_form(form))
+    }
 }
 
 /// The name of the input that holds a column's field.
@@ -34,35 +63,28 @@ pub fn column_input(column: usize) -> String {
     format!("column.{column}")
 }
 
-pub async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Parsed> {
-    let layout = file::layout(form);
-    let mut told =
-        ImportMapping { date_order: layout.date_order, decimal_mark: layout.decimal_mark, ..ImportMapping::default() };
-    told.repeated_total = given(form, "repeated-total", FromStr::from_str);
-    told.makes_titles = form.has(&column_input(0)).then(|| form.has("make-titles"));
-    let (name, raw) = file::read(viewer, id, move |file| RawRegister::read(file, &layout)).await?;
-    let cause = match raw {
-        Ok(raw) => {
-            for (at, heading) in raw.headings().into_iter().enumerate() {
-                if form.has(&column_input(at)) {
-                    told.matches.insert(heading, given(form, &column_input(at), Target::from_str));
-                }
-            }
-            let remembered = registers::mapping(viewer.store(), &raw.signature()).await?;
-            let is_remembered = remembered.is_some() && told.matches.is_empty();
-            let header_line = raw.header_line;
-            let told = told.over(remembered.unwrap_or_default());
-            match file::run_blocking(move || raw.register(&told).map(Arc::new)).await? {
-                Ok(register) => {
-                    return Ok(Parsed::Register(ParsedUpload { id, name, register, header_line, is_remembered }));
-                }
-                Err(cause) => cause,
-            }
-        }
-        Err(cause) => cause,
+pub async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<ParsedUpload, Stop> {
+    let reader_for = |_: &mut Form, layout| move |_: &str, mut file| RawRegister::read(&mut file, &layout);
+    let (name, raw) = Registers.read(viewer, id, form, reader_for).await?;
+    let mut told = ImportMapping {
+        matches: Matches::new(),
+        date_order: form.read_with("date-order", FromStr::from_str),
+        decimal_mark: form.read_with("decimal-mark", FromStr::from_str),
+        repeated_total: form.read_with("repeated-total", FromStr::from_str),
+        makes_titles: form.has(&column_input(0)).then(|| form.has("make-titles")),
     };
-    let error_page = ImportErrorPage { name: &name, form, cause: &cause, start: START, upload: id };
-    Ok(Parsed::Stopped(Box::new(page(viewer, "Import a register", &error_page))))
+    for (at, heading) in raw.headings().into_iter().enumerate() {
+        if form.has(&column_input(at)) {
+            told.matches.insert(heading, form.read_with(&column_input(at), Target::from_str));
+        }
+    }
+    let remembered = registers::mapping(viewer.store(), &raw.signature()).await?;
+    let is_remembered = remembered.is_some() && told.matches.is_empty();
+    let header_line = raw.header_line;
+    let told = told.over(remembered.unwrap_or_default());
+    let register = kept::run_blocking(move || raw.register(&told).map(Arc::new)).await?;
+    let register = register.map_err(|cause| Registers.ask(viewer, id, &name, form, &cause))?;
+    Ok(ParsedUpload { id, name, register, header_line, is_remembered })
 }
 
 /// In words for a page, without the flag that settles it.

@@ -27,7 +27,7 @@ use crate::{
     web::{
         Form, Page, Result, Routes, Viewer, done,
         input::{Control, currencies},
-        usage::file,
+        upload::{Flow, kept},
     },
 };
 
@@ -36,8 +36,8 @@ const SPARE_SHARES: usize = 3;
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get(INVOICE, Write, async |viewer: Viewer| start_page(&viewer, &Form::default()))
-        .upload(INVOICE, Write, file::request_limit(MAX_FILE_BYTES), receive)
+        .get(INVOICE, Write, async |viewer: Viewer| Invoices.start_page(&viewer, &Form::default()).await)
+        .upload(INVOICE, Write, Invoices::REQUEST_LIMIT, receive)
         .get("/spend/invoice/{upload}", Write, show)
         .slow()
         .post("/spend/invoice/{upload}", Write, save)
@@ -50,14 +50,26 @@ struct Start<'a> {
     form: &'a Form,
 }
 
-fn start_page(viewer: &Viewer, form: &Form) -> Page {
-    frame::step(viewer, BILLS, TITLE, &Start { form }).with_form(form)
+struct Invoices;
+
+impl Flow for Invoices {
+    const MAX_BYTES: u64 = MAX_FILE_BYTES;
+
+    fn address(&self) -> String {
+        INVOICE.into()
+    }
+
+    fn page(&self, viewer: &Viewer, body: &impl Template) -> Page {
+        frame::step(viewer, BILLS, TITLE, body)
+    }
+
+    async fn start_page(&self, viewer: &Viewer, form: &Form) -> Result<Page> {
+        Ok(self.page(viewer, &Start { form }).with_form(form))
+    }
 }
 
 async fn receive(viewer: Viewer, request: Request) -> Result<Response> {
-    let mut form = Form::default();
-    let onward = form.take_errors(file::receive(&viewer, request, MAX_FILE_BYTES, INVOICE).await)?;
-    Ok(onward.unwrap_or_else(|| start_page(&viewer, &form).into_response()))
+    Invoices.receive(&viewer, request).await
 }
 
 #[derive(Template)]
@@ -102,11 +114,11 @@ async fn page(viewer: &Viewer, file_name: &str, form: &Form) -> Result<Page> {
 }
 
 async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
-    page(&viewer, &file::with_upload(&viewer, id, |name, _| name).await?, &Form::default()).await
+    page(&viewer, &kept::open(&viewer, id, |name, _| name).await?, &Form::default()).await
 }
 
 async fn save(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
-    let (name, file) = file::with_upload(&viewer, id, |name, file| (name, file)).await?;
+    let (name, file) = kept::open(&viewer, id, |name, file| (name, file)).await?;
     let invoice = if form.has("more") { None } else { read(&viewer, &mut form).await? };
     let Some(invoice) = invoice else {
         return Ok(page(&viewer, &name, &form).await?.into_response());

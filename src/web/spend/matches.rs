@@ -18,7 +18,6 @@ use crate::{
     web::{
         Form, Page, Result, Routes, Viewer, done,
         pager::{PAGE, Pager},
-        usage::file::given,
     },
 };
 
@@ -55,7 +54,7 @@ pub async fn record_in(viewer: &Viewer, form: &mut Form, name: &str) -> Result<O
     let read = |typed: &str| {
         typed.parse::<Number>().map_err(|_| format!("{} is not an evaluation’s number, such as RG-12", quoted(typed)))
     };
-    let Some(number) = given(form, name, read) else { return Ok(None) };
+    let Some(number) = form.read_with(name, read) else { return Ok(None) };
     match records::find(viewer.store(), number).await {
         Ok(_) => Ok(Some(number)),
         Err(store::Error::NotFound) => {

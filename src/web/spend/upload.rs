@@ -27,7 +27,7 @@ use crate::{
     store::{bills, spend::Books},
     web::{
         Form, Page, Result, Routes, Viewer, done,
-        usage::file::{self, Chooser, HiddenInputs, ImportErrorPage},
+        upload::{Chooser, Flow, HiddenInputs, Stop},
     },
 };
 
@@ -36,8 +36,8 @@ const SHOWN: usize = 30;
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get(UPLOAD, Write, async |viewer: Viewer| start_page(&viewer, &Form::default()))
-        .upload(UPLOAD, Write, file::request_limit(MAX_TEXT_BYTES), receive)
+        .get(UPLOAD, Write, async |viewer: Viewer| Exports.start_page(&viewer, &Form::default()).await)
+        .upload(UPLOAD, Write, Exports::REQUEST_LIMIT, receive)
         .get("/spend/upload/{upload}", Write, show)
         .slow()
         .post("/spend/upload/{upload}", Write, confirm)
@@ -50,15 +50,27 @@ struct Start<'a> {
     chooser: Chooser<'a>,
 }
 
-fn start_page(viewer: &Viewer, form: &Form) -> Page {
-    let chooser = Chooser { form, address: UPLOAD.into(), label: "FOCUS export", max_bytes: MAX_TEXT_BYTES };
-    frame::step(viewer, BILLS, TITLE, &Start { chooser }).with_form(form)
+struct Exports;
+
+impl Flow for Exports {
+    const MAX_BYTES: u64 = MAX_TEXT_BYTES;
+    const HAS_PARTS: bool = true;
+
+    fn address(&self) -> String {
+        UPLOAD.into()
+    }
+
+    fn page(&self, viewer: &Viewer, body: &impl Template) -> Page {
+        frame::step(viewer, BILLS, TITLE, body)
+    }
+
+    async fn start_page(&self, viewer: &Viewer, form: &Form) -> Result<Page> {
+        Ok(self.page(viewer, &Start { chooser: self.chooser("FOCUS export", form) }).with_form(form))
+    }
 }
 
 async fn receive(viewer: Viewer, request: Request) -> Result<Response> {
-    let mut form = Form::default();
-    let onward = form.take_errors(file::receive(&viewer, request, MAX_TEXT_BYTES, UPLOAD).await)?;
-    Ok(onward.unwrap_or_else(|| start_page(&viewer, &form).into_response()))
+    Exports.receive(&viewer, request).await
 }
 
 /// As it was answered, if it was asked.
@@ -66,23 +78,13 @@ pub fn handling(form: &Form) -> Handling {
     form.parse("handling").unwrap_or(Handling::Usual)
 }
 
-enum Parsed {
-    Bills(File, Export),
-    /// Asks a question about the file, or says why it cannot be read.
-    Stopped(Page),
-}
-
-async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Parsed> {
-    let layout = file::layout(form);
-    let sender = Sender { provider: form.text("provider").into(), adds: handling(form) == Handling::Add };
-    let read = move |name: String, file| (export::read(&name, file, &sender, layout), name);
-    Ok(match file::with_upload(viewer, id, read).await? {
-        (Ok((file, export)), _) => Parsed::Bills(file, export),
-        (Err(cause), name) => {
-            let body = ImportErrorPage { name: &name, form, cause: &cause, start: UPLOAD, upload: id };
-            Parsed::Stopped(frame::step(viewer, BILLS, TITLE, &body))
-        }
-    })
+async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<(File, Export), Stop> {
+    let reader_for = |form: &mut Form, layout| {
+        let sender = Sender { provider: form.text("provider").into(), adds: handling(form) == Handling::Add };
+        move |name: &str, file| export::read(name, file, &sender, layout)
+    };
+    let (_, read) = Exports.read(viewer, id, form, reader_for).await?;
+    Ok(read)
 }
 
 #[derive(Template)]
@@ -142,18 +144,13 @@ async fn preview(viewer: &Viewer, file: &File, export: &Export, form: &Form) -> 
     Ok(frame::step(viewer, BILLS, "Check the bill", &body).with_form(form))
 }
 
-async fn show(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page> {
-    match parse(&viewer, id, &mut form).await? {
-        Parsed::Bills(file, export) => preview(&viewer, &file, &export, &form).await,
-        Parsed::Stopped(page) => Ok(page),
-    }
+async fn show(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page, Stop> {
+    let (file, export) = parse(&viewer, id, &mut form).await?;
+    Ok(preview(&viewer, &file, &export, &form).await?)
 }
 
-async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
-    let (file, export) = match parse(&viewer, id, &mut form).await? {
-        Parsed::Bills(file, export) => (file, export),
-        Parsed::Stopped(page) => return Ok(page.into_response()),
-    };
+async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response, Stop> {
+    let (file, export) = parse(&viewer, id, &mut form).await?;
     if export.lacks_provider {
         form.add_error("provider", "Give the provider’s name");
     }

@@ -1,33 +1,31 @@
 //! What a rental really used, taken from its log or its bill.
 
 use askama::{Template, filters::HtmlSafe};
-use axum::{
-    extract::Path,
-    response::{IntoResponse, Response},
-};
+use axum::response::Response;
 use time::Date;
 use uuid::Uuid;
 
-use super::{
-    RowContext,
-    file::{self, HiddenInputs},
-    reading::{self, Found},
-};
+use super::context::{Found, RowContext};
 use crate::{
     domain::{
         calendar::{format_date, format_span},
-        evaluation::{Id, Unit},
+        evaluation::Unit,
         evidence::Subject,
         field::Kind,
         money::Money,
         number::format_for_typing,
-        record::{Command, Number},
+        record::Command,
         rental::{self, DutyKind, Figures},
     },
     import::usage::days_of,
     paths::Tab,
     store::writer::Writer,
-    web::{Form, Result, Viewer, done, input::currencies, once},
+    web::{
+        Form, Result, Viewer, done,
+        input::currencies,
+        once,
+        upload::{HiddenInputs, kept},
+    },
 };
 
 #[derive(Template)]
@@ -107,12 +105,9 @@ fn rental_days(found: &Found<'_>) -> Option<(Date, Date)> {
     hours.window_start.zip(record.state.rental.done_on(row, DutyKind::Stop).or(hours.window_end))
 }
 
-pub async fn confirm(
-    viewer: Viewer,
-    Path((number, row, upload)): Path<(Number, Id, Uuid)>,
-    mut form: Form,
-) -> Result<Response> {
-    let place = RowContext::find(&viewer, number, &row).await?;
+/// None if the form has errors.
+pub async fn confirm(viewer: &Viewer, place: &RowContext, upload: Uuid, form: &mut Form) -> Result<Option<Response>> {
+    let (number, row) = (place.record.number, place.row().id.clone());
     let amount = form.read("amount", Kind::Number);
     let currency = amount.and_then(|_| form.require("currency", Kind::Currency, "Choose the currency"));
     let figures = Figures {
@@ -125,7 +120,7 @@ pub async fn confirm(
     let through = form.require("through", Kind::Date, "Give the last day that the figures cover");
     if form.is_valid() {
         let subject = Subject::Duty(DutyKind::Stop.of(&row));
-        let file = file::as_evidence(&viewer, upload, &place.record, &subject).await?;
+        let file = kept::as_evidence(viewer, upload, &place.record, &subject).await?;
         let command = Command::Rental(rental::Command::RecordActuals { row, figures, through });
         let written = async {
             let mut writer = Writer::begin(viewer.store(), viewer.account.id).await?;
@@ -137,8 +132,8 @@ pub async fn confirm(
         };
         let written = written.await;
         if form.take_errors(written)?.is_some() {
-            return Ok(done(&Tab::Rental.of(&number), "Recorded what was used, and attached the file."));
+            return Ok(Some(done(&Tab::Rental.of(&number), "Recorded what was used, and attached the file.")));
         }
     }
-    Ok(reading::page(&viewer, &place, upload, form).await?.into_response())
+    Ok(None)
 }

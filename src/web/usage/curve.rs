@@ -4,7 +4,7 @@ use askama::{Template, filters::HtmlSafe};
 use rust_decimal::{Decimal, prelude::ToPrimitive};
 use time::{Duration, PrimitiveDateTime};
 
-use super::reading::hours;
+use crate::domain::cost::words::hours;
 use crate::{
     domain::calendar::{Moment, format_date, format_time},
     import::usage::Load,

@@ -1,98 +1,72 @@
 //! A usage file for one row: upload it, look at what it says, and take its figures.
 
 mod actuals;
+mod context;
 mod curve;
-pub mod file;
 mod past_run;
 mod reading;
 
-use askama::Template;
 use axum::{
     extract::{Path, Request},
-    response::{IntoResponse, Response},
+    response::Response,
 };
+use uuid::Uuid;
 
-use super::{Error, Form, Page, Result, Routes, Viewer};
-use crate::{
-    domain::{
-        access::Permission,
-        evaluation::{Id, Row},
-        field::{Part, Section},
-        record::{Number, Record},
-    },
-    import::usage::SACCT_COMMAND,
-    paths::usage_link,
+use self::context::RowContext;
+use super::{
+    Form, Page, Result, Routes, Viewer,
+    upload::{Flow, Stop},
 };
-
-const MAX_BYTES: u64 = 500 << 20;
+use crate::domain::{access::Permission, evaluation::Id, record::Number};
 
 pub fn routes() -> Routes {
     let path = "/evaluations/{number}/usage/{row}";
     let lead = Permission::Write;
     Routes::default()
         .get(path, lead, start)
-        .upload(path, lead, file::request_limit(MAX_BYTES), receive)
-        .get("/evaluations/{number}/usage/{row}/{upload}", lead, reading::show)
+        .upload(path, lead, RowContext::REQUEST_LIMIT, receive)
+        .get("/evaluations/{number}/usage/{row}/{upload}", lead, show)
         .slow()
-        .post("/evaluations/{number}/usage/{row}/{upload}/past-run", lead, past_run::confirm)
+        .post("/evaluations/{number}/usage/{row}/{upload}/past-run", lead, take_past_run)
         .slow()
-        .post("/evaluations/{number}/usage/{row}/{upload}/actuals", lead, actuals::confirm)
+        .post("/evaluations/{number}/usage/{row}/{upload}/actuals", lead, take_actuals)
         .slow()
-}
-
-/// The row that a file is for.
-struct RowContext {
-    record: Record,
-    position: usize,
-}
-
-impl RowContext {
-    async fn find(viewer: &Viewer, number: Number, row: &Id) -> Result<Self> {
-        let record = viewer.record(number).await?;
-        let position = record.content.rows.iter().position(|ours| ours.id == *row).ok_or(Error::NotFound)?;
-        if !record.row_has_begun(row, &viewer.context()) {
-            record.require_editable()?;
-        }
-        Ok(Self { record, position })
-    }
-
-    fn row(&self) -> &Row {
-        &self.record.content.rows[self.position]
-    }
-
-    fn address(&self) -> String {
-        usage_link(&self.record.number, &self.row().id)
-    }
-
-    fn hours(&self) -> Part {
-        Part::Section(self.row().id.clone(), Section::Hours)
-    }
-
-    fn page(&self, viewer: &Viewer, body: &impl Template) -> Page {
-        let row =
-            if self.record.content.rows.len() > 1 { format!("Row {} · ", self.position + 1) } else { String::new() };
-        viewer.step_page(&self.record, &format!("{row}Hours from a usage file"), body)
-    }
-}
-
-#[derive(Template)]
-#[template(path = "usage/start.html")]
-struct Start<'a> {
-    chooser: file::Chooser<'a>,
-}
-
-fn start_page(viewer: &Viewer, place: &RowContext, form: &Form) -> Page {
-    let chooser = file::Chooser { form, address: place.address(), label: "Usage file", max_bytes: MAX_BYTES };
-    place.page(viewer, &Start { chooser }).with_form(form)
 }
 
 async fn start(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result<Page> {
-    Ok(start_page(&viewer, &RowContext::find(&viewer, number, &row).await?, &Form::default()))
+    RowContext::find(&viewer, number, &row).await?.start_page(&viewer, &Form::default()).await
 }
 
 async fn receive(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, request: Request) -> Result<Response> {
+    RowContext::find(&viewer, number, &row).await?.receive(&viewer, request).await
+}
+
+type UploadPath = Path<(Number, Id, Uuid)>;
+
+async fn show(viewer: Viewer, Path((number, row, upload)): UploadPath, form: Form) -> Result<Response, Stop> {
+    reading::page(&viewer, &RowContext::find(&viewer, number, &row).await?, upload, form).await
+}
+
+async fn take_past_run(
+    viewer: Viewer,
+    Path((number, row, upload)): UploadPath,
+    mut form: Form,
+) -> Result<Response, Stop> {
     let place = RowContext::find(&viewer, number, &row).await?;
-    let mut form = Form::default();
-    let received = file::receive(&viewer, request, MAX_BYTES, &place.address()).await;
-    Ok(form.take_errors(received)?.unwrap_or_else(|| start_page(&viewer, &place, &form).into_response()))
+    match past_run::confirm(&viewer, &place, upload, &mut form).await? {
+        Some(done) => Ok(done),
+        None => reading::page(&viewer, &place, upload, form).await,
+    }
+}
+
+async fn take_actuals(
+    viewer: Viewer,
+    Path((number, row, upload)): UploadPath,
+    mut form: Form,
+) -> Result<Response, Stop> {
+    let place = RowContext::find(&viewer, number, &row).await?;
+    match actuals::confirm(&viewer, &place, upload, &mut form).await? {
+        Some(done) => Ok(done),
+        None => reading::page(&viewer, &place, upload, form).await,
+    }
 }

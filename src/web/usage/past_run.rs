@@ -1,33 +1,32 @@
 //! One step that writes the past run, demand and burst hours, and attaches the file.
 
 use askama::{Template, filters::HtmlSafe};
-use axum::{
-    extract::Path,
-    response::{IntoResponse, Response},
-};
+use axum::response::Response;
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use time::{Date, Time};
 use uuid::Uuid;
 
-use super::{
-    RowContext,
-    file::{self, HiddenInputs},
-    reading::{self, Found},
-};
+use super::context::{Found, RowContext};
 use crate::{
     domain::{
         calendar::Moment,
-        evaluation::{Basis, Cases, Id, Unit},
+        cost::words,
+        evaluation::{Basis, Cases, Unit},
         evidence::Subject,
         field::{FieldRef, Kind, Part, Section},
         number::format_for_typing,
-        record::{Command, Edit, FieldEdit, Number, Origin},
+        record::{Command, Edit, FieldEdit, Origin},
     },
     import::usage::{Offer, Outlook},
     paths::{Tab, comparison_link, edit_link},
     store::{records, writer::Writer},
-    web::{Form, Result, Viewer, done, form::read_input, once},
+    web::{
+        Form, Result, Viewer, done,
+        form::read_input,
+        once,
+        upload::{HiddenInputs, kept},
+    },
 };
 
 const CASES: [(&str, &str); 3] = [("low", "Low"), ("base", "Base"), ("high", "High")];
@@ -108,7 +107,7 @@ impl<'a> PastRun<'a> {
                 suggest(name, figure.map(format_for_typing).unwrap_or_default());
             }
             suggest(TAKE, part.to_string());
-            let replaces = figures(present).map(|figure| figure.map_or("nothing".into(), reading::hours)).join(", ");
+            let replaces = figures(present).map(|figure| figure.map_or("nothing".into(), words::hours)).join(", ");
             let replaces = Some(replaces).filter(|_| present != Cases::default());
             groups.push(Group {
                 is_optional: matches!(part, Part::Quote(..)),
@@ -144,16 +143,13 @@ impl<'a> PastRun<'a> {
     }
 }
 
-pub async fn confirm(
-    viewer: Viewer,
-    Path((number, row, upload)): Path<(Number, Id, Uuid)>,
-    mut form: Form,
-) -> Result<Response> {
-    let place = RowContext::find(&viewer, number, &row).await?;
+/// None if the form has errors.
+pub async fn confirm(viewer: &Viewer, place: &RowContext, upload: Uuid, form: &mut Form) -> Result<Option<Response>> {
+    let (number, row) = (place.record.number, place.row().id.clone());
     let hours = place.hours();
-    let field_edits = field_edits(&viewer, &place, &hours, &mut form).await?;
+    let field_edits = field_edits(viewer, place, &hours, form).await?;
     if form.is_valid() {
-        let evidence = file::as_evidence(&viewer, upload, &place.record, &Subject::Part(hours.clone())).await?;
+        let evidence = kept::as_evidence(viewer, upload, &place.record, &Subject::Part(hours.clone())).await?;
         let origin = Some(Origin { words: "a usage file".into(), evaluation_id: None });
         let revise = Command::Edit { edit: Edit::Write(field_edits), origin };
         let written = async {
@@ -172,10 +168,10 @@ pub async fn confirm(
                 true => Tab::Overview.of(&number),
                 false => comparison_link(&number, &row),
             };
-            return Ok(done(&onward, "Filled in the past run, and attached the file as its evidence."));
+            return Ok(Some(done(&onward, "Filled in the past run, and attached the file as its evidence.")));
         }
     }
-    Ok(reading::page(&viewer, &place, upload, form).await?.into_response())
+    Ok(None)
 }
 
 /// Each with the value that stood there when the page was made, so that a colleague's edit is not overwritten.

@@ -3,32 +3,38 @@
 use std::str::FromStr;
 
 use askama::Template;
-use axum::extract::Path;
+use axum::response::{IntoResponse, Response};
 use rust_decimal::Decimal;
 use time::PrimitiveDateTime;
 use uuid::Uuid;
 
 use super::{
-    RowContext,
     actuals::Actuals,
+    context::{Found, RowContext},
     curve::Curve,
-    file::{self, HiddenInputs, ImportErrorPage, ImportReportView, given, words},
     past_run::PastRun,
 };
 use crate::{
     domain::{
         calendar::{format_span, read_date},
-        cost::sizing::{self, Rates, Sizing},
-        evaluation::{Id, Model, Row},
+        cost::{
+            sizing::{self, Rates, Sizing},
+            words::hours,
+        },
+        evaluation::{Model, Row},
         money::{Currency, Money},
         number::{self, format_for_typing, read_typed},
-        record::Number,
     },
     import::{
-        Answer,
+        Answer, Layout,
         usage::{self, Filter, Format, Offer, Options, Outlook, Usage, days_of, read_gpu_count, read_step},
     },
-    web::{Form, Page, Result, Viewer, comparison::BestSize, input::Opt},
+    web::{
+        Form, Result, Viewer,
+        comparison::BestSize,
+        input::Opt,
+        upload::{self, Flow, HiddenInputs, ImportReportView, Stop},
+    },
 };
 
 /// The answers to questions about the file, which no form on this page asks again.
@@ -75,47 +81,22 @@ struct Reading<'a> {
     actuals: Option<Actuals<'a>>,
 }
 
-/// What the forms that confirm are filled from.
-pub struct Found<'a> {
-    pub place: &'a RowContext,
-    pub name: &'a str,
-    pub usage: &'a Usage,
-    pub filter: &'a Filter,
-}
-
-impl Found<'_> {
-    /// `jobs.txt (job 12): 1,520 GPU-hours`.
-    pub fn source(&self) -> String {
-        let part = Some(self.filter.describe()).filter(|part| !part.is_empty());
-        let part = part.map_or(String::new(), |part| format!(" ({part})"));
-        format!("{}{part}: {} GPU-hours", self.name, hours(self.usage.gpu_hours()))
-    }
-}
-
-pub async fn show(viewer: Viewer, Path((number, row, upload)): Path<(Number, Id, Uuid)>, form: Form) -> Result<Page> {
-    page(&viewer, &RowContext::find(&viewer, number, &row).await?, upload, form).await
-}
-
 /// Inputs that the form already has stay as they were typed.
-pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: Form) -> Result<Page> {
-    let options = options(&mut form);
-    let filter = options.filter.clone();
-    let (name, usage) = file::read(viewer, upload, move |file| usage::read(file, &options)).await?;
-    let usage = match usage {
-        Ok(usage) => usage,
-        Err(cause) => {
-            let error_page =
-                ImportErrorPage { name: &name, form: &form, cause: &cause, start: &place.address(), upload };
-            return Ok(place.page(viewer, &error_page));
-        }
+pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: Form) -> Result<Response, Stop> {
+    let mut filter = Filter::default();
+    let reader_for = |form: &mut Form, layout| {
+        let options = options(form, layout);
+        filter = options.filter.clone();
+        move |_: &str, mut file| usage::read(&mut file, &options)
     };
+    let (name, usage) = place.read(viewer, upload, &mut form, reader_for).await?;
 
     let (rates, currency) = rates(&mut form, place.row());
     let rates = usage.load.span.and(rates).filter(|_| usage.open_period.is_none());
     let sizing = rates.map(|rates| sizing::best(&usage.load.curve, rates)).transpose();
     let sizing = sizing.map_err(|why| form.add_error("reserved-rate", why.to_string())).unwrap_or_default();
     let usual = if filter.job.is_some() { Outlook::SameWork } else { Outlook::SamePace };
-    let outlook = given(&mut form, "outlook", Outlook::from_str).unwrap_or(usual);
+    let outlook = form.read_with("outlook", Outlook::from_str).unwrap_or(usual);
 
     let found = Found { place, name: &name, usage: &usage, filter: &filter };
     let today = place.record.today(&viewer.context());
@@ -152,50 +133,49 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
         past_run,
         actuals,
     };
-    Ok(place.page(viewer, &body).with_form(form))
+    Ok(place.page(viewer, &body).with_form(form).into_response())
 }
 
 fn is_about_the_file(name: &str) -> bool {
     SETTLED.contains(&name) || ADJUSTED.contains(&name) || name.starts_with(INSTANCE)
 }
 
-fn options(form: &mut Form) -> Options {
-    let layout = file::layout(form);
+fn options(form: &mut Form, layout: Layout) -> Options {
     // A count that answered a question joins those that can be changed on this page.
     if let Some((name, gpus)) = form.text("instance-gpus").to_owned().rsplit_once('=') {
         form.set(&format!("{INSTANCE}{name}"), gpus);
         form.clear("instance-gpus");
     }
     let filter = Filter {
-        job: words(form, "job"),
-        name: words(form, "name"),
-        account: words(form, "account"),
-        from: given(form, "from", read_date),
-        to: given(form, "to", read_date),
+        job: form.optional("job"),
+        name: form.optional("name"),
+        account: form.optional("account"),
+        from: form.read_with("from", read_date),
+        to: form.read_with("to", read_date),
     };
     let types: Vec<_> =
         form.kept().filter_map(|(name, _)| name.strip_prefix(INSTANCE)).take(100).map(String::from).collect();
-    let counted = |name: String| Some((name.clone(), given(form, &format!("{INSTANCE}{name}"), read_gpu_count)?));
+    let counted = |name: String| Some((name.clone(), form.read_with(&format!("{INSTANCE}{name}"), read_gpu_count)?));
     Options {
         instance_gpus: types.into_iter().filter(|name| !name.is_empty()).filter_map(counted).collect(),
         filter,
         layout,
-        start_column: words(form, "start-column"),
-        end_column: words(form, "end-column"),
-        duration_column: words(form, "duration-column"),
+        start_column: form.optional("start-column"),
+        end_column: form.optional("end-column"),
+        duration_column: form.optional("duration-column"),
         gpus_columns: form.all("gpus-column").map(String::from).collect(),
-        gpus_each: given(form, "gpus-each", read_gpu_count),
+        gpus_each: form.read_with("gpus-each", read_gpu_count),
         times_columns: form.all("times-column").map(String::from).collect(),
         ignored_columns: form.all("ignore-column").map(String::from).collect(),
-        shares_per_gpu: given(form, "shares-per-gpu", read_gpu_count),
-        last_day: given(form, "last-day", FromStr::from_str),
-        repeats: given(form, "repeats", FromStr::from_str),
-        gaps: given(form, "gaps", FromStr::from_str),
-        series: words(form, "series"),
-        hidden_rows: given(form, "hidden-rows", FromStr::from_str),
-        duration_unit: given(form, "duration-unit", FromStr::from_str),
-        step: given(form, "step", read_step),
-        series_values: given(form, "values", FromStr::from_str),
+        shares_per_gpu: form.read_with("shares-per-gpu", read_gpu_count),
+        last_day: form.read_with("last-day", FromStr::from_str),
+        repeats: form.read_with("repeats", FromStr::from_str),
+        gaps: form.read_with("gaps", FromStr::from_str),
+        series: form.optional("series"),
+        hidden_rows: form.read_with("hidden-rows", FromStr::from_str),
+        duration_unit: form.read_with("duration-unit", FromStr::from_str),
+        step: form.read_with("step", read_step),
+        series_values: form.read_with("values", FromStr::from_str),
     }
 }
 
@@ -212,7 +192,7 @@ fn rates(form: &mut Form, row: &Row) -> (Option<Rates>, Option<Currency>) {
         if let Some(rate) = quoted.filter(|_| !form.has(name)) {
             form.set(name, format_for_typing(rate.round_dp(4)));
         }
-        given(form, name, read_typed)
+        form.read_with(name, read_typed)
     });
     (reserved.zip(burst).map(|(reserved, burst)| Rates { reserved, burst }), currency)
 }
@@ -224,7 +204,7 @@ impl Reading<'_> {
     }
 
     fn encodings(&self) -> Option<Vec<Opt>> {
-        file::encodings(self.form, &self.usage.report)
+        upload::encodings(self.form, &self.usage.report)
     }
 
     fn answered(&self, answer: &Answer) -> String {
@@ -263,10 +243,6 @@ impl Reading<'_> {
     fn row_report(&self) -> ImportReportView<'_> {
         ImportReportView { report: &self.usage.report, problems: &self.usage.report.problems }
     }
-}
-
-pub fn hours(figure: Decimal) -> String {
-    number::format_number(figure.round_dp(if figure.abs() < Decimal::ONE_HUNDRED { 2 } else { 0 }).normalize())
 }
 
 fn percent(share: Decimal) -> String {

@@ -114,7 +114,9 @@ fn the_modules_of_a_layer_form_no_loop() {
 
 #[test]
 fn the_modules_of_the_larger_folders_form_no_loop() {
-    for folder in ["web/api", "web/notifications", "web/step"] {
+    for folder in
+        ["web/api", "web/notifications", "web/step", "web/upload", "web/usage", "import/usage", "import/usage/bill"]
+    {
         let files = source::read(&Path::new("src").join(folder));
         assert_eq!(find_loop(&Vec::from_iter(&files), folder), None, "in {folder}");
     }

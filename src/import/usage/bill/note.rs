@@ -5,7 +5,7 @@ use std::fmt;
 use rust_decimal::Decimal;
 
 use super::line::Kind;
-use crate::domain::{money::Money, number::format_number, text::count};
+use crate::domain::{cost::words, money::Money, text::count};
 
 #[derive(Debug, Clone)]
 pub enum Note {
@@ -37,7 +37,7 @@ impl fmt::Display for Note {
                 write!(out, "Hours are spread evenly over each charge period, so the true peak may be higher.")
             }
             Self::IdleHours(hours) => {
-                let hours = format_number(hours.round_dp(2).normalize());
+                let hours = words::hours(*hours);
                 write!(out, "{hours} GPU-hours were paid for and idle. They count as booked and in the cost.")
             }
             Self::MoneyAlone(kind, lines) => {
