@@ -27,7 +27,9 @@ pub async fn play(stage: &mut Stage, day: i64) -> anyhow::Result<()> {
             for (row, dataset) in rows.iter_mut().zip(["product-photos-2026", "call-recordings-2026"]) {
                 row["workload"]["dataset"] = json!(dataset);
             }
-            let [mut photos, calls] = rows;
+            let [mut photos, mut calls] = rows;
+            // A system of its own, so that the no to it is no warning on every other story.
+            calls["data"]["system"] = json!("Call archive");
             photos["workload"]["run"].take();
             photos["exit"]["checked_by"].take();
             stage.create(Lead, "tagging", json!({"title": "Product photo tagging", "rows": [photos]})).await?;

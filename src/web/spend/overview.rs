@@ -37,6 +37,7 @@ struct Overview<'a> {
     signed: Groups<'a>,
     covered: Groups<'a>,
     pager: Pager,
+    names_providers: bool,
 }
 
 async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
@@ -60,6 +61,7 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         signed: Groups::largest(report.groups().filter(|group| group.is_signed()), COVERED_SHOWN),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), COVERED_SHOWN),
         pager,
+        names_providers: viewer.may(Permission::NameProviders),
     };
     Ok(frame::tab(&viewer, OVERVIEW, &body).with_form(&form))
 }
