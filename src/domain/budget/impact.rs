@@ -10,7 +10,7 @@ use crate::domain::{
     cost::FieldProblem,
     field::Part,
     home_currency::{HomeCurrency, HomeTotal},
-    money::Money,
+    money::{Currency, Money},
     text::quoted,
 };
 
@@ -20,6 +20,15 @@ pub struct OthersTake {
     pub budgets: Vec<BudgetUse>,
     /// The keys of the teams that have a budget or a rental.
     pub known_teams: Arc<BTreeSet<String>>,
+}
+
+impl OthersTake {
+    /// As if there were no other deal.
+    pub fn nothing(budgets: &[Budget], currency: Currency) -> Self {
+        let unused =
+            |budget: &Budget| BudgetUse { budget: budget.clone(), others: Taken::nothing(currency), billed: None };
+        Self { budgets: budgets.iter().map(unused).collect(), known_teams: Arc::default() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -97,7 +106,8 @@ impl BudgetLine {
         self.left().amount.is_sign_negative() && !self.left().amount.is_zero()
     }
 
-    /// `Research, 1 Jan to 31 Dec 2027: EUR 594,722.00 of EUR 4,000,000.00 left after this deal`, with its remarks.
+    /// `Research, 1 Jan to 31 Dec 2027: EUR 600.00 of EUR 1,000.00 left after this deal, which takes EUR 400.00`, with
+    /// its remarks. What it takes is less than its amount if it also runs on other days.
     pub fn sentence(&self) -> String {
         let left = self.left();
         let whole = Money { amount: self.budget.amount, ..left };
@@ -106,7 +116,8 @@ impl BudgetLine {
         } else {
             format!("{left} of {whole} left after this deal")
         };
-        let first = format!("{}, {}: {standing}", self.budget.holder(), self.budget.period());
+        let first =
+            format!("{}, {}: {standing}, which takes {}", self.budget.holder(), self.budget.period(), self.this_deal);
         [first].into_iter().chain(self.taken.remarks()).collect::<Vec<_>>().join(". ")
     }
 

@@ -191,8 +191,8 @@ async fn the_editor_the_brief_and_the_portfolio_show_what_is_left() {
     let first = app.approved(costing(1000, "USD").with("team", "Research")).await;
     app.approved(inference().with("team", "Research")).await;
     let number = app.lead().submit(of_research(3000)).await;
-    let left = "Research, 1 Jan to 31 Dec 2027: EUR 1,080.00 of EUR 5,000.00 left after this deal. \
-                Not counted: 1 rental with no price";
+    let left = "Research, 1 Jan to 31 Dec 2027: EUR 1,080.00 of EUR 5,000.00 left after this deal, which takes \
+                EUR 3,000.00. Not counted: 1 rental with no price";
 
     for page in ["", "/edit/row.r1-1", "/review", "/memo"] {
         app.lead().open(number, page).await.assert_shows(left);

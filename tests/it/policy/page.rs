@@ -1,5 +1,6 @@
 //! The Policy page and its forms.
 
+use rentgate::domain::access::Role;
 use serde_json::json;
 
 use super::{in_euros, set_policy};
@@ -105,19 +106,20 @@ async fn it_shows_what_a_deal_of_a_given_kind_would_need() {
         "budgets": [{"from": "2027-01-01", "to": "2027-12-31", "amount": "15000"}],
     });
     set_policy(&app, in_euros(policy)).await;
-    let form = page(&app).await.form("Show what it needs").fill("currency", "USD");
+    let earlier = app.lead().submit(super::costing(500, "EUR")).await;
+    app.reviewer().approve(earlier).await;
+    let reader = app.person("Noor Aziz", &[Role::Admin, Role::Auditor]).await;
+    let form = reader.get("/admin/policy").await.form("Show what it needs").fill("currency", "USD");
 
     let small = form.clone().fill("amount", "1,000").send().await;
     let large = form.fill("amount", "20,000").tick("A copy of the data leaves").send().await;
 
-    assert_eq!(
-        small.texts("#trial li"),
-        [
-            "It needs one reviewer.",
-            "All teams, 1 Jan to 31 Dec 2027: EUR 14,080.00 of EUR 15,000.00 left after this deal."
-        ]
-    );
+    let left =
+        "All teams, 1 Jan to 31 Dec 2027: EUR 13,580.00 of EUR 15,000.00 left after this deal, which takes EUR 920.00.";
+    assert_eq!(small.texts("#trial li"), ["It needs one reviewer.", left]);
+    let only_admin = app.admin().get("/admin/policy?amount=1000&currency=USD").await;
+    only_admin.assert_shows("EUR 14,080.00 of EUR 15,000.00").assert_shows("Other deals are not counted");
     large.assert_shows("It needs two reviewers, because EUR 18,400.00 (USD 20,000.00) is above the limit");
     large.assert_shows("Security (Yuki Tanaka) must sign").assert_shows("It must answer “Why now?” in words");
-    large.assert_shows("EUR 3,400.00 over EUR 15,000.00");
+    large.assert_shows("EUR 3,900.00 over EUR 15,000.00");
 }

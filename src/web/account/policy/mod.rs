@@ -22,7 +22,7 @@ use crate::{
         home_currency::{ExchangeRate, HomeCurrency},
         money::Currency,
         organisation::Organisation,
-        policy::{OwnQuestion, Policy, Rule},
+        policy::{Condition, OwnQuestion, Policy, Rule},
     },
     store::accounts,
     web::{Form, Page, Result, Routes, Viewer, done, input::currencies},
@@ -53,6 +53,10 @@ struct PolicyPage<'a> {
 }
 
 impl PolicyPage<'_> {
+    fn has_rule_for_every_deal(&self) -> bool {
+        self.policy.rules.iter().any(|rule| rule.when == Condition::Always)
+    }
+
     /// Each currency's rates, the latest first.
     fn rates(&self, home: &HomeCurrency) -> Vec<Vec<ExchangeRate>> {
         let by_currency = home.rates().chunk_by(|one, next| one.currency == next.currency);

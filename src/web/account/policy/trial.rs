@@ -6,8 +6,9 @@ use time::Date;
 
 use crate::{
     domain::{
+        access::Permission,
         amount::AmountSummary,
-        budget::Outlay,
+        budget::{OthersTake, Outlay},
         field::Kind,
         money::Money,
         policy::{Deal, Demands, Policy, format_reviewers},
@@ -38,8 +39,17 @@ impl Trial {
             form.set("first_day", today);
             form.set("last_day", today);
         } else if let Some(deal) = read_deal(&mut form, today) {
-            let others = budgets::others_take(viewer.store(), policy, None).await?;
-            sentences = describe(&policy.demands(&deal, &others, today));
+            // An admin sets the budgets, but only those who read records may learn what is taken from them.
+            let may_read = viewer.may(Permission::Read);
+            let others = match policy.currency() {
+                Some(currency) if !may_read => OthersTake::nothing(&policy.budgets, currency),
+                _ => budgets::others_take(viewer.store(), policy, None).await?,
+            };
+            let demands = policy.demands(&deal, &others, today);
+            sentences = describe(&demands);
+            if !may_read && !demands.budgets.lines.is_empty() {
+                sentences.push("Other deals are not counted here, since your roles do not let you read them".into());
+            }
         }
         Ok(Self { form, has_budgets: !policy.budgets.is_empty(), sentences })
     }
