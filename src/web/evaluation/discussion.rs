@@ -65,7 +65,7 @@ async fn comment(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> 
     }
     let comment = Command::Discussion(discussion::Command { about, text: form.text("text").into() });
     Ok(match viewer.take(number, comment, &mut form).await? {
-        // Under the same address, Back would put the old text into a new form, which would add it again.
+        // If this or the form used the page's own address, Back would put the old text into a new form.
         Some(_) => done(&format!("{}?added", Tab::Discussion.of(&number)), "Added your comment."),
         None => page(&viewer, &viewer.record(number).await?, &form, &Form::default()).await?.into_response(),
     })
