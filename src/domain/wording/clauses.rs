@@ -67,7 +67,8 @@ fn pieces(joined: &str) -> Vec<&str> {
     let pieces: Vec<_> = joined.split(['-', '‐', '_', '/', '.']).collect();
     let is_beside_a_mark =
         joined.split_once('/').is_some_and(|(one, other)| [class(one), class(other)].contains(&Class::Mark));
-    let falls_apart = is_beside_a_mark || pieces.iter().all(|piece| class(piece) != Class::Own);
+    let falls_apart =
+        is_beside_a_mark || pieces.iter().all(|piece| ![Class::Own, Class::Doubting].contains(&class(piece)));
     if class(joined) == Class::Own && falls_apart { pieces } else { vec![joined] }
 }
 

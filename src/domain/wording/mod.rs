@@ -38,8 +38,8 @@ pub fn flaw(text: &str, asked: Asked) -> Option<Flaw> {
     if let Some((_, clause)) = open {
         return Some(Flaw::LeftOpen(Vec::from_iter(clause.iter().map(|word| word.text.as_str())).join(" ")));
     }
-    let is_a_name = asked == Asked::Person && words().all(|word| has("Will Can An Do I Na", &word.text));
-    let is_a_name = is_a_name && (words().count() > 1 || has("Will Can An", text.trim()));
+    let is_a_name = asked == Asked::Person && words().all(|word| has("Will Can May An Do He I Na", &word.text));
+    let is_a_name = is_a_name && (words().count() > 1 || has("Will Can May An", text.trim()));
     let keeps_nothing = matches!(asked, Asked::Kept | Asked::Forecast) && words().any(|it| it.class == Class::Nothing);
     (names == 0 && !is_a_name && !keeps_nothing).then_some(Flaw::NamesNothing)
 }
@@ -75,17 +75,23 @@ impl Asked {
 }
 
 fn leaves_open(clause: &[Word], is_first: bool, is_short: bool, asked: Asked) -> bool {
-    let holds = |class| clause.iter().any(|word| word.class == class);
+    let holds = |words: &[Word], class| words.iter().any(|word| word.class == class);
     let is_forecast = asked == Asked::Forecast;
-    // A forecast may go on to say what is uncertain about it.
-    let counts = is_first || (is_short && !is_forecast);
-    let is_unknown = !holds(Class::Own) && (holds(Class::Unknowing) || holds(Class::Unsettled));
-    let mut ending = clause.iter().rev().take_while(|word| word.class != Class::Own);
-    let ends_unsettled = is_short && ending.any(|word| word.class == Class::Unsettled);
-    let is_to_be = matches!(clause, [to, _, word, ..] if to.key == "to" && word.class == Class::Unsettled);
+    let opening = clause.split(|word| word.class == Class::Own).next().unwrap_or_default();
+    let ending = clause.rsplit(|word| word.class == Class::Own).next().unwrap_or_default();
+    let is_negated = holds(clause, Class::Negating);
     let is_demand = is_forecast && clause.iter().skip_while(|word| word.key != "ask").any(|word| word.key == "for");
-    let defers = is_short && holds(Class::Deferring) && !is_demand;
-    let opens_with_doubt = clause.first().is_some_and(|word| word.class == Class::Doubting);
-    let doubts = !is_forecast && (opens_with_doubt || (is_short && holds(Class::Doubting)));
-    holds(Class::Mark) || doubts || (counts && (is_unknown || ends_unsettled || is_to_be || defers))
+    let puts_off = [
+        // “Pending”, “not sure about the bucket”.
+        !holds(clause, Class::Own) && (holds(clause, Class::Unknowing) || holds(clause, Class::Unsettled)),
+        holds(opening, Class::Negating) && holds(opening, Class::Unsettled),
+        // “Priya to confirm”, “not deployed yet”, “ask Priya”.
+        is_short && holds(ending, Class::Unsettled),
+        is_short && is_negated && ending.iter().any(|word| word.key == "yet" || (word.key == "later" && !is_forecast)),
+        is_short && holds(clause, Class::Deferring) && !is_demand,
+    ];
+    let doubts = holds(&clause[..1], Class::Doubting) || (is_short && holds(clause, Class::Doubting));
+    // A forecast may be doubted, and may go on to say what is uncertain about it.
+    let counts = is_first || (is_short && !is_forecast);
+    holds(clause, Class::Mark) || (doubts && !is_forecast) || (counts && puts_off.contains(&true))
 }
