@@ -128,6 +128,7 @@ const ANSWERS: [(&str, &[&str], &[&str]); 9] = [
             "Has not been decided yet", "未定、確認中", "Sam (or Rita?)", "Sam／TBD", "Sam, to be confirmed", "Ask: Priya", "Perhaps Sam",
             "Sam？", "us", "our team", "an engineer", "the responsible person", "anyone in security", "I think Sam", "Sam, probably",
             "Sam (not confirmed)", "not_sure", "under discussion", "decide later", "noch offen", "depends on the rota", "Unknown at this stage",
+            "a manager", "Approval pending", "still choosing", "will update", "name to follow", "Priya to confirm",
         ],
         &[
             "IT", "Will", "I Na", "An Do", "Todo list service", "tbd_archive", "tbd.example.org", "Later Stage team", "Unknown-words",

@@ -88,7 +88,7 @@ fn leaves_open(clause: &[Word], is_first: bool, is_short: bool, asked: Asked) ->
         // “Priya to confirm”, “not deployed yet”, “ask Priya”.
         is_short && holds(ending, Class::Unsettled),
         is_short && is_negated && ending.iter().any(|word| word.key == "yet" || (word.key == "later" && !is_forecast)),
-        is_short && holds(clause, Class::Deferring) && !is_demand,
+        is_short && holds(if is_forecast { opening } else { clause }, Class::Deferring) && !is_demand,
     ];
     let doubts = holds(&clause[..1], Class::Doubting) || (is_short && holds(clause, Class::Doubting));
     // A forecast may be doubted, and may go on to say what is uncertain about it.

@@ -26,13 +26,15 @@ pub const WORDS: [(Class, &str); 8] = [
 
 /// Words that take a class only together: “waiting for Sam”, but not “waiting times”.
 #[rustfmt::skip]
-pub const PAIRS: [(Class, &str, &str); 10] = [
+pub const PAIRS: [(Class, &str, &str); 12] = [
     (Deferring, "waiting", "for on"),
     (Deferring, "check checking discuss confirm", "with"),
     (Doubting, "i we", "think believe assume suppose"),
     (Unknowing, "pending under see", "decision confirmation approval review discussion above below"),
-    (Unknowing, "decide confirm decision coming", "later pending soon"),
-    (Unsettled, "is are am im were still being", "reviewing negotiating scoping looking deciding discussing calculating \
+    (Unsettled, "decide confirm decision approval review coming", "later pending soon"),
+    (Unsettled, "to will ill well", "follow come update answer fill measure revert"),
+    (Unsettled, "havent not", "looked checked asked"),
+    (Unsettled, "is are am im were still being", "checking choosing reviewing negotiating scoping looking deciding discussing calculating \
         estimating assessing investigating figuring thinking evaluating finalising discussed decided negotiated"),
     (Unsettled, "work working figure figuring would", "out on it this know"),
     (Small, "this the", "moment time stage point"),
@@ -51,11 +53,11 @@ pub const NEGATED: [(Class, &str); 2] = [
 ];
 
 pub const PEOPLE: &str = "team teams people person staff colleague colleagues engineer engineers owner admin user users \
-    member group department company management vendor boss";
+    member group department company management vendor boss manager approver";
 pub const PLACES: &str = "cloud storage server servers system systems source sources database disk drive folder bucket \
     place places location internal internally local locally online infrastructure prem premises onprem house inhouse \
     safe secure company";
 pub const AI: &str = "ai ml genai aiproject aiworkload project projects workload workloads";
 pub const WORK: &str = "work job jobs task tasks data dataset datasets model models training inference experiment \
     experiments run runs research machine learning gpu gpus requests traffic internal company test previous last earlier";
-pub const MEANS: &str = "possible impossible somehow copy without use stays fine works";
+pub const MEANS: &str = "possible impossible somehow copy without use stays fine works option";
