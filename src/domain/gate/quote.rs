@@ -5,7 +5,7 @@ use time::Date;
 
 use super::{Finding, FindingCollector};
 use crate::domain::{
-    amount::{Basis, Price, RowAmount, has_grown},
+    amount::{Basis, Price, RowAmount},
     calendar::format_date,
     cost::{self, words},
     evaluation::{Model, Quote, Row},
@@ -24,14 +24,19 @@ pub fn check(
     signed_on: Option<Date>,
     today: Date,
 ) {
-    if row.supply.model.is_some_and(Model::is_committed) && row.chosen_quotes().next().is_none() {
-        FindingCollector::new(findings, Part::Row(row.id.clone()), format!("rows[{position}]"), today)
-            .warn("quotes", "This row is a commitment, but no quote is chosen for it");
+    let amended = before.and_then(|before| amount_if_it_had_one(row, before));
+    if row.chosen_quotes().next().is_none() {
+        let mut collector =
+            FindingCollector::new(findings, Part::Row(row.id.clone()), format!("rows[{position}]"), today);
+        if amended.is_some() {
+            collector.warn("quotes", "This amendment leaves the row without a price. No quote is chosen for it");
+        } else if row.supply.model.is_some_and(Model::is_committed) {
+            collector.warn("quotes", "This row is a commitment, but no quote is chosen for it");
+        }
     }
 
-    let grown = before.and_then(|before| amount_if_grown(row, before));
     // The amount has an entry for each chosen quote, in their order.
-    let mut amounts = grown.iter().flat_map(|amount| &amount.quotes);
+    let mut amounts = amended.iter().flat_map(|amount| &amount.quotes);
     for (at, quote) in row.quotes.iter().enumerate() {
         let part = Part::Quote(row.id.clone(), quote.id.clone());
         let mut collector = FindingCollector::new(findings, part, format!("rows[{position}].quotes[{at}]"), today);
@@ -71,10 +76,10 @@ pub fn check(
     }
 }
 
-/// The row's amount, if it had a price as approved and has grown since.
-fn amount_if_grown(row: &Row, before: &Row) -> Option<RowAmount> {
+/// The row's amount, if it had a price as approved. Without one, the approval would no longer limit what is spent.
+fn amount_if_it_had_one(row: &Row, before: &Row) -> Option<RowAmount> {
     let approved = RowAmount::of(before);
-    (approved.is_priced() && has_grown(row, before)).then(|| RowAmount::of_amendment(row, before, Some(&approved)))
+    approved.is_priced().then(|| RowAmount::of_amendment(row, before, Some(&approved)))
 }
 
 fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {

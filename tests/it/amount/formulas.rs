@@ -163,6 +163,18 @@ fn a_total_is_not_stretched_over_a_row_that_has_grown() {
 }
 
 #[test]
+fn an_amendment_that_takes_the_price_away_is_warned_of() {
+    let approved = identified(&training());
+    for (draft, path) in [
+        (training().with("rows[0].quotes[0].chosen", false), "rows[0].quotes"),
+        (training().without("rows[0].quotes[0].amount"), "rows[0].quotes[0].amount"),
+    ] {
+        let warns = |before| gate::check(&identified(&draft), TODAY, before).warnings().any(|it| it.path == path);
+        assert_eq!([warns(None), warns(Some(&approved))], [false, true], "{path}");
+    }
+}
+
+#[test]
 fn an_outgrown_total_stays_unpriced_through_later_amendments() {
     let first = identified(&training());
     let grown = identified(&training().with("rows[0].hours.expected", 2600));
