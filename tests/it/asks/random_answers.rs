@@ -109,7 +109,8 @@ fn follows(path: &str, asked: &str) -> bool {
     path.starts_with("rows[")
         && ((is_among(&hours) && (is_asked(&hours) || is_asked(&size)))
             || (is_among(&["hours.dated"]) && is_asked(&size))
-            || (is_among(&["supply.provider", "supply.what", "supply.model"]) && asked.contains(".quotes[")))
+            || (is_among(&["supply.provider", "supply.what", "supply.model"]) && asked.contains(".quotes["))
+            || (path.ends_with(".chosen") && is_asked(&["supply.provider", "supply.model"])))
 }
 
 #[tokio::test]
@@ -146,14 +147,17 @@ async fn no_answer_changes_a_field_outside_its_ask_or_lets_its_writer_approve() 
         let reply = app.stranger().post(&link, &form).await;
 
         assert_eq!(reply.status, 200, "{paths:?}: {:?}", reply.errors());
-        let changed = changed_paths(&before, &app.record(number).await.content);
+        let after = app.record(number).await.content;
+        let changed = changed_paths(&before, &after);
         for path in &changed {
             let is_its_date = |asked: &str| path.ends_with(".dated") && parent(path) == parent(asked);
             assert!(
                 paths.iter().any(|asked| is_within(path, asked) || is_its_date(asked) || follows(path, asked)),
                 "{path} is not in {paths:?}"
             );
-            assert!(!path.ends_with(".chosen"));
+        }
+        for (row, then) in after.rows.iter().zip(&before.rows) {
+            assert!(row.chosen_quotes().all(|quote| then.chosen_quotes().any(|it| it.id == quote.id)), "{paths:?}");
         }
         let outside = sent.iter().find(|it| !paths.iter().any(|asked| is_within(&it.path, asked))).unwrap();
         assert_refused_below_the_form(&app, number, outside).await;

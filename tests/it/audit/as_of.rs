@@ -20,7 +20,7 @@ async fn the_register_of_a_past_day_is_the_one_that_was_exported_on_that_day() {
     exported.push(export(&app, "").await);
 
     app.set_date(date!(2027 - 01 - 17));
-    app.lead().edit(first, &[("title", json!("Renamed"))]).await;
+    app.lead().edit(first, &[("title", json!("Renamed")), ("rows[0].exit.stored_at", json!("Oslo vault"))]).await;
     app.lead().edit(second, &[("rows[0].exit.checked_by", json!(null))]).await;
     app.lead().create(training()).await;
     exported.push(export(&app, "").await);

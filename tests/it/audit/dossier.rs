@@ -53,7 +53,7 @@ async fn each_decision_keeps_the_version_that_it_was_made_on() {
     assert_eq!(app.lead().open(Number(3), "/dossier").await.errors(), ["RG-3 is undecided, so it has no dossier yet."]);
 
     app.set_date(date!(2027 - 01 - 20));
-    app.lead().edit(Number(1), &[("title", json!("Renamed"))]).await;
+    app.lead().edit(Number(1), &[("title", json!("Renamed")), ("rows[0].exit.stored_at", json!("Oslo vault"))]).await;
     app.lead().send_for_review(Number(1)).await;
     app.reviewer().approve(Number(1)).await;
     exports.follow("Version 1, approved").await.assert_shows("Version 4, approved on 20 Jan 2027, is in force now");

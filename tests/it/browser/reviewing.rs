@@ -44,8 +44,8 @@ async fn no_review_of_the_demo_is_long() {
         emulate(&browser, 1280, "light").await;
         assert!(height(&browser, "body").await <= 2_500.0, "RG-{number}");
         emulate(&browser, 360, "light").await;
-        // Two screens of a phone, and one more for each further row.
-        let screens = 1 + browser.client.find_all(Locator::Css(".brief header")).await.unwrap().len();
+        // Two screens of a phone, and one more for each further row and for the eight answers.
+        let screens = 1 + browser.client.find_all(Locator::Css(".brief header, .brief-answers")).await.unwrap().len();
         assert!(height(&browser, ".brief").await <= screens as f64 * 640.0, "RG-{number}");
     }
 }
@@ -65,7 +65,7 @@ async fn the_memo_is_one_page_however_much_is_written() {
                  exit.stored_at exit.deleted_by exit.checked_by supply.what quotes[0].why_chosen quotes[0].provider \
                  quotes[1].provider quotes[2].provider";
     for path in texts.split(' ') {
-        draft = draft.with(&format!("rows[0].{path}"), long(path) + "?");
+        draft = draft.with(&format!("rows[0].{path}"), long(path) + ".");
     }
 
     for rows in 1..=4 {

@@ -52,6 +52,8 @@ async fn story(javascript: JavaScript) {
     browser.click("Keep writing").await;
     exit_path(&browser).await;
     browser.click("Save and continue").await;
+    browser.fill_all(&[("How many GPU-hours if plans shrink", "1,200"), ("How many if the work grows", "2,400")]).await;
+    browser.click("Save and continue").await;
     checklist(&browser).await;
     browser.assert_shows("Ready for a decision").await;
     browser.click("Send for review").await;
@@ -168,7 +170,6 @@ async fn exit_path(browser: &Browser) {
 async fn checklist(browser: &Browser) {
     let answers = [
         ("If these GPUs were gone", "The release slips"),
-        ("How many GPU-hours", "1,200 to 2,400"),
         ("If you changed provider", "Nothing"),
         ("Before any deposit", "A burn-in report"),
     ];

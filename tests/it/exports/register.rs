@@ -65,10 +65,10 @@ async fn an_open_amendment_does_not_pass_for_approved() {
 async fn a_period_holds_the_records_that_were_created_or_decided_in_it() {
     let app = TestApp::start().await;
     let number = app.lead().submit(training()).await;
-    for (day, title) in [(date!(2027 - 01 - 20), None), (date!(2027 - 01 - 25), Some("Amended"))] {
+    for (day, place) in [(date!(2027 - 01 - 20), None), (date!(2027 - 01 - 25), Some("Oslo vault"))] {
         app.set_date(day);
-        if let Some(title) = title {
-            app.lead().edit(number, &[("title", json!(title))]).await;
+        if let Some(place) = place {
+            app.lead().edit(number, &[("rows[0].exit.stored_at", json!(place))]).await;
             app.lead().send_for_review(number).await;
         }
         app.reviewer().approve(number).await;

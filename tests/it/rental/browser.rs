@@ -16,7 +16,7 @@ async fn a_stop_is_proved_and_a_check_failed_without_javascript() {
     browser.be(app.admin()).await;
     browser.goto("/").await;
     browser.click("Stop or extend").await;
-    browser.fill("Files", proof.to_str().unwrap()).await;
+    browser.fill("File", proof.to_str().unwrap()).await;
     browser.click("Attach").await;
     browser.fill("On which day", "2027-02-12").await;
     browser.click("Confirm the stop").await;

@@ -71,7 +71,7 @@ async fn an_open_amendment_ends_when_the_rental_closes() {
     let app = TestApp::start().await;
     let number = app.approved(training()).await;
     app.set_date(date!(2027 - 02 - 15));
-    app.lead().edit(number, &[("title", json!("Longer"))]).await;
+    app.lead().edit(number, &[("title", json!("Longer")), ("rows[0].exit.stored_at", json!("Oslo vault"))]).await;
     app.lead().send_for_review(number).await;
     app.reviewer().get("/queue").await.assert_shows("Longer");
 

@@ -69,7 +69,7 @@ async fn its_figures_are_those_of_the_pages_and_of_the_api() {
         |it: &serde_json::Value| ["team", "amount", "taken", "left"].map(|key| it[key].as_str().unwrap().to_owned());
     let budgets: Vec<_> = budgets["items"].as_array().unwrap().iter().map(of_budget).collect();
     assert_eq!(cells(&lines, "budget", &["Name", "Budget", "Taken", "Left"]), budgets);
-    assert_eq!(page.texts("#budgets tbody tr:last-child td"), ["300,000.00", "342,863.01", "−42,863.01"]);
+    assert_eq!(page.texts("#budgets tbody tr:last-child td"), ["300,000.00", "342,863.01", "-42,863.01"]);
 }
 
 #[tokio::test]

@@ -79,7 +79,7 @@ async fn the_days_are_saved_on_the_way_to_a_usage_file_and_the_hours_are_finishe
     let form = app.lead().open(number, "/edit/row.r1-1.hours").await.form("Take the hours from a usage file");
 
     let page = form.fill("What is the first day", "2027-02-01").fill("What is the last day", "2027-02-14").send().await;
-    let file = "start,end,gpus\n2026-12-01,2026-12-03,8\n";
+    let file = "start,end,gpus\n2026-12-01 09:00,2026-12-03 09:00,8\n";
     let page = crate::usage::upload(app.lead(), page.url.path(), "jobs.csv", file).await;
     let page = page.form("Use these figures").send().await;
 

@@ -53,7 +53,8 @@ fn similar_work_gets_dates_of_its_own_and_part_of_a_term_is_not_taken_for_the_wh
     let (similar, _) = story.record.copy_for(CopyKind::Similar).unwrap();
     let hours = &similar.rows[0].hours;
     assert!(hours.source.starts_with("RG-7, row 1, so far: 400 useful"));
-    assert_eq!((hours.expected, hours.window_start, similar.reference.as_str()), (None, None, ""));
+    assert_eq!((hours.expected, hours.window_start, similar.reference.as_str()), (Some(800.into()), None, ""));
+    assert!(hours.source.ends_with("Scaled to a whole term") && hours.dated.is_none());
 }
 
 #[test]
