@@ -23,14 +23,6 @@ use crate::{
 
 const BATCH: i64 = 50;
 
-/// The mails whose day has come.
-#[derive(Default)]
-pub struct Reminders {
-    pub messages: Vec<Message>,
-    /// The next day on which one may be due.
-    pub next: Option<Date>,
-}
-
 impl Notifier {
     /// Looks at the next few records that are due, and says whether there were any.
     pub(super) async fn remind(&self, store: &Store) -> Result<bool> {

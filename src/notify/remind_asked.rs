@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use time::Date;
 
-use super::{mail::AskMail, remind::Reminders, schedule};
+use super::{
+    mail::AskMail,
+    schedule::{self, Reminders},
+};
 use crate::domain::{
     ask::{LIFETIME, Purpose, Status},
     record::Record,

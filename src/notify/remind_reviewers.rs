@@ -7,7 +7,11 @@ use std::collections::{BTreeMap, HashSet};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
-use super::{audience::Audience, mail::ReviewCall, remind::Reminders, schedule};
+use super::{
+    audience::Audience,
+    mail::ReviewCall,
+    schedule::{self, Reminders},
+};
 use crate::{
     domain::{
         organisation::Organisation,

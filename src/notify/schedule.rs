@@ -2,6 +2,16 @@
 
 use time::{Date, Duration};
 
+use crate::store::notify::outbox::Message;
+
+/// The mails whose day has come.
+#[derive(Default)]
+pub struct Reminders {
+    pub messages: Vec<Message>,
+    /// The next day on which one may be due.
+    pub next: Option<Date>,
+}
+
 /// Days from the deadline on which a reminder falls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ReminderSchedule {

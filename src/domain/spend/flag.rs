@@ -114,7 +114,7 @@ fn overrun(scope: &Scope, progress: &Progress, equivalents: &Equivalents) -> Opt
 
 /// What is above the amount is left out where the overrun says it already.
 fn beyond_scope(judged: &Judged, has_overrun: bool) -> Option<Flag> {
-    let is_news = |reason: &Reason| !reason.is_about_the_day() && !(has_overrun && *reason == Reason::AboveAmount);
+    let is_news = |reason: &Reason| !(reason.is_about_the_day() || (has_overrun && *reason == Reason::AboveAmount));
     let in_words = |reason: Reason| {
         let costs = judged.cost_by(|other| other == reason);
         let is_a_coin = costs.each().any(|cost| cost.amount.round_dp(cost.currency.decimals()) > Decimal::ZERO);

@@ -16,11 +16,14 @@ use crate::domain::{
     record::Number,
 };
 
+/// The last member says whether it is covered by hours only.
+type GroupKey = (Thing, Currency, Option<Number>, Option<Reason>, bool);
+
 #[derive(Debug, Clone)]
 pub struct Report {
     pub period: Span,
     home: Option<HomeCurrency>,
-    groups: BTreeMap<(Thing, Currency, Option<Number>, Option<Reason>, bool), Group>,
+    groups: BTreeMap<GroupKey, Group>,
     /// What records were billed. It joins the groups once it is judged.
     unjudged: BTreeMap<Number, BTreeMap<Place, Spending>>,
     origins: BTreeMap<Number, Origins>,

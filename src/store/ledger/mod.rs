@@ -14,10 +14,11 @@ use crate::domain::{event::Action, spend::Ledger};
 
 /// The newest ledger that was read. Every page about spend needs it, and it changes a few times a day.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Remembered(Arc<Mutex<Option<(Edition, Arc<Ledger>)>>>);
+pub(super) struct Remembered(Arc<Mutex<Option<ReadAt<Ledger>>>>);
 
 /// The numbers of the last erasure and of the last event that something was read from. Together they fix its content.
 pub(super) type Edition = (i64, i64);
+pub(super) type ReadAt<T> = (Edition, Arc<T>);
 
 pub async fn now(store: &Store) -> Result<Arc<Ledger>> {
     at(store, i64::MAX).await

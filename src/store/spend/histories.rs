@@ -11,7 +11,11 @@ use uuid::Uuid;
 
 use crate::{
     domain::{days::Days, evaluation::Evaluation, event::Action, record::Number, spend::History},
-    store::{Result, Store, ledger::Edition, log::Logged},
+    store::{
+        Result, Store,
+        ledger::{Edition, ReadAt},
+        log::Logged,
+    },
 };
 
 /// Records to a statement.
@@ -20,7 +24,7 @@ const MAX_REMEMBERED: usize = 3_000;
 
 /// Those that were replayed lately, each with the numbers of the last erasure and of its own last event.
 #[derive(Debug, Clone, Default)]
-pub(in crate::store) struct Remembered(Arc<Mutex<HashMap<Number, (Edition, Arc<History>)>>>);
+pub(in crate::store) struct Remembered(Arc<Mutex<HashMap<Number, ReadAt<History>>>>);
 
 /// The records that have ever had one of these references.
 pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<Vec<(String, Number)>> {

@@ -25,7 +25,9 @@ pub struct BilledSoFar {
 
 /// Each with the last event that it was read after. Any later one may have changed it, so no answer is ever stale.
 #[derive(Debug, Clone, Default)]
-pub(in crate::store) struct Remembered(Arc<Mutex<HashMap<Number, (i64, Arc<BilledSoFar>)>>>);
+pub(in crate::store) struct Remembered(Arc<Mutex<HashMap<Number, ReadAfter>>>);
+
+type ReadAfter = (i64, Arc<BilledSoFar>);
 
 pub async fn billed_so_far(store: &Store, number: Number) -> Result<Arc<BilledSoFar>> {
     let seq: i64 = sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(&store.pool).await?;
