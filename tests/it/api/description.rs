@@ -70,6 +70,7 @@ async fn the_reference_and_the_pages_for_tokens_are_accessible() {
 
     browser.goto("/account/tokens").await;
     browser.fill("What is it for?", "Provisioning pipeline").await;
+    browser.tick("Only read").await;
     browser.click("Make the token").await;
     browser.assert_shows("Copy it now").await;
     browser.assert_accessible().await;
