@@ -153,7 +153,7 @@ async fn the_best_reservation_is_added_in_whole_nodes_in_one_step() {
     let quote = |model, rate| json!({"model": model, "rate": rate, "currency": "EUR", "quoted_on": "2027-01-10"});
     let draft = training().with("rows[0].quotes", [quote("reserved", "2"), quote("on_demand", "4")]);
     let number = app.lead().create(draft.with("rows[0].quotes[0].gpus_per_node", 4)).await;
-    let jobs = "start,end,gpus\n2026-12-01,2026-12-04,7\n2026-12-03,2026-12-04,4\n";
+    let jobs = "start,end,gpus\n2026-12-01 09:00,2026-12-04 09:00,7\n2026-12-03 09:00,2026-12-04 09:00,4\n";
 
     let page = upload(app.lead(), "/evaluations/1/usage/r1-1", "jobs.csv", jobs).await;
     page.assert_shows("Reserving 7 GPUs costs least").form("Add 2 nodes as an option").send().await;
