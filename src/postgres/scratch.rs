@@ -42,7 +42,10 @@ impl Scratch {
         for claim in &abandoned {
             claim.clear(&scratch.server.options()).await?;
         }
-        execute(&scratch.server.options(), format!("CREATE DATABASE {}", scratch.claim.database())).await?;
+        scratch
+            .claim
+            .execute(&scratch.server.options(), format!("CREATE DATABASE {}", scratch.claim.database()))
+            .await?;
         Ok(scratch)
     }
 
@@ -96,14 +99,16 @@ impl Claim {
     }
 
     async fn clear(&self, cluster: &PgConnectOptions) -> Result<()> {
-        execute(cluster, format!("DROP DATABASE IF EXISTS {} WITH (FORCE)", self.database())).await?;
+        self.execute(cluster, format!("DROP DATABASE IF EXISTS {} WITH (FORCE)", self.database())).await?;
         let _ = fs::remove_file(&self.path);
         Ok(())
     }
-}
 
-async fn execute(cluster: &PgConnectOptions, statement: String) -> Result<()> {
-    let mut connection = PgConnection::connect_with(cluster).await?;
-    sqlx::query(AssertSqlSafe(statement)).execute(&mut connection).await?;
-    Ok(connection.close().await?)
+    async fn execute(&self, cluster: &PgConnectOptions, statement: String) -> Result<()> {
+        let mut connection = PgConnection::connect_with(cluster).await?;
+        // Postgres goes on creating the database of a killed process, and a drop that came first would miss it.
+        sqlx::query("SELECT pg_advisory_lock(hashtext($1))").bind(self.database()).execute(&mut connection).await?;
+        sqlx::query(AssertSqlSafe(statement)).execute(&mut connection).await?;
+        Ok(connection.close().await?)
+    }
 }
