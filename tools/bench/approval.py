@@ -6,7 +6,6 @@ import http.client
 import json
 import tempfile
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -22,10 +21,9 @@ ROUNDS = 5
 CALLS = 200
 
 
-def running_rental(app: Instance) -> str:
-    today = datetime.now(UTC).date()
-    holds_today = f"first_day < '{today}' AND last_day > '{today + timedelta(days=1)}' AND stopped_on IS NULL"
-    return app.sql(f"SELECT min(number) FROM approved_rows WHERE {holds_today}")
+def latest_rental(app: Instance) -> str:
+    """Bills are read only for a rental that has not been stopped."""
+    return app.sql("SELECT number FROM approved_rows WHERE stopped_on IS NULL ORDER BY last_day DESC, number LIMIT 1")
 
 
 def ask(app: Instance, number: str) -> None:
@@ -45,7 +43,7 @@ def after_a_write(app: Instance, number: str) -> float:
 def with_bills(binary: Path, source: Path, folder: Path, records: int) -> tuple[Instance, str]:
     run("cp", "--archive", source, folder)
     app = Instance(binary, folder, records)
-    number = running_rental(app)
+    number = latest_rental(app)
     for month in months(PROVIDERS[0], firsts_of_months(), MACHINES, [number]):
         post(app, month.export("4711"))
     app.settle()
