@@ -18,7 +18,7 @@ use super::{
 use crate::{
     exports::{column, export},
     operating::instance::{Instance, Run, outside},
-    support::{TestApp, rentgate},
+    support::{TestApp, own_verifier, second_verifier},
 };
 
 /// Has every kind of event about asks. Gives all the links that were made.
@@ -77,18 +77,13 @@ async fn assert_bundles_verify(verifier: impl Fn() -> Command) {
 
 #[tokio::test]
 async fn bundles_with_asks_verify() {
-    assert_bundles_verify(|| {
-        let mut command = rentgate();
-        command.arg("verify");
-        command
-    })
-    .await;
+    assert_bundles_verify(own_verifier).await;
 }
 
 #[tokio::test]
 #[ignore = "needs the Python package cryptography"]
 async fn the_second_verifier_agrees() {
-    assert_bundles_verify(|| Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/verify_bundle.py"))).await;
+    assert_bundles_verify(second_verifier).await;
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ use super::{Said, download, files::Files};
 use crate::{
     api::program::Team,
     spend::{bill, row},
-    support::{rentgate, training},
+    support::{own_verifier, second_verifier, training},
 };
 
 async fn tamper_with_bills(verifier: fn() -> Command) {
@@ -49,16 +49,11 @@ async fn tamper_with_bills(verifier: fn() -> Command) {
 
 #[tokio::test]
 async fn a_bundle_holds_every_bill_and_none_can_be_changed() {
-    tamper_with_bills(|| {
-        let mut command = rentgate();
-        command.arg("verify");
-        command
-    })
-    .await;
+    tamper_with_bills(own_verifier).await;
 }
 
 #[tokio::test]
 #[ignore = "needs the Python package cryptography"]
 async fn the_second_verifier_checks_the_bills_too() {
-    tamper_with_bills(|| Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/verify_bundle.py"))).await;
+    tamper_with_bills(second_verifier).await;
 }

@@ -11,7 +11,7 @@ use super::{
     Said, app_with_a_history, download,
     files::{EVENTS, Files},
 };
-use crate::support::rentgate;
+use crate::support::{own_verifier, second_verifier};
 
 /// Changes the bundle at a place that the dice choose, and returns what the verifier must say.
 type Tamper = fn(&mut Files, &mut Dice) -> String;
@@ -188,17 +188,11 @@ async fn tamper_in_every_way(verifier: fn() -> Command, is_ours: bool, rounds: u
 
 #[tokio::test]
 async fn every_kind_of_tampering_is_caught_and_named() {
-    let ours = || {
-        let mut command = rentgate();
-        command.arg("verify");
-        command
-    };
-    tamper_in_every_way(ours, true, 4).await;
+    tamper_in_every_way(own_verifier, true, 4).await;
 }
 
 #[tokio::test]
 #[ignore = "needs the Python package cryptography"]
 async fn the_second_verifier_agrees() {
-    let python = || Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/verify_bundle.py"));
-    tamper_in_every_way(python, false, 2).await;
+    tamper_in_every_way(second_verifier, false, 2).await;
 }

@@ -16,7 +16,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use super::{KEY, comment, download, verified};
 use crate::{
     audit::files::{EVENTS, Files},
-    support::{TestApp, rentgate, training},
+    support::{TestApp, own_verifier, second_verifier, training},
 };
 
 const WITHOUT_TRIGGERS: &str = "SET session_replication_role = replica";
@@ -163,16 +163,11 @@ async fn judge_bundles(verifier: fn() -> Command) {
 
 #[tokio::test]
 async fn a_bundle_lists_its_erasures_and_fails_any_other_change() {
-    judge_bundles(|| {
-        let mut command = rentgate();
-        command.arg("verify");
-        command
-    })
-    .await;
+    judge_bundles(own_verifier).await;
 }
 
 #[tokio::test]
 #[ignore = "needs the Python package cryptography"]
 async fn the_second_verifier_agrees_about_erasures() {
-    judge_bundles(|| Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/verify_bundle.py"))).await;
+    judge_bundles(second_verifier).await;
 }

@@ -190,6 +190,17 @@ pub fn rentgate() -> Command {
     command
 }
 
+pub fn own_verifier() -> Command {
+    let mut command = rentgate();
+    command.arg("verify");
+    command
+}
+
+/// The script that is written from the docs alone.
+pub fn second_verifier() -> Command {
+    Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tools/verify_bundle.py"))
+}
+
 async fn serve(servers: &mut JoinSet<()>, store: Store, key: Key, settings: Settings) -> App {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let app = App::new(store, key, settings, listener.local_addr().unwrap(), BTreeMap::new()).unwrap();
