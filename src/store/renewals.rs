@@ -2,7 +2,11 @@
 
 use sqlx::PgExecutor;
 
-use super::{Result, Store, spend::Books, writer::Writer};
+use super::{
+    Result, Store, records,
+    spend::Books,
+    writer::{IdempotencyKey, Writer},
+};
 use crate::domain::{
     access::{Account, Permission},
     event::Actor,
@@ -19,6 +23,41 @@ pub async fn of(store: &Store, rental: &Record) -> Result<Vec<(Number, ReviewSta
     Ok(renewals.bind(rental.number.0).fetch_all(&store.pool).await?)
 }
 
+/// The draft that a request to renew or to copy leads to.
+pub struct NextDraft {
+    pub number: Number,
+    /// An earlier request made it, and it has no decision yet.
+    pub was_open: bool,
+}
+
+/// Makes the draft of the next term, unless one is open already.
+pub async fn start(
+    store: &Store,
+    account: &Account,
+    rental: &Record,
+    key: Option<IdempotencyKey>,
+) -> Result<NextDraft> {
+    let billed = Books::now(store).await?.of_record(rental).await?.billed_actuals();
+    let mut writer = Writer::begin(store, account.id).await?;
+    if let Some(number) = writer.repeat_of(key).await? {
+        return Ok(NextDraft { number, was_open: false });
+    }
+    // Under the rental's lock, so that two leads who renew at once get one draft.
+    let rental = writer.lock(rental.number).await?;
+    let draft = match undecided(writer.tx(), rental.number).await? {
+        Some(number) => {
+            writer.remember(key, number).await?;
+            NextDraft { number, was_open: true }
+        }
+        None => {
+            let (content, origin) = rental.copy_with(CopyKind::Renewal, billed.as_ref())?;
+            NextDraft { number: writer.create(content, Some(origin), key).await?.number, was_open: false }
+        }
+    };
+    writer.commit().await?;
+    Ok(draft)
+}
+
 /// After a lead has chosen to renew: the draft of the next term, which is made unless there is one.
 ///
 /// None if the rental waits for no next term, or if whoever chose cannot write one.
@@ -31,7 +70,7 @@ pub async fn open_next_term(store: &Store, account: &Account, rental: &Record) -
     // Under the rental's lock, so that two leads who choose at once get one draft.
     let rental = writer.lock(rental.number).await?;
     if let Some(number) = under_way(writer.tx(), rental.number).await? {
-        let next = super::records::read(writer.tx(), number).await?;
+        let next = records::read(writer.tx(), number).await?;
         let actor = Actor::using(account, Permission::Write);
         writer.follow_next_term(rental.number, &next, &actor).await?;
         writer.commit().await?;
@@ -48,6 +87,16 @@ async fn under_way(executor: impl PgExecutor<'_>, rental: Number) -> Result<Opti
     let latest = sqlx::query_scalar(
         "SELECT number FROM renewals JOIN evaluations ON number = renewal
          WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND phase IS DISTINCT FROM 'cancelled'
+         ORDER BY renewal DESC LIMIT 1",
+    );
+    Ok(latest.bind(rental.0).fetch_optional(executor).await?)
+}
+
+/// The latest renewal that is still on its way to a first decision.
+async fn undecided(executor: impl PgExecutor<'_>, rental: Number) -> Result<Option<Number>> {
+    let latest = sqlx::query_scalar(
+        "SELECT number FROM renewals JOIN evaluations ON number = renewal
+         WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND decision <> 'rent'
          ORDER BY renewal DESC LIMIT 1",
     );
     Ok(latest.bind(rental.0).fetch_optional(executor).await?)

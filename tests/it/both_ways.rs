@@ -180,6 +180,9 @@ async fn copies(app: &TestApp, taken: &mut BTreeSet<String>) {
         latest += 2;
         assert_eq!(app.record(Number(latest - 1)).await.content, app.record(Number(latest)).await.content);
     }
+    it.send(app.lead(), "renew", json!({}), 201).await;
+    let next = app.lead().create(training()).await;
+    assert_eq!(next, Number(latest + 1), "neither way makes a second renewal while one is open");
 }
 
 async fn evidence(app: &TestApp, taken: &mut BTreeSet<String>) {

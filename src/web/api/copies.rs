@@ -23,7 +23,10 @@ pub fn endpoints() -> Vec<Endpoint> {
             .answers_record(201)
             .by(copy),
         Operation::post("/api/v1/evaluations/{id}/renew", Write, "renewEvaluation", "Start its renewal")
-            .about("As a copy of a rental, but with the reference kept and the dates moved to the next term.")
+            .about(
+                "As a copy of a rental, but with the reference kept and the dates moved to the next term. While an \
+                 earlier renewal has no decision, the answer is that one, and no other is made.",
+            )
             .repeatable()
             .answers_record(201)
             .refuses(409)
@@ -44,5 +47,6 @@ async fn start(viewer: &Viewer, number: Number, kind: CopyKind, sent: &RawBody) 
         viewer.record(number).await?.copy_for(kind)?;
         return Err(errors.into());
     }
-    Ok(Record::created(viewer, &step::rental::copy(viewer, number, kind, sent.idempotency_key()).await?))
+    let draft = step::rental::copy(viewer, number, kind, sent.idempotency_key()).await?;
+    Ok(Record::created(viewer, &viewer.record(draft.number).await?))
 }

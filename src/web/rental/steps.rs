@@ -51,8 +51,10 @@ async fn cancel(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> R
 async fn copy(viewer: Viewer, Path(number): Path<Number>, form: Form) -> Result<Response> {
     let kind = if form.has("renew") { CopyKind::Renewal } else { CopyKind::Similar };
     let copy = step::copy(&viewer, number, kind, form.idempotency_key()).await?;
-    Ok(done(
-        &Tab::Overview.of(&copy.number),
-        &format!("Started from {number}. Change what is different, and confirm the rest."),
-    ))
+    let notice = if copy.was_open {
+        format!("{number} has this renewal already, so no second one was started.")
+    } else {
+        format!("Started from {number}. Change what is different, and confirm the rest.")
+    };
+    Ok(done(&Tab::Overview.of(&copy.number), &notice))
 }

@@ -124,6 +124,11 @@ impl RentalTab<'_> {
         self.rows.iter().filter_map(|row| self.record.renewal_ahead(row, self.today)).min()
     }
 
+    /// While a renewal is open, the button leads to that one.
+    fn renews_again(&self) -> bool {
+        !self.renewals.is_empty() && !self.renewals.iter().any(|(_, state)| state.is_open())
+    }
+
     fn is_running(&self, row: &Row) -> bool {
         self.record.state.rental.duty(&DutyKind::Stop.of(&row.id)).is_some_and(Duty::is_open)
     }

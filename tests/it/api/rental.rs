@@ -126,4 +126,5 @@ async fn any_evaluation_is_copied_and_only_a_rental_is_renewed() {
     assert_eq!(about(&copy), json!(["RG-3", "draft", null, "2027-02-01", null]));
     assert_eq!(about(&renewal), json!(["RG-4", "draft", "PO-2291", "2027-02-15", null]));
     assert_eq!(renew().await.is(201)["id"], renewal["id"]);
+    assert_eq!(lead.step(&rental, "renew", json!({})).await.is(201)["id"], renewal["id"]);
 }

@@ -117,6 +117,22 @@ async fn a_double_click_on_renew_starts_one_evaluation() {
 }
 
 #[tokio::test]
+async fn renewing_again_leads_to_the_open_draft_until_that_has_ended() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    let renew = async || app.lead().open(number, "/rental").await.form("Renew").send().await;
+
+    let (first, second) = tokio::join!(renew(), renew());
+    assert_eq!((first.url.path(), second.url.path()), ("/evaluations/2", "/evaluations/2"));
+    let later = renew().await;
+    later.assert_shows("RG-1 has this renewal already");
+    assert_eq!(later.url.path(), "/evaluations/2");
+
+    app.lead().open(Number(2), "/withdraw").await.form("Withdraw").send().await;
+    assert_eq!(renew().await.url.path(), "/evaluations/3");
+}
+
+#[tokio::test]
 async fn figures_that_cannot_be_used_come_back_as_typed() {
     let app = TestApp::start().await;
     let number = app.approved(training()).await;
