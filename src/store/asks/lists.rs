@@ -1,4 +1,4 @@
-//! The asks of all records, as Home and the admin's page list them.
+//! The asks of all records, as Home lists them.
 
 use sqlx::{AssertSqlSafe, FromRow};
 use time::{Date, Duration, OffsetDateTime};
@@ -16,7 +16,8 @@ use crate::{
 /// Without a mail server, Home is where a lead hears of an answer.
 const ANSWERS_STAY: Duration = Duration::WEEK;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, sqlx::Type)]
+#[repr(i32)]
 pub enum Scope {
     AskedOfMe,
     NewRequests,
@@ -24,8 +25,25 @@ pub enum Scope {
     Followed,
 }
 
+impl Scope {
+    /// A duty that is still far off is left out.
+    fn condition(self) -> &'static str {
+        match self {
+            Self::NewRequests => "is_new_request",
+            Self::AskedOfMe => {
+                "(account_id = $1 OR email_key = $2) AND expires_on > $3 AND due < $4 AND status = 'waiting'"
+            }
+            Self::Followed => {
+                "(a.lead_id = $1 OR maker_id = $1) AND expires_on > $3 AND (due < $4 OR is_undelivered)
+                 AND (status <> 'answered' OR is_a_no OR since > $5)"
+            }
+        }
+    }
+}
+
 #[derive(Debug, Clone, FromRow)]
 pub struct ListedAsk {
+    pub scope: Scope,
     pub number: Number,
     pub title: String,
     pub id: Uuid,
@@ -39,25 +57,23 @@ pub struct ListedAsk {
     pub due: Date,
 }
 
-/// What needs the viewer first, then the longest waiting. A duty that is still far off is left out.
-pub async fn list(store: &Store, me: &Account, scope: Scope, today: Date, most: usize) -> Result<Vec<ListedAsk>> {
-    let condition = match scope {
-        Scope::NewRequests => "is_new_request",
-        Scope::AskedOfMe => {
-            "(account_id = $1 OR email_key = $2) AND expires_on > $3 AND due < $4 AND status = 'waiting'"
-        }
-        Scope::Followed => {
-            "(a.lead_id = $1 OR maker_id = $1) AND expires_on > $3 AND (due < $4 OR is_undelivered)
-             AND (status <> 'answered' OR is_a_no OR since > $5)"
-        }
+/// Up to `most` of each scope, in one statement. Within a scope, what needs the viewer comes first, then the longest waiting.
+pub async fn list(store: &Store, me: &Account, scopes: &[Scope], today: Date, most: usize) -> Result<Vec<ListedAsk>> {
+    let of_scope = |&scope: &Scope| {
+        format!(
+            "(SELECT {} AS scope, number, title, ask_id AS id, status, is_a_no, is_undelivered, label, name, maker_name,
+                     since, due
+              FROM asks a JOIN evaluations USING (number),
+                   LATERAL (SELECT EXISTS (SELECT FROM undelivered_asks u WHERE u.ask_id = a.ask_id) AS is_undelivered) mail
+              WHERE {}
+              ORDER BY NOT (status = 'redirected' OR is_a_no OR is_undelivered) OR is_new_request, since, number
+              LIMIT {most})",
+            scope as i32,
+            scope.condition()
+        )
     };
-    let asks = sqlx::query_as(AssertSqlSafe(format!(
-        "SELECT number, title, ask_id AS id, status, is_a_no, is_undelivered, label, name, maker_name, since, due
-         FROM asks a JOIN evaluations USING (number),
-              LATERAL (SELECT EXISTS (SELECT FROM undelivered_asks u WHERE u.ask_id = a.ask_id) AS is_undelivered) mail
-         WHERE {condition}
-         ORDER BY NOT (status = 'redirected' OR is_a_no OR is_undelivered) OR is_new_request, since, number LIMIT $6"
-    )));
+    let selects: Vec<_> = scopes.iter().map(of_scope).collect();
+    let asks = sqlx::query_as(AssertSqlSafe(selects.join(" UNION ALL ")));
     let asks = asks.bind(me.id).bind(email_key(&me.email)).bind(today).bind(today.saturating_add(LIFETIME));
-    Ok(asks.bind(store.now() - ANSWERS_STAY).bind(most as i64).fetch_all(&store.pool).await?)
+    Ok(asks.bind(store.now() - ANSWERS_STAY).fetch_all(&store.pool).await?)
 }

@@ -81,6 +81,8 @@ pub struct Filter {
     pub without_lead: bool,
     /// Leaves out rentals that are over. Version 0.1.0 left their amendments open, and nobody can approve those.
     pub without_ended: bool,
+    /// Leaves out the contracts that are signed and were never approved.
+    pub without_signed: bool,
     /// Leaves out what this account wrote.
     pub not_written_by: Option<Uuid>,
     /// Leaves out what has a signature already, unless its approval plan lets this account give the next.
@@ -103,16 +105,23 @@ pub(super) fn matching<'a>(sql: &'a mut QueryBuilder<Postgres>, typed: &str) -> 
 /// Adds every condition but the search.
 pub(super) fn narrow(sql: &mut QueryBuilder<Postgres>, filter: &Filter) {
     let phase = filter.stage.map(|(stage, _)| if stage == Stage::Coming { Phase::Active.key() } else { stage.key() });
-    let team = filter.team.as_deref().map(team_key);
-    let texts = [
-        ("reference = ", filter.reference.as_deref()),
-        ("state = ", filter.state.map(ReviewState::key)),
-        ("decision = ", filter.decision.map(Decision::key)),
-        ("phase = ", phase),
-        ("team_key <> '' AND team_key = ", team.as_deref()),
+
+    // Written out, since for a bound one Postgres plans the statement anew each time, which takes longer than running it.
+    let choices = [
+        ("state", filter.state.map(ReviewState::key)),
+        ("decision", filter.decision.map(Decision::key)),
+        ("phase", phase),
     ];
-    for (condition, value) in texts.into_iter().filter(|(_, value)| value.is_some()) {
-        sql.push(" AND ").push(condition).push_bind(value);
+    for (column, key) in choices {
+        if let Some(key) = key {
+            sql.push(format!(" AND {column} = '{key}'"));
+        }
+    }
+    if let Some(reference) = &filter.reference {
+        sql.push(" AND reference = ").push_bind(reference);
+    }
+    if let Some(team) = &filter.team {
+        sql.push(" AND team_key <> '' AND team_key = ").push_bind(team_key(team));
     }
     if let Some((stage @ (Stage::Coming | Stage::Active), Moment { now, today })) = filter.stage {
         sql.push(" AND coalesce(starts_at > ").push_bind(now).push(", first_day > ").push_bind(today);
@@ -137,6 +146,9 @@ pub(super) fn narrow(sql: &mut QueryBuilder<Postgres>, filter: &Filter) {
     }
     if filter.without_ended {
         sql.push(" AND (phase IS NULL OR phase NOT IN ('closed', 'cancelled'))");
+    }
+    if filter.without_signed {
+        sql.push(" AND (phase IS NULL OR decision = 'rent')");
     }
     if filter.without_lead {
         sql.push(" AND lead_id = ANY (ARRAY (SELECT id FROM accounts WHERE NOT (active AND roles && ");

@@ -70,6 +70,31 @@ pub async fn list(store: &Store, policy: &Policy, filter: &Filter, most: usize) 
     Ok(list)
 }
 
+/// The first records of several lists, read in one statement. No filter may have a search or a cursor.
+pub async fn first_of_each(store: &Store, filters: &[Filter], most: usize) -> Result<Vec<Vec<Listed>>> {
+    if filters.is_empty() {
+        return Ok(Vec::new());
+    }
+    let left_out = match filters.iter().find_map(|filter| filter.next_signer) {
+        Some(account_id) => waiting_for_others(store, account_id).await?,
+        None => Vec::new(),
+    };
+    let mut sql = QueryBuilder::new("SELECT json_build_array(");
+    for (position, filter) in filters.iter().enumerate() {
+        sql.push(if position == 0 { "" } else { ", " });
+        sql.push("ARRAY (SELECT line FROM evaluations WHERE line IS NOT NULL");
+        narrow(&mut sql, filter);
+        if filter.next_signer.is_some() && !left_out.is_empty() {
+            sql.push(" AND number <> ALL (").push_bind(&left_out).push(")");
+        }
+        let (column, _, downwards) = filter.sort.column();
+        let direction = if downwards != filter.is_reversed { "DESC" } else { "ASC" };
+        sql.push(format!(" ORDER BY {column} {direction}, number {direction} LIMIT {most})"));
+    }
+    let Json(lists) = sql.push(")").build_query_scalar().fetch_one(&store.pool).await?;
+    Ok(lists)
+}
+
 /// The numbers of the partly signed records that this account's signature would not help.
 async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>> {
     let lines = sqlx::query_scalar("SELECT line FROM evaluations WHERE signers <> '{}' AND line IS NOT NULL");

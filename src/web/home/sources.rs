@@ -12,7 +12,7 @@ use crate::{
         calendar::{format_date, format_days},
         cost::words::whole_money,
         listed::Listed,
-        record::{Decision, Record, ReviewState},
+        record::{Record, ReviewState},
         rental::{Holder, Timing},
     },
     paths::{self, Tab},
@@ -129,27 +129,25 @@ async fn records(viewer: &Viewer) -> Result<Vec<Entry>> {
     let me = Some(viewer.account.id);
     let mine = |state| Filter { lead: me, ..waiting(state) };
     let orphaned = Filter { without_lead: true, ..waiting(ReviewState::SentBack) };
-    let wanted = [
+    // A signed contract stays a draft for good. Its duties speak for it.
+    let drafts = Filter { without_signed: true, ..mine(ReviewState::Draft) };
+    let asked_of_me = Filter { requested_reviewer: me, ..viewer.queue() };
+    let all = [
         (Permission::Write, Urgency::Stuck, "Sent back to you", mine(ReviewState::SentBack)),
         (Permission::Write, Urgency::Stuck, "Its lead has left", orphaned),
-        (
-            Permission::Decide,
-            Urgency::Stuck,
-            "You were asked to review",
-            Filter { requested_reviewer: me, ..viewer.queue() },
-        ),
+        (Permission::Decide, Urgency::Stuck, "You were asked to review", asked_of_me),
         (Permission::Decide, Urgency::Due, "Review", viewer.queue()),
         (Permission::Write, Urgency::WithOthers, "Sent for review", mine(ReviewState::InReview)),
-        (Permission::Write, Urgency::Draft, "Draft", mine(ReviewState::Draft)),
+        (Permission::Write, Urgency::Draft, "Draft", drafts),
     ];
+    let wanted = all.into_iter().filter(|(permission, ..)| viewer.may(*permission));
+    let (kinds, filters): (Vec<_>, Vec<_>) = wanted.map(|(_, urgency, what, filter)| ((urgency, what), filter)).unzip();
+    let lists = listing::first_of_each(viewer.store(), &filters, MOST).await?;
+
     let mut entries = Vec::new();
     let mut shown = HashSet::new();
-    for (_, urgency, what, filter) in wanted.into_iter().filter(|(permission, ..)| viewer.may(*permission)) {
-        let list = listing::list(viewer.store(), &viewer.organisation.policy, &filter, MOST).await?;
-        // A signed contract stays a draft for good. Its duties speak for it.
-        let is_signed_draft =
-            |item: &Listed| item.state == ReviewState::Draft && item.phase.is_some() && item.decision != Decision::Rent;
-        let unseen = list.items.into_iter().filter(|item| !is_signed_draft(item) && shown.insert(item.number));
+    for ((urgency, what), items) in kinds.into_iter().zip(lists) {
+        let unseen = items.into_iter().filter(|item| shown.insert(item.number));
         entries.extend(unseen.map(|item| of_record(viewer, item, urgency, what)));
     }
     Ok(entries)
@@ -171,21 +169,20 @@ fn of_record(viewer: &Viewer, item: Listed, urgency: Urgency, what: &str) -> Ent
 }
 
 async fn asks(viewer: &Viewer) -> Result<Vec<Entry>> {
-    let wanted = [
-        (lists::Scope::AskedOfMe, Permission::Answer),
-        (lists::Scope::NewRequests, Permission::Write),
-        (lists::Scope::Followed, Permission::Write),
-    ];
-    let mut entries = Vec::new();
-    for (scope, _) in wanted.into_iter().filter(|&(_, permission)| viewer.may(permission)) {
-        // Home is the only list of them, so it is long enough for every new request.
-        let asks = lists::list(viewer.store(), &viewer.account, scope, viewer.today(), MAX_NEW_REQUESTS).await?;
-        entries.extend(asks.into_iter().map(|ask| of_ask(viewer, scope, ask)));
-    }
-    Ok(entries)
+    let scopes: &[_] = if viewer.may(Permission::Write) {
+        &[lists::Scope::AskedOfMe, lists::Scope::NewRequests, lists::Scope::Followed]
+    } else if viewer.may(Permission::Answer) {
+        &[lists::Scope::AskedOfMe]
+    } else {
+        return Ok(Vec::new());
+    };
+    // Home is the only list of them, so it is long enough for every new request.
+    let asks = lists::list(viewer.store(), &viewer.account, scopes, viewer.today(), MAX_NEW_REQUESTS).await?;
+    Ok(asks.into_iter().map(|ask| of_ask(viewer, ask)).collect())
 }
 
-fn of_ask(viewer: &Viewer, scope: lists::Scope, ask: ListedAsk) -> Entry {
+fn of_ask(viewer: &Viewer, ask: ListedAsk) -> Entry {
+    let scope = ask.scope;
     let about = format!("{} about {}", ask.name, ask.label);
     let (urgency, what, note) = match (scope, ask.status) {
         (lists::Scope::AskedOfMe, _) => (
