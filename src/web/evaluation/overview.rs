@@ -27,19 +27,14 @@ use crate::{
         text::count,
     },
     paths::{Tab, answers_link, edit_link, quotes_link},
-    store::{
-        accounts,
-        notify::undelivered,
-        records,
-        spend::flags::{self, Raised},
-    },
+    store::{accounts, notify::undelivered, records},
     web::{
         Form, Html, Page, Result, Routes, Viewer,
         asking::{AskSomeone, NoesOnRental, Waiting},
         brief::BriefView,
         once,
         pager::{PAGE, Pager},
-        rental::{self, SignedNotice},
+        rental::{self, FlagNotice, SignedNotice},
         spend,
     },
 };
@@ -72,7 +67,7 @@ struct Overview<'a> {
     rows: Vec<(&'a Row, usize)>,
     pager: Pager,
     duties: Html,
-    flags: Vec<Raised>,
+    flags: FlagNotice,
     undelivered: HashSet<Uuid>,
     last_term: Html,
     plan: ApprovalPlan,
@@ -121,7 +116,7 @@ pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page>
         rows: unlisted.iter().zip(1..).take(end).skip(query.position()).collect(),
         pager: Pager::new(&query, (end < unlisted.len()).then_some(end)),
         duties: rental::duties_for_record(viewer, record).await?,
-        flags: flags::of_record(store, record).await?,
+        flags: FlagNotice::of(viewer, record).await?,
         undelivered: undelivered::of_record(store, record).await?,
         last_term: spend::last_term(viewer, record).await?,
         plan,
@@ -170,10 +165,6 @@ impl Overview<'_> {
             Part::Section(row, _) if steps.iter().any(is_beside) => self.link(&Part::Row(row.clone()).at("")),
             _ => self.link(&first.address),
         })
-    }
-
-    fn is_alarming(&self) -> bool {
-        self.flags.iter().any(|flag| flag.kind.is_alarming())
     }
 
     fn is_sent_back(&self) -> bool {

@@ -8,6 +8,7 @@ use axum::{
 use rust_decimal::Decimal;
 use time::Date;
 
+use super::FlagNotice;
 use crate::{
     domain::{
         access::Permission::Write,
@@ -36,6 +37,7 @@ struct Extend<'a> {
     stopped_on: Option<Date>,
     quote: Option<&'a Quote>,
     amount: AmountView<'a>,
+    flags: FlagNotice,
     form: &'a Form,
 }
 
@@ -75,20 +77,22 @@ fn extensible<'a>(record: &'a Record, id: &Id) -> Result<(&'a Row, Date)> {
 }
 
 /// `extended` is the content that the form would save, once that is known.
-fn page(viewer: &Viewer, record: &Record, id: &Id, form: &Form, extended: Option<&Evaluation>) -> Result<Page> {
+async fn page(viewer: &Viewer, record: &Record, id: &Id, form: &Form, extended: Option<&Evaluation>) -> Result<Page> {
     let (row, end) = extensible(record, id)?;
     let stop = record.require_duty(&DutyKind::Stop.of(id))?;
     let amount = match extended.and_then(|content| record.amount_as_amended(content)) {
         Some(amount) => AmountView::proposed(record, amount),
         None => AmountView::of(record),
     };
-    let body = Extend { record, row, end, stopped_on: stop.done_on, quote: row.only_chosen_quote(), amount, form };
+    let flags = FlagNotice::of(viewer, record).await?;
+    let body =
+        Extend { record, row, end, stopped_on: stop.done_on, quote: row.only_chosen_quote(), amount, flags, form };
     Ok(viewer.step_page(record, &format!("Extend {}", super::row_name(record, stop)), &body).with_form(form))
 }
 
 async fn ask(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    page(&viewer, &record, &id, &stored_form(&record, &id)?.with("version", record.state.version), None)
+    page(&viewer, &record, &id, &stored_form(&record, &id)?.with("version", record.state.version), None).await
 }
 
 fn stored_form(record: &Record, id: &Id) -> Result<Form> {
@@ -121,14 +125,14 @@ async fn extend(viewer: Viewer, Path((number, id)): Path<(Number, Id)>, mut form
     }
     let content = match content {
         Some(content) if !form.has("preview") => content,
-        content => return Ok(page(&viewer, &record, &id, &form, content.as_ref())?.into_response()),
+        content => return Ok(page(&viewer, &record, &id, &form, content.as_ref()).await?.into_response()),
     };
     let replace = Command::Replace { version: form.version()?, content: content.into(), origin: None };
     let Some(after) = viewer.take(number, replace, &mut form).await? else {
         if form.is_outdated() && form.merge_if_outdated(&stored_form(&record, &id)?) {
             form.set("version", record.state.version);
         }
-        return Ok(page(&viewer, &record, &id, &form, None)?.into_response());
+        return Ok(page(&viewer, &record, &id, &form, None).await?.into_response());
     };
     let notice = if after.state.review == ReviewState::InReview {
         "Nothing was changed, so the extension is still in review."

@@ -4,6 +4,7 @@ mod actuals;
 mod context;
 mod duty;
 mod extend;
+mod flags;
 mod lines;
 mod list;
 mod moving;
@@ -14,6 +15,7 @@ mod tab;
 pub use self::{
     context::DutyContext,
     duty::{Confirmation, duty_page, read_confirmation},
+    flags::FlagNotice,
     signed::SignedNotice,
     tab::duties_for_record,
 };

@@ -60,6 +60,8 @@ async fn a_pace_above_the_amount_is_flagged_once_a_fifth_of_the_window_has_passe
         assert_eq!(flags(app, page).await, ["Heading above its amount"]);
     }
     assert_eq!(app.reviewer().open(number, "").await.texts("#flags.bad strong"), ["Heading above its amount."]);
+    let extension = app.lead().open(number, "/extend/r1-1").await;
+    assert_eq!(extension.texts("#flags.bad strong"), ["Heading above its amount."]);
     let tab = app.lead().open(number, "/rental").await;
     tab.assert_shows("At this pace it ends at USD 14,000.00, 175% above the USD 5,083.00 that was approved.");
     assert_eq!(tab.texts("#spend tbody tr > *"), ["Feb 2027, in part", "5,083.00", "2,000.00", "160"]);
