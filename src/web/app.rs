@@ -1,7 +1,14 @@
 //! The running app: what every handler shares.
 
-use std::{collections::BTreeMap, net::SocketAddr, ops::Deref, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    net::SocketAddr,
+    ops::Deref,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+use tokio::{task::JoinSet, time::sleep};
 use url::Url;
 use uuid::Uuid;
 
@@ -13,7 +20,7 @@ use crate::{
     paths::one_time_link,
     secret::Secret,
     sso,
-    store::Store,
+    store::{Store, spend::no_record},
 };
 
 const SWEEP_EVERY: Duration = Duration::from_secs(60 * 60);
@@ -42,6 +49,7 @@ pub struct Shared {
     pub sign_on: Option<sso::Provider>,
     /// Accounts that anyone may enter with one click. Empty but in the demo.
     pub demo_accounts: BTreeMap<Role, Uuid>,
+    pub spend_with_no_record: no_record::Watch,
 }
 
 impl Deref for App {
@@ -63,7 +71,10 @@ impl App {
         let public_url = settings.serving.public_url(listening_on)?;
         let notifier = Notifier::new(&settings.notify, &public_url)?;
         let sign_on = sso::Provider::new(&settings.sso, &public_url)?;
-        Ok(Self(Arc::new(Shared { store, key, settings, public_url, notifier, sign_on, demo_accounts })))
+        let spend_with_no_record = no_record::Watch::default();
+        let shared =
+            Shared { store, key, settings, public_url, notifier, sign_on, demo_accounts, spend_with_no_record };
+        Ok(Self(Arc::new(shared)))
     }
 
     pub fn is_https(&self) -> bool {
@@ -83,16 +94,35 @@ impl App {
         self.url(&one_time_link(secret))
     }
 
-    /// Sends mail and webhooks and clears out what has expired, until it is dropped.
+    /// Does the background work, until it is dropped.
     pub async fn work(&self) {
-        let sweep = async {
-            loop {
-                if let Err(error) = self.store.sweep().await {
-                    tracing::warn!(%error, "expired sessions could not be cleared");
-                }
-                tokio::time::sleep(SWEEP_EVERY).await;
+        // Reading many bills keeps a thread busy, and this one also accepts connections.
+        let mut watching = JoinSet::new();
+        watching.spawn(self.clone().watch_spend());
+        tokio::join!(self.sweep(), self.notifier.run(&self.store));
+    }
+
+    async fn sweep(&self) {
+        loop {
+            if let Err(error) = self.store.sweep().await {
+                tracing::warn!(%error, "expired sessions could not be cleared");
             }
-        };
-        tokio::join!(sweep, self.notifier.run(&self.store));
+            sleep(SWEEP_EVERY).await;
+        }
+    }
+
+    async fn watch_spend(self) {
+        loop {
+            let began = Instant::now();
+            let rest = match self.spend_with_no_record.refresh(&self.store).await {
+                // However many bills there are, this takes a twentieth of the time at most.
+                Ok(()) => Duration::from_secs(1) + began.elapsed() * 20,
+                Err(error) => {
+                    tracing::warn!(%error, "could not look for spend with no record");
+                    Duration::from_secs(60)
+                }
+            };
+            sleep(rest).await;
+        }
     }
 }

@@ -9,6 +9,7 @@ pub mod flags;
 pub(super) mod histories;
 mod matching;
 pub mod news;
+pub mod no_record;
 pub mod permits;
 mod reader;
 pub mod rentals;

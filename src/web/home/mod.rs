@@ -21,7 +21,8 @@ struct Entry {
     urgency: Urgency,
     /// What is to be done, or has happened.
     what: String,
-    number: Number,
+    /// None for spend that has no record.
+    number: Option<Number>,
     title: String,
     /// A sentence about it. May be empty.
     note: String,

@@ -10,7 +10,7 @@ use crate::{
         access::Permission,
         ask::Status,
         calendar::{format_date, format_days},
-        cost::words::whole_money,
+        cost::words::{self, whole_money},
         listed::Listed,
         record::{Record, ReviewState},
         rental::{Holder, Timing},
@@ -24,7 +24,10 @@ use crate::{
         duties::{self, OpenDuty},
         listing::{self, Filter},
         noes,
-        spend::flags::{self, Raised},
+        spend::{
+            flags::{self, Raised},
+            no_record::NoRecord,
+        },
     },
     web::{
         Result, Viewer,
@@ -46,6 +49,7 @@ pub async fn all(viewer: &Viewer) -> Result<Vec<Entry>> {
         flags.sort_by_key(|flag| (flag.number, !flag.kind.is_alarming(), flag.kind));
         flags.dedup_by_key(|flag| flag.number);
         entries.extend(flags.into_iter().map(of_flag));
+        entries.extend(viewer.app.spend_with_no_record.latest().map(of_spend));
     }
     entries.extend(records(viewer).await?);
     entries.extend(asks(viewer).await?);
@@ -65,7 +69,7 @@ async fn noes(viewer: &Viewer) -> Result<Vec<Entry>> {
         (no.is_own || record.state.lead.id == me).then(|| Entry {
             urgency,
             what: what.into(),
-            number: record.number,
+            number: Some(record.number),
             title: record.title().into(),
             note: no.sentence,
             when: String::new(),
@@ -103,7 +107,7 @@ fn of_duty(viewer: &Viewer, duty: OpenDuty) -> Entry {
     Entry {
         urgency: if timing.is_late() { Urgency::Alarm } else { urgency },
         what: duty.id.kind.to_string(),
-        number: duty.number,
+        number: Some(duty.number),
         title: if duty.row_number > 1 { format!("{}, row {}", duty.title, duty.row_number) } else { duty.title },
         note,
         when: timing.to_string(),
@@ -117,11 +121,23 @@ fn of_flag(flag: Raised) -> Entry {
     Entry {
         urgency,
         what: flag.kind.to_string(),
-        number,
+        number: Some(number),
         title,
         note,
         when: String::new(),
         link: Tab::Rental.of(&number),
+    }
+}
+
+fn of_spend(NoRecord { days, costs }: NoRecord) -> Entry {
+    Entry {
+        urgency: Urgency::Stuck,
+        what: "Spend with no record".into(),
+        number: None,
+        title: words::list(costs.each().map(whole_money)),
+        note: format!("Billed for {days}. Match it to its evaluation, start one, or stop it"),
+        when: String::new(),
+        link: format!("/spend?from={}&to={}#unapproved", days.first, days.last),
     }
 }
 
@@ -160,7 +176,7 @@ fn of_record(viewer: &Viewer, item: Listed, urgency: Urgency, what: &str) -> Ent
     Entry {
         urgency,
         what: what.into(),
-        number: item.number,
+        number: Some(item.number),
         title: item.title,
         note: Vec::from_iter(facts).join(" · "),
         when: age(viewer, item.in_state_since),
@@ -204,7 +220,7 @@ fn of_ask(viewer: &Viewer, ask: ListedAsk) -> Entry {
         lists::Scope::AskedOfMe => paths::answer_link(ask.number, ask.id),
         lists::Scope::NewRequests | lists::Scope::Followed => Tab::Overview.of(&ask.number),
     };
-    Entry { urgency, what: what.into(), number: ask.number, title: ask.title, note, when, link }
+    Entry { urgency, what: what.into(), number: Some(ask.number), title: ask.title, note, when, link }
 }
 
 fn age(viewer: &Viewer, since: OffsetDateTime) -> String {

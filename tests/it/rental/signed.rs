@@ -38,6 +38,16 @@ async fn mark(app: &TestApp, number: Number, day: &str) -> Reply {
     form.fill("On which day", day).send().await
 }
 
+#[tokio::test]
+async fn many_signed_contracts_do_not_push_a_draft_off_home() {
+    let app = TestApp::start().await;
+    app.lead().create(training()).await;
+    for _ in 0..20 {
+        app.lead().create(signed_contract()).await;
+    }
+    assert_eq!(app.lead().get("/").await.texts("#drafts a bdi"), ["Support model"]);
+}
+
 async fn duties(app: &TestApp, number: Number) -> Vec<String> {
     let record = app.record(number).await;
     record

@@ -184,3 +184,24 @@ async fn an_overrun_is_mailed_once_however_many_bills_follow() {
 
     assert_eq!(mailed, ["rita: Heading above its amount · RG-1 Support model"]);
 }
+
+#[tokio::test]
+async fn recent_spend_with_no_record_is_on_the_home_of_leads_until_it_has_one() {
+    let team = Team::start().await;
+    let app = &team.app;
+    let home = async || {
+        app.app.notifier.work_until_idle(&app.store).await.unwrap();
+        app.app.spend_with_no_record.refresh(&app.store).await.unwrap();
+        app.lead().get("/").await
+    };
+    app.set_date(feb(4));
+    team.add(&days(1..=2, "m1", "rg-1", "1000")).await;
+
+    let page = home().await;
+    assert_eq!(page.texts("#needs li > strong, #needs a bdi"), ["Spend with no record", "USD 2,000"]);
+    page.follow("USD 2,000").await.assert_shows("Match or evaluate");
+    app.reviewer().get("/").await.assert_lacks("Spend with no record");
+
+    app.lead().create(training()).await;
+    home().await.assert_lacks("Spend with no record");
+}

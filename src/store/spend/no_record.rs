@@ -1,0 +1,69 @@
+//! The recent spend that belongs to no record. It is worked out in the background, so that Home reads no bills.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rust_decimal::Decimal;
+use time::{Date, Duration};
+
+use super::Books;
+use crate::{
+    domain::{
+        event::Action,
+        spend::{Costs, Group, Reason, Span},
+    },
+    store::{Result, Store},
+};
+
+/// Older spend that nobody has matched is left to the page of money and to the auditor.
+const RECENT: Duration = Duration::days(90);
+
+#[derive(Debug, Clone)]
+pub struct NoRecord {
+    pub days: Span,
+    pub costs: Costs,
+}
+
+/// What this process last found.
+#[derive(Debug, Default)]
+pub struct Watch(Mutex<Found>);
+
+#[derive(Debug, Default)]
+struct Found {
+    /// The last event and the day that it holds for.
+    as_of: Option<(i64, Date)>,
+    spend: Option<NoRecord>,
+}
+
+impl Watch {
+    pub fn latest(&self) -> Option<NoRecord> {
+        self.found().spend.clone()
+    }
+
+    /// Reads the bills again, unless there are none or nothing has happened since the last time.
+    pub async fn refresh(&self, store: &Store) -> Result<()> {
+        // It follows the flags through the log, since both read the same sums.
+        let seq = sqlx::query_scalar(
+            "SELECT seq FROM spend_watch WHERE EXISTS (SELECT FROM events WHERE evaluation_id IS NULL AND action = $1)",
+        );
+        let seq: Option<i64> = seq.bind(Action::BillsAdded.name()).fetch_optional(&store.pool).await?;
+        let today = store.now().date();
+        let as_of = seq.map(|seq| (seq, today));
+        if as_of != self.found().as_of {
+            let spend = since(store, today.saturating_sub(RECENT)).await?;
+            *self.found() = Found { as_of, spend };
+        }
+        Ok(())
+    }
+
+    fn found(&self) -> MutexGuard<'_, Found> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn since(store: &Store, first: Date) -> Result<Option<NoRecord>> {
+    let report = Books::now(store).await?.spend_in(Span { first, ..Span::ALL }).await?;
+    let has_no_record = |group: &&Group| group.reason == Some(Reason::NoRecord) && group.sums.cost > Decimal::ZERO;
+    let groups: Vec<_> = report.groups().filter(has_no_record).collect();
+    let days = groups.iter().map(|group| group.days).reduce(Span::spanning);
+    Ok(days.map(|days| NoRecord { days, costs: groups.into_iter().map(Group::cost).collect() }))
+}
