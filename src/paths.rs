@@ -104,7 +104,7 @@ pub fn request_link(secret: &Secret) -> String {
 pub fn is_download(address: &str) -> bool {
     let (path, query) = address.split_once('?').unwrap_or((address, ""));
     match path.split('/').skip(1).collect::<Vec<_>>()[..] {
-        ["audit", "export"] | ["registers", _, _] => true,
+        ["audit", "export" | "bundle" | "checkpoint"] | ["registers", _, _] | ["spend", "bills", _, "file"] => true,
         ["evaluations", _, "evidence", _] | ["evaluations", _, "export", "file"] => true,
         ["evaluations", _, "dossier"] => query.contains("download"),
         _ => path.ends_with(".csv"),

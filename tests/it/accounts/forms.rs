@@ -139,12 +139,13 @@ async fn an_admin_sees_what_admins_changed_and_nothing_of_evaluations() {
 #[tokio::test]
 async fn signing_in_from_the_link_of_a_download_ends_on_a_page_that_starts_it() {
     let app = TestApp::start().await;
-    let file = "/audit/export?what=events&format=csv";
-    let sign_in = app.stranger().get(file).await;
+    for file in ["/audit/export?what=events&format=csv", "/audit/bundle", "/audit/checkpoint"] {
+        let sign_in = app.stranger().get(file).await;
 
-    let page = app.auditor().get(sign_in.form("Sign in").value("next")).await;
+        let page = app.auditor().get(sign_in.form("Sign in").value("next")).await;
 
-    assert_eq!(page.assert_shows("You are signed in").header("refresh"), format!("0; url={file}"));
+        assert_eq!(page.assert_shows("You are signed in").header("refresh"), format!("0; url={file}"));
+    }
     assert_eq!(app.auditor().get("/signed-in?file=//example.com/a.csv").await.url.path(), "/");
 }
 
