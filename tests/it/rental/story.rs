@@ -108,6 +108,16 @@ async fn a_reservation_shows_its_renewal_in_time_and_until_it_is_decided() {
 }
 
 #[tokio::test]
+async fn the_overview_and_the_memo_of_a_cancelled_rental_say_so() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    app.lead().open(number, "/cancel").await.form("Cancel the rental").fill("Why", "Not needed").send().await;
+
+    app.lead().open(number, "").await.assert_shows("Approved, and then cancelled").assert_lacks("Approved to rent");
+    app.lead().open(number, "/memo").await.assert_shows("The rental was cancelled on 15 Jan 2027");
+}
+
+#[tokio::test]
 async fn a_double_click_on_renew_starts_one_evaluation() {
     let app = TestApp::start().await;
     let number = app.approved(training()).await;
