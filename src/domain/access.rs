@@ -5,11 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{
-    choice::choices,
-    text,
-    validation::{FieldError, ValidationErrors},
-};
+use super::{choice::choices, text, validation::ValidationErrors};
 
 choices! {
     Role {
@@ -120,19 +116,18 @@ impl Account {
         let plain = |part: &str| {
             !part.is_empty() && !part.contains(|c: char| c.is_whitespace() || c.is_control() || "@<>,;\"".contains(c))
         };
-        let mut errors = Vec::new();
-        let mut refuse =
-            |path: &str, message: &str| errors.push(FieldError { path: path.into(), message: message.into() });
+        let mut errors = ValidationErrors::default();
         if email.len() > 254 || !email.split_once('@').is_some_and(|(user, domain)| plain(user) && plain(domain)) {
-            refuse("email", "Give an e-mail address such as name@example.com");
+            errors.add("email", "Give an e-mail address such as name@example.com");
         }
         if text::comparison_key(&name).is_empty() || name.chars().count() > 100 || name.contains(char::is_control) {
-            refuse("name", "Give a name on one line, of at most 100 characters");
+            errors.add("name", "Give a name on one line, of at most 100 characters");
         }
         if self.roles.is_empty() && self.active {
-            refuse("roles", "Choose at least one role");
+            errors.add("roles", "Choose at least one role");
         }
-        if errors.is_empty() { Ok(Self { email, name, ..self }) } else { Err(ValidationErrors(errors)) }
+        errors.into_result()?;
+        Ok(Self { email, name, ..self })
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     event::{CommentEvent, Event, RecordEvent},
     field::FieldRef,
-    record::{Record, Refusal, note_at},
+    record::{Record, Refusal, invalid, note_at},
     validation::ValidationErrors,
 };
 
@@ -18,7 +18,7 @@ pub struct Command {
 impl Command {
     pub fn decide(self, record: &Record) -> Result<CommentEvent, Refusal> {
         if self.text.trim().is_empty() {
-            return Err(ValidationErrors::at("text", "Write a comment").into());
+            return invalid("text", "Write a comment");
         }
         let gone = || {
             ValidationErrors::at("about", "That part of the evaluation has been removed. Comment on the whole instead")

@@ -14,10 +14,9 @@ use crate::domain::{
     evaluation::{DataCopy, Id},
     event::AskEvent,
     field::FieldRef,
-    record::{Context, Record, Refusal, ReviewState, note_at},
+    record::{Context, Record, Refusal, ReviewState, invalid, note_at, wrong_state},
     rental::{Directory, DutyId, Holder},
     text::comparison_key,
-    validation::ValidationErrors,
 };
 
 const MAX_ASKS: usize = 1_000;
@@ -244,12 +243,4 @@ impl Record {
     fn in_row(&self, row_number: usize, what: &str) -> String {
         if self.content.rows.len() > 1 { format!("{what} of row {row_number}") } else { what.into() }
     }
-}
-
-pub(super) fn wrong_state<T>(message: impl Into<String>) -> Result<T, Refusal> {
-    Err(Refusal::WrongState(message.into()))
-}
-
-pub(super) fn invalid<T>(path: &str, message: impl Into<String>) -> Result<T, Refusal> {
-    Err(ValidationErrors::at(path, message).into())
 }

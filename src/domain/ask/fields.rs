@@ -12,7 +12,7 @@ use crate::domain::{
     gate::{self, Finding, Severity},
     record::FieldEdit,
     text::quoted,
-    validation::{FieldError, ValidationErrors},
+    validation::ValidationErrors,
     wording::{Asked, is_answer},
 };
 
@@ -160,17 +160,15 @@ fn open_minded(question: &PosedQuestion) -> PosedQuestion {
 
 /// Refuses texts such as "TBD" while their writer is still there to do better. Each error is at its field's input.
 pub(super) fn require_answers(edits: &[FieldEdit], findings: &[Finding]) -> Result<(), ValidationErrors> {
-    let non_answer = |edit: &FieldEdit| {
-        let is_text = matches!(edit.address.field()?.kind, Kind::Line | Kind::Paragraph | Kind::Person);
-        let text = edit.value.as_str().filter(|text| is_text && !text.trim().is_empty())?;
-        let is_blank = findings.iter().any(|it| it.address == edit.address && it.severity == Severity::Blank);
-        (is_blank || !is_answer(text, Asked::Forecast)).then(|| FieldError {
-            path: edit.address.to_string(),
-            message: format!("{} is not an answer. If you do not know yet, leave it empty", quoted(text)),
-        })
-    };
-    match Vec::from_iter(edits.iter().filter_map(non_answer)) {
-        errors if errors.is_empty() => Ok(()),
-        errors => Err(ValidationErrors(errors)),
+    let mut errors = ValidationErrors::default();
+    for FieldEdit { address, value, .. } in edits {
+        let is_text = address.field().is_some_and(|it| matches!(it.kind, Kind::Line | Kind::Paragraph | Kind::Person));
+        let Some(text) = value.as_str().filter(|text| is_text && !text.trim().is_empty()) else { continue };
+        let is_blank = findings.iter().any(|it| it.address == *address && it.severity == Severity::Blank);
+        if is_blank || !is_answer(text, Asked::Forecast) {
+            let message = format!("{} is not an answer. If you do not know yet, leave it empty", quoted(text));
+            errors.add(address.to_string(), message);
+        }
     }
+    errors.into_result()
 }

@@ -5,7 +5,6 @@ use uuid::Uuid;
 
 use super::{
     Addressee, Answer, Ask, CarriedOver, Channel, CopyAnswer, Purpose, Redirection, TakenBack, Terms,
-    command::{invalid, wrong_state},
     fields::require_answers,
 };
 use crate::domain::{
@@ -15,7 +14,7 @@ use crate::domain::{
     evidence::{self, File, Subject},
     field::is_unwritten,
     gate::Severity,
-    record::{Context, Edit, Executed, FieldEdit, Record, Refusal, Writing, note_at},
+    record::{Context, Edit, Executed, FieldEdit, Record, Refusal, Writing, invalid, note_at, wrong_state},
     rental::{self, Directory, DutyAction, Holder},
     text::{self, comparison_key, one_line},
     validation::ValidationErrors,

@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Addressee, Ask, AskMade, Channel, LinkUse, Purpose, USUAL_WAIT, command::wrong_state, fields};
+use super::{Addressee, Ask, AskMade, Channel, LinkUse, Purpose, USUAL_WAIT, fields};
 use crate::domain::{
     choice::choices,
     evaluation::Evaluation,
     event::{Actor, AskEvent, RecordEvent, ReviewEvent},
     field::Part,
-    record::{Context, Creation, Executed, Number, Origin, Record, RecordState, Refusal, ReviewState, note_at},
+    record::{
+        Context, Creation, Executed, Number, Origin, Record, RecordState, Refusal, ReviewState, note_at, wrong_state,
+    },
 };
 
 /// The name that lists show for the lead of a request that nobody has taken. Its id is nil.

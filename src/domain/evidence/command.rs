@@ -6,7 +6,7 @@ use super::{Attachment, File, FileOnRecord, MAX_FILE_BYTES, Subject, too_large};
 use crate::domain::{
     access::{Account, Permission},
     event::EvidenceEvent,
-    record::{Context, Record, Refusal, ReviewState},
+    record::{Context, Record, Refusal, ReviewState, invalid, wrong_state},
     rental::Directory,
     text::quoted,
     validation::ValidationErrors,
@@ -48,7 +48,7 @@ impl Command {
                     None if file.size > MAX_FILE_BYTES => too_large(),
                     None => return Ok(EvidenceEvent::EvidenceAttached(FileOnRecord { file, subject, label })),
                 };
-                Err(ValidationErrors::at("file", message).into())
+                invalid("file", message)
             }
             Self::Remove { file } => {
                 let gone = || Refusal::WrongState("That file has been removed already.".into());
@@ -77,7 +77,7 @@ impl Record {
             self.require_editable()?;
         }
         if self.state.evidence.attachments.len() >= MAX_FILES {
-            return Err(Refusal::WrongState(format!("An evaluation holds at most {MAX_FILES} files.")));
+            return wrong_state(format!("An evaluation holds at most {MAX_FILES} files."));
         }
         Ok(())
     }
@@ -94,7 +94,7 @@ impl Record {
             }
             _ => return self.require_editable(),
         };
-        Err(Refusal::WrongState(why))
+        wrong_state(why)
     }
 
     fn require_keeper(&self, subject: &Subject, who: &Account, directory: &Directory) -> Result<(), Refusal> {

@@ -15,7 +15,7 @@ use crate::domain::{
     },
     question_key::QuestionKey,
     text,
-    validation::{FieldError, ValidationErrors},
+    validation::ValidationErrors,
 };
 
 const MAX_ERRORS: usize = 50;
@@ -87,14 +87,12 @@ pub(super) fn prune(value: &mut Value) {
 
 #[derive(Default)]
 struct Reader {
-    errors: Vec<FieldError>,
+    errors: ValidationErrors,
 }
 
 impl Reader {
     fn finish<T: DeserializeOwned>(self, mut clean: Value) -> Result<T, ValidationErrors> {
-        if !self.errors.is_empty() {
-            return Err(ValidationErrors(self.errors));
-        }
+        self.errors.into_result()?;
         prune(&mut clean);
         serde_json::from_value(clean).map_err(|error| ValidationErrors::at("", error.to_string()))
     }
@@ -207,9 +205,7 @@ impl Reader {
     fn list(&mut self, json: &Value, path: &str, max: usize, read: impl Fn(&mut Self, &Value, &str) -> Value) -> Value {
         let items = match json {
             Value::Array(items) if items.len() <= max => items,
-            Value::Array(items) => {
-                return self.accept(Err(too_many(items.len(), max)), path);
-            }
+            Value::Array(items) => return self.accept(Err(too_many(items.len(), max)), path),
             other if is_unwritten(other) => return Value::Null,
             _ => return self.accept(Err("This must be a list, in square brackets".into()), path),
         };
@@ -228,8 +224,8 @@ impl Reader {
 
     fn accept(&mut self, outcome: Result<Value, String>, path: &str) -> Value {
         outcome.unwrap_or_else(|message| {
-            if self.errors.len() < MAX_ERRORS {
-                self.errors.push(FieldError { path: path.into(), message });
+            if self.errors.0.len() < MAX_ERRORS {
+                self.errors.add(path, message);
             }
             Value::Null
         })

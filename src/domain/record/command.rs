@@ -5,7 +5,7 @@ use uuid::Uuid;
 
 use super::{
     Context, Creation, Edit, Number, Origin, Record, RecordState, Refusal, ReviewState, Stamp, Withdrawal, Writing,
-    marks,
+    marks, wrong_state,
 };
 use crate::domain::{
     access::Permission,
@@ -236,10 +236,7 @@ impl Record {
             _ if self.state.rental.is_over() => "is over",
             _ => return Ok(()),
         };
-        Err(Refusal::WrongState(format!(
-            "{} {ending}, and that is final. A new attempt starts as a copy.",
-            self.number
-        )))
+        wrong_state(format!("{} {ending}, and that is final. A new attempt starts as a copy.", self.number))
     }
 
     pub(super) fn require_version(&self, seen: i32) -> Result<(), Refusal> {

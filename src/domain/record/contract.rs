@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use super::{Command, Context, Edit, Origin, Patch, Record, Refusal};
+use super::{Command, Context, Edit, Origin, Patch, Record, Refusal, wrong_state};
 use crate::domain::{
     access::Person,
     amount::Amount,
@@ -55,7 +55,7 @@ impl Record {
     pub fn require_markable(&self) -> Result<(), Refusal> {
         self.require_editable()?;
         match self.approved {
-            Some(_) => Err(Refusal::WrongState(format!("{} is approved, so it needs no such mark.", self.number))),
+            Some(_) => wrong_state(format!("{} is approved, so it needs no such mark.", self.number)),
             None => Ok(()),
         }
     }

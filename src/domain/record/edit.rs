@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Clash, Context, Record, Refusal};
+use super::{Clash, Context, Record, Refusal, wrong_state};
 use crate::domain::{
     change,
     evaluation::{Claim, Evaluation, Id, Quote, Row},
@@ -45,7 +45,7 @@ impl Edit {
             Self::Remove(part) => Patch { removed: vec![part], ..Patch::default() },
         };
         if patch.removed.iter().any(|part| matches!(part, Part::Row(id) if record.row_has_begun(id, context))) {
-            return Err(Refusal::WrongState("This row has begun, so it is stopped and never removed.".into()));
+            return wrong_state("This row has begun, so it is stopped and never removed.");
         }
         let mut content = patch.applied_to(&record.content)?;
         // Once something is in force, the amount itself knows what a total was given for.
@@ -126,7 +126,7 @@ fn remove_part(content: &mut Evaluation, part: &Part) -> Result<(), Refusal> {
         Part::Row(id) => content.rows.retain(|row| row.id != *id),
         Part::Quote(row, id) => row_mut(content, row)?.quotes.retain(|quote| quote.id != *id),
         Part::Claim(id) => content.claims.retain(|claim| claim.id != *id),
-        _ => return Err(Refusal::WrongState("Only a row, a quote or a claim can be removed.".into())),
+        _ => return wrong_state("Only a row, a quote or a claim can be removed."),
     }
     Ok(())
 }

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
+pub(super) use self::refusal::{invalid, wrong_state};
 pub use self::{
     approval::{Approval, Signature},
     audit_view::AuditView,

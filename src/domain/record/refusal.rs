@@ -1,8 +1,10 @@
+//! Why a command was not carried out.
+
 use serde_json::Value;
 
 use crate::domain::{field::FieldRef, gate::Finding, validation::ValidationErrors};
 
-/// Why a command was not carried out. Nothing has changed.
+/// Nothing has changed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Refusal {
     /// Not for this person.
@@ -31,4 +33,12 @@ pub enum Refusal {
 pub struct Clash {
     pub address: FieldRef,
     pub theirs: Value,
+}
+
+pub(in crate::domain) fn wrong_state<T>(message: impl Into<String>) -> Result<T, Refusal> {
+    Err(Refusal::WrongState(message.into()))
+}
+
+pub(in crate::domain) fn invalid<T>(path: &str, message: impl Into<String>) -> Result<T, Refusal> {
+    Err(ValidationErrors::at(path, message).into())
 }

@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::{
     Approval, Context, Record, Refusal, Rejection, Remark, ReviewState, SendBack, Signature, Submission, Withdrawal,
+    invalid, wrong_state,
 };
 use crate::domain::{
     access::{Account, Permission, Person, email_key},
@@ -72,7 +73,7 @@ impl Record {
             None if asked.parse::<Uuid>().is_ok() => "That person".into(),
             None => text::quoted(asked),
         };
-        Err(ValidationErrors::at("reviewer", format!("{who} is no reviewer who could approve this")).into())
+        invalid("reviewer", format!("{who} is no reviewer who could approve this"))
     }
 
     pub(super) fn withdraw(&self, version: i32, reason: String, context: &Context<'_>) -> Result<ReviewEvent, Refusal> {
@@ -89,11 +90,7 @@ impl Record {
     ) -> Result<ReviewEvent, Refusal> {
         self.authorise(ReviewStep::SendBack, version, context)?;
         if !(1..=MAX_REMARKS).contains(&fields.len()) {
-            return Err(ValidationErrors::at(
-                "fields",
-                format!("Name at least one field to send back, and at most {MAX_REMARKS}"),
-            )
-            .into());
+            return invalid("fields", format!("Name at least one field to send back, and at most {MAX_REMARKS}"));
         }
         let parts = self.content.parts();
         let remark = |(position, (path, note)): (usize, (String, String))| {
@@ -139,7 +136,7 @@ impl Record {
     pub(super) fn decline(&self, version: i32, reason: String, context: &Context<'_>) -> Result<ReviewEvent, Refusal> {
         self.authorise(ReviewStep::Decline, version, context)?;
         if comparison_key(&reason).is_empty() {
-            return Err(ValidationErrors::at("reason", "Give the reason for declining").into());
+            return invalid("reason", "Give the reason for declining");
         }
         let verdict = self.verdict(context);
         Ok(ReviewEvent::Declined(Rejection {
@@ -189,7 +186,7 @@ impl Record {
             _ => plan.waits_for(),
         };
         let so_far = if plan.counts(context.account.id) { "You have" } else { "Another reviewer has" };
-        Err(Refusal::WrongState(format!("{so_far} approved this version. It now needs {needs}.")))
+        wrong_state(format!("{so_far} approved this version. It now needs {needs}."))
     }
 
     /// The part of [`Self::require_approver`] that does not depend on the other reviewers.
@@ -215,7 +212,7 @@ impl Record {
             ReviewState::Declined => "has been declined",
             ReviewState::Withdrawn => "has been withdrawn",
         };
-        Err(Refusal::WrongState(format!("{} {now}, so it cannot be {done} now.", self.number)))
+        wrong_state(format!("{} {now}, so it cannot be {done} now.", self.number))
     }
 }
 

@@ -6,13 +6,7 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use crate::domain::{
-    amount::RowAmount,
-    evaluation::Unit,
-    money::Money,
-    number, text,
-    validation::{FieldError, ValidationErrors},
-};
+use crate::domain::{amount::RowAmount, evaluation::Unit, money::Money, number, text, validation::ValidationErrors};
 
 const SOURCE_LENGTH: usize = 200;
 
@@ -38,25 +32,22 @@ pub struct Figures {
 
 impl Figures {
     pub(super) fn check(&self) -> Result<(), ValidationErrors> {
-        let mut errors = Vec::new();
-        let mut refuse = |path: &str, message: String| errors.push(FieldError { path: path.into(), message });
+        let mut errors = ValidationErrors::default();
         let figures = [("useful", self.useful), ("booked", self.booked), ("spent", self.spent.map(|it| it.amount))];
         if figures.iter().all(|(_, figure)| figure.is_none()) {
-            refuse("useful", "Give the useful hours, the booked hours or the money spent".into());
+            errors.add("useful", "Give the useful hours, the booked hours or the money spent");
         }
         for (path, _) in figures.iter().filter(|(_, figure)| figure.is_some_and(|figure| figure < Decimal::ZERO)) {
-            refuse(path, "Give a figure of zero or more".into());
+            errors.add(*path, "Give a figure of zero or more");
         }
         if let Some(booked) = self.booked.filter(|&booked| booked >= Decimal::ZERO && self.useful > Some(booked)) {
-            refuse(
-                "useful",
-                format!("Useful hours cannot be more than the {} that were booked", number::format_number(booked)),
-            );
+            let booked = number::format_number(booked);
+            errors.add("useful", format!("Useful hours cannot be more than the {booked} that were booked"));
         }
         if let Err(message) = text::storable(&self.source, SOURCE_LENGTH) {
-            refuse("source", message);
+            errors.add("source", message);
         }
-        if errors.is_empty() { Ok(()) } else { Err(ValidationErrors(errors)) }
+        errors.into_result()
     }
 
     /// Useful hours as a percentage of booked ones.

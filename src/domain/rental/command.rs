@@ -5,15 +5,14 @@ use time::Date;
 use super::{
     Actuals, Assignee, CancelledOn, Directory, Duty, DutyId, DutyKind, Figures, Phase, RecordedActuals, RenewalChoice,
     Report,
-    duty_actions::{DutyOutcome, confirm, correct, hand_over, move_check, reason_at, wrong_state},
+    duty_actions::{DutyOutcome, confirm, correct, hand_over, move_check, reason_at},
 };
 use crate::domain::{
     access::Permission,
     calendar::format_date,
     evaluation::Id,
     event::RentalEvent,
-    record::{Context, Record, Refusal, note_at},
-    validation::ValidationErrors,
+    record::{Context, Record, Refusal, invalid, note_at, wrong_state},
 };
 
 const MAX_ENTRIES: usize = 100;
@@ -110,8 +109,10 @@ impl Command {
                 let latest = stop.done_on.unwrap_or(today);
                 figures.check()?;
                 if through.is_some_and(|day| day < start || day > latest) {
-                    let message = format!("Give a day from {} to {}", format_date(start), format_date(latest));
-                    return Err(ValidationErrors::at("through", message).into());
+                    return invalid(
+                        "through",
+                        format!("Give a day from {} to {}", format_date(start), format_date(latest)),
+                    );
                 }
                 let actuals =
                     Actuals { figures, through: through.unwrap_or(latest.min(stop.done_on.unwrap_or(stop.due))) };

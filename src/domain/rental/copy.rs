@@ -10,7 +10,7 @@ use crate::domain::{
     calendar::{Moment, days_in},
     choice::choices,
     evaluation::{Basis, Cases, Evaluation, Model, Row, Unit, scaled},
-    record::{Origin, Record, Refusal},
+    record::{Origin, Record, Refusal, wrong_state},
     text::{count, shortened},
 };
 
@@ -32,8 +32,7 @@ impl Record {
     /// As [`Self::copy_for`]. What was `billed` stands in where nobody has recorded the useful hours.
     pub fn copy_with(&self, kind: CopyKind, billed: Option<&Actuals>) -> Result<(Evaluation, Origin), Refusal> {
         if kind == CopyKind::Renewal && self.in_force().is_none() {
-            let message = format!("{} has not been approved, so there is no rental to renew.", self.number);
-            return Err(Refusal::WrongState(message));
+            return wrong_state(format!("{} has not been approved, so there is no rental to renew.", self.number));
         }
         let mut copy = self.in_force().unwrap_or(&self.content).undated_copy();
         let uses: Vec<_> = self.uses(billed).collect();

@@ -10,7 +10,7 @@ use crate::domain::{
     calendar::format_date,
     evaluation::Id,
     event::RentalEvent,
-    record::{Record, Refusal, note_at},
+    record::{Record, Refusal, invalid, note_at, wrong_state},
     text,
     validation::ValidationErrors,
     wording::{Asked, is_answer},
@@ -203,12 +203,4 @@ pub(super) fn reason_at(path: &str, reason: String) -> Result<String, Validation
     } else {
         note_at(path, reason)
     }
-}
-
-pub(super) fn wrong_state<T>(message: impl Into<String>) -> Result<T, Refusal> {
-    Err(Refusal::WrongState(message.into()))
-}
-
-fn invalid<T>(path: &str, message: impl Into<String>) -> Result<T, Refusal> {
-    Err(ValidationErrors::at(path, message).into())
 }
