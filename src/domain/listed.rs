@@ -13,6 +13,7 @@ use super::{
     calendar::Zone,
     evaluation::Evaluation,
     home_currency::KeptRates,
+    policy::Deal,
     record::{Approval, Decision, Number, Record, ReviewState},
     rental::{DutyKind, Phase},
     text::one_line,
@@ -54,8 +55,8 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// `amount` is that of the record's current version.
-    pub fn of(record: &Record, amount: AmountSummary) -> Self {
+    /// `deal` is that of the record's current version.
+    pub fn of(record: &Record, deal: &Deal) -> Self {
         let Record { content, state, .. } = record;
         let next_duty = state.rental.next_duty();
         let waits_for = match state.review {
@@ -77,8 +78,8 @@ impl Listed {
             decision: state.decision(),
             phase: state.rental.phase(),
             self_approved: state.approval.as_ref().is_some_and(Approval::is_self_approved),
-            amount,
-            rates: record.rates_kept_for(&record.amount()),
+            amount: deal.amount.clone(),
+            rates: deal.kept_rates.clone(),
             waits_for: one_line(waits_for, NAME_LENGTH),
             in_state_since: state.in_state_since.unwrap_or(OffsetDateTime::UNIX_EPOCH),
             time_zone: record.own_zone(),

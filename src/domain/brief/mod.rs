@@ -12,9 +12,9 @@ pub use self::{answers::cases_in_words, items::Item};
 use super::{
     amount::{Amount, RowAmount},
     budget::BudgetImpact,
-    calendar::{format_days, format_span},
+    calendar::{days_in, format_days, format_span},
     change::{self, Change},
-    cost::{self, Assessment, Comparison, UnreadableSnapshot, words},
+    cost::{Comparison, UnreadableSnapshot, words},
     evaluation::{Evaluation, Id, Model, Row},
     gate::Finding,
     money::Money,
@@ -49,6 +49,7 @@ pub struct Brief {
     pub budgets: Vec<String>,
     /// What is left of the tightest of those, while a deal with a price awaits its decision.
     pub budget_left: Option<Line>,
+    /// Each names its row, if there are several.
     pub cautions: Vec<String>,
     /// What an amendment changes. None for anything else.
     pub amendment: Option<Vec<Change>>,
@@ -96,26 +97,34 @@ impl Brief {
         }
 
         let impact = record.budget_impact(context);
-        let of_approval = approved_comparisons(record)?;
         let scope = Scope::of(content, &amount);
         let has_hours = content.rows.iter().all(|row| row.expected_gpu_hours().is_some());
         let has_a_limit = !scope.rows.is_empty() && (amount.is_priced() || has_hours);
         let covers = if record.is_only_signed() { "would cover" } else { "covers" };
         let mut rentals = Vec::new();
+        let mut cautions = Vec::new();
+        let mut of_record = record.cautions(context).into_iter().peekable();
+        for ((row, priced), number) in content.rows.iter().zip(&amount.rows).zip(1..) {
+            let comparison = match record.approved_assessment(&row.id)? {
+                Some(stored) => stored.comparison,
+                None => Comparison::with_cautions(row, day),
+            };
+            if content.rows.len() <= MAX_ROWS {
+                rentals.push(summary(record, row, priced, &comparison, findings, day));
+            }
+            let place = if content.rows.len() > 1 { format!("Row {number}: ") } else { String::new() };
+            cautions.extend(comparison.cautions.iter().map(|caution| format!("{place}{caution}")));
+            while let Some(caution) = of_record.next_if(|caution| caution.address.part.row() == Some(&row.id)) {
+                cautions.push(format!("{place}{}", caution.message));
+            }
+        }
+        cautions.extend(of_record.map(|caution| caution.message));
         if content.rows.len() > MAX_ROWS {
             rentals.push(totals::of(content, &amount, findings, day));
-        } else {
-            for (position, (row, priced)) in content.rows.iter().zip(&amount.rows).enumerate() {
-                let comparison = match of_approval.get(position) {
-                    Some(stored) => stored,
-                    None => &Comparison::figures(&row.with_expected_demand(), day),
-                };
-                rentals.push(summary(record, row, priced, comparison, findings, day));
-            }
         }
         Ok(Self {
             amount: amount.to_string(),
-            is_worked_out_later: approval(record).is_some_and(Approval::amount_is_worked_out_later),
+            is_worked_out_later: record.current_approval().is_some_and(Approval::amount_is_worked_out_later),
             figures,
             scope: has_a_limit.then(|| format!("An approval {covers} {scope}.")),
             rentals,
@@ -123,21 +132,10 @@ impl Brief {
             questions: record.policy(context.organisation).answers_of(content, findings),
             budgets: impact.sentences(),
             budget_left: budget_left(&impact).filter(|_| amount.is_priced() && record.state.review.is_open()),
-            cautions: cautions(record, &of_approval, context),
+            cautions,
             amendment: amended.map(|approved| change::between(approved, content)),
         })
     }
-}
-
-/// That of the current version.
-fn approval(record: &Record) -> Option<&Approval> {
-    if record.state.is_amendment() { None } else { record.state.approval.as_ref() }
-}
-
-/// One for each row, as the approval stored them. Empty unless the current version is approved.
-fn approved_comparisons(record: &Record) -> Result<Vec<Comparison>, UnreadableSnapshot> {
-    let Some(approval) = approval(record) else { return Ok(Vec::new()) };
-    record.content.rows.iter().map(|row| Ok(Assessment::read(&approval.comparison, &row.id)?.comparison)).collect()
 }
 
 fn summary(
@@ -188,7 +186,8 @@ pub fn what(row: &Row) -> String {
 
 /// `8 × H100`, or `8 GPUs`.
 pub fn gpus(row: &Row) -> Option<String> {
-    let hardware = first_written([row.chosen_quotes().next().map(|quote| &quote.hardware), Some(&row.supply.what)]);
+    let hardware =
+        row.chosen_quotes().next().and_then(|quote| name(&quote.hardware)).or_else(|| name(&row.supply.what));
     let Some(gpus) = row.supply.gpus else { return hardware };
     let counted = count(gpus as usize, "GPU");
     let Some(hardware) = hardware else { return Some(counted) };
@@ -207,34 +206,10 @@ pub fn provider(row: &Row) -> Option<String> {
 fn when(first_day: Option<Date>, last_day: Option<Date>) -> String {
     match first_day.zip(last_day) {
         Some((first, last)) if first <= last => {
-            format!("{} ({})", format_span(first, last), format_days((last - first).whole_days() + 1))
+            format!("{} ({})", format_span(first, last), format_days(days_in(first, last)))
         }
         _ => "The days are not settled".into(),
     }
-}
-
-/// Each names its row, if there are several.
-fn cautions(record: &Record, of_approval: &[Comparison], context: &Context<'_>) -> Vec<String> {
-    let rows = &record.content.rows;
-    let mut of_amount = record.cautions(context).into_iter().peekable();
-    let mut cautions = Vec::new();
-    for (row, number) in rows.iter().zip(1_usize..) {
-        let place = if rows.len() > 1 { format!("Row {number}: ") } else { String::new() };
-        let of_comparison = match of_approval.get(number - 1) {
-            Some(stored) => &stored.cautions,
-            None => &cost::cautions(row, record.judged_on(context)),
-        };
-        cautions.extend(of_comparison.iter().map(|caution| format!("{place}{caution}")));
-        while let Some(caution) = of_amount.next_if(|caution| caution.address.part.row() == Some(&row.id)) {
-            cautions.push(format!("{place}{}", caution.message));
-        }
-    }
-    cautions.extend(of_amount.map(|caution| caution.message));
-    cautions
-}
-
-fn first_written<const N: usize>(texts: [Option<&String>; N]) -> Option<String> {
-    texts.into_iter().flatten().find_map(|text| name(text))
 }
 
 /// Someone's words, short enough to stand in a sentence. None if they are blank.

@@ -86,6 +86,12 @@ impl Comparison {
         this
     }
 
+    /// The figures at the row's expected demand, and of the words only what a reviewer should know before approving.
+    pub fn with_cautions(row: &Row, today: Date) -> Self {
+        let figures = Self::figures(&row.with_expected_demand(), today);
+        Self { cautions: caution::of(&figures, row), ..figures }
+    }
+
     /// With nothing put into words yet.
     pub fn figures(row: &Row, today: Date) -> Self {
         let mut quotes = Vec::new();

@@ -45,11 +45,8 @@ impl Record {
         organisation: &'a Organisation,
         now: OffsetDateTime,
     ) -> Demands<'a> {
-        let amount = match self.approved.as_ref().zip(self.approved_amount()) {
-            Some((approved, amount)) => Amount::of_amendment(content, approved, &amount),
-            None => Amount::of(content),
-        };
-        organisation.policy.demands(&self.deal_of(content, &amount), &self.others_take, organisation.today(now))
+        let deal = self.deal_of(content, &self.amount_with(content));
+        organisation.policy.demands(&deal, &self.others_take, organisation.today(now))
     }
 
     /// The approval of the current version. An amendment has none yet.

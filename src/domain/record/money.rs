@@ -7,18 +7,22 @@ use time::Date;
 use super::{Context, Record};
 use crate::domain::{
     amount::{self, Amount},
-    cost::FieldProblem,
+    cost::{Assessment, FieldProblem, UnreadableSnapshot},
+    evaluation::{Evaluation, Id},
 };
 
 impl Record {
     /// Of the current version: as it was approved, if it is the approved one.
     pub fn amount(&self) -> Cow<'_, Amount> {
+        let as_approved = self.current_approval().and_then(|_| self.approved_amount());
+        as_approved.unwrap_or_else(|| Cow::Owned(self.amount_with(&self.content)))
+    }
+
+    /// What the record would come to with this content, which amends its approved version if it has one.
+    pub fn amount_with(&self, content: &Evaluation) -> Amount {
         match self.approved.as_ref().zip(self.approved_amount()) {
-            Some((approved, amount)) if self.state.is_amendment() => {
-                Cow::Owned(Amount::of_amendment(&self.content, approved, &amount))
-            }
-            Some((_, amount)) => amount,
-            None => Cow::Owned(Amount::of(&self.content)),
+            Some((approved, amount)) => Amount::of_amendment(content, approved, &amount),
+            None => Amount::of(content),
         }
     }
 
@@ -30,11 +34,16 @@ impl Record {
         }
     }
 
+    /// What the approval of the current version stored about a row. None while that version is not approved.
+    pub fn approved_assessment(&self, row: &Id) -> Result<Option<Assessment>, UnreadableSnapshot> {
+        self.current_approval().map(|approval| Assessment::read(&approval.comparison, row)).transpose()
+    }
+
     /// What looks wrong about the money or the data today, or what did when this version was approved.
     pub fn cautions(&self, context: &Context<'_>) -> Vec<FieldProblem> {
-        match &self.state.approval {
-            Some(approval) if !self.state.is_amendment() => approval.cautions.clone(),
-            _ => {
+        match self.current_approval() {
+            Some(approval) => approval.cautions.clone(),
+            None => {
                 let mut cautions = self.cautions_on(self.judged_on(context), context);
                 cautions.extend(self.budget_impact(context).caution());
                 cautions

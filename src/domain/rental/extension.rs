@@ -4,7 +4,6 @@ use rust_decimal::Decimal;
 use time::Date;
 
 use crate::domain::{
-    amount::Amount,
     calendar::format_date,
     evaluation::{Cases, Evaluation, Id, Quote, Row},
     record::Record,
@@ -84,11 +83,6 @@ impl Record {
         }
         content.keep_in_step(&self.content);
         Ok(content)
-    }
-
-    /// What the record would come to with this content as its amendment.
-    pub fn amount_as_amended(&self, content: &Evaluation) -> Option<Amount> {
-        Some(Amount::of_amendment(content, self.approved.as_ref()?, &*self.approved_amount()?))
     }
 }
 

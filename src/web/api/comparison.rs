@@ -30,9 +30,9 @@ pub fn endpoints() -> Vec<Endpoint> {
 
 async fn of_record(viewer: Viewer, Target(number): Target) -> Result<Json<Comparison>> {
     let record = viewer.record(number).await?;
-    Ok(Json(match &record.state.approval {
-        Some(approval) if !record.state.is_amendment() => Comparison::as_approved(&record.content, approval)?,
-        _ => Comparison::of(&record.content, record.judged_on(&viewer.context())),
+    Ok(Json(match record.current_approval() {
+        Some(approval) => Comparison::as_approved(&record.content, approval)?,
+        None => Comparison::of(&record.content, record.judged_on(&viewer.context())),
     }))
 }
 

@@ -52,7 +52,7 @@ impl<'a> ComparisonView<'a> {
         context: &Context<'_>,
         purpose: Purpose,
     ) -> Result<Option<Self>, UnreadableSnapshot> {
-        if record.approved.is_some() && !record.state.is_amendment() {
+        if record.current_approval().is_some() {
             return Self::approved(record, row, purpose);
         }
         let content = &record.content;

@@ -11,7 +11,7 @@ use crate::{
     domain::{
         access::Permission::{Read, Write},
         brief,
-        cost::{Assessment, Comparison, words},
+        cost::{Comparison, words},
         evaluation::{Evaluation, Id, MAX_QUOTES, Row},
         field::{Part, Section},
         record::{Number, Record},
@@ -83,8 +83,8 @@ impl<'a> Quotes<'a> {
     /// An approved version keeps the figures of its approval.
     fn of(viewer: &Viewer, record: &'a Record, row: &Id) -> Result<Self> {
         let row = record.content.row(row).ok_or(Error::NotFound)?;
-        let comparison = match record.state.approval.as_ref().filter(|_| !record.state.is_amendment()) {
-            Some(approval) => Assessment::read(&approval.comparison, &row.id)?.comparison,
+        let comparison = match record.approved_assessment(&row.id)? {
+            Some(stored) => stored.comparison,
             None => Comparison::of(&row.with_expected_demand(), record.judged_on(&viewer.context())),
         };
         let can_edit = viewer.can_edit(record);

@@ -80,7 +80,7 @@ fn extensible<'a>(record: &'a Record, id: &Id) -> Result<(&'a Row, Date)> {
 async fn page(viewer: &Viewer, record: &Record, id: &Id, form: &Form, extended: Option<&Evaluation>) -> Result<Page> {
     let (row, end) = extensible(record, id)?;
     let stop = record.require_duty(&DutyKind::Stop.of(id))?;
-    let amount = match extended.and_then(|content| record.amount_as_amended(content)) {
+    let amount = match extended.map(|content| record.amount_with(content)) {
         Some(amount) => AmountView::proposed(record, amount),
         None => AmountView::of(record),
     };

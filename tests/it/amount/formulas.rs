@@ -103,7 +103,12 @@ fn the_comparison_and_the_amount_give_a_commitment_one_price() {
 fn the_providers_total_for_calendar_months_is_not_doubted() {
     let draft = quoted(half_a_year(), nodes_by_the_month()).with("rows[0].quotes[0].amount", 2_380_800);
 
-    assert!(!cost::cautions(&identified(&draft).rows[0], TODAY).concat().contains("states a total"));
+    assert!(
+        !cost::Comparison::with_cautions(&identified(&draft).rows[0], TODAY)
+            .cautions
+            .concat()
+            .contains("states a total")
+    );
     assert_eq!(amount(&draft).prepayments()[0].to_string(), "USD 595,200.00");
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use time::{Date, macros::date};
 
 use super::*;
-use crate::domain::evaluation::Cases;
+use crate::domain::evaluation::{Cases, Evaluation};
 
 const TODAY: Date = date!(2027 - 01 - 15);
 

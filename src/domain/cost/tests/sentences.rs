@@ -42,7 +42,7 @@ fn blocks_that_are_all_too_small_have_no_winner() {
 #[test]
 fn a_reviewer_is_told_when_the_chosen_commitment_loses() {
     let chosen = || reserved(json!({"chosen": true}));
-    let told = |demand, quotes: &[Value]| cautions(&row(demand, quotes), TODAY).concat();
+    let told = |demand, quotes: &[Value]| Comparison::with_cautions(&row(demand, quotes), TODAY).cautions.concat();
     let about = |caution| format!("The chosen quote, Alder (reserved), {caution}.");
 
     let loses = about("loses to on demand in the base case: it costs USD 600.00 more than Birch (on demand)");
@@ -60,7 +60,7 @@ fn a_reviewer_is_told_when_the_chosen_commitment_loses() {
 fn a_stated_total_must_agree_with_its_own_terms() {
     let told = |amount| {
         let quote = reserved(json!({"amount": amount, "extras": [{"name": "Storage", "amount": 200}]}));
-        cautions(&evaluation(json!({"rows": [{"quotes": [quote]}]})).rows[0], TODAY).concat()
+        Comparison::with_cautions(&evaluation(json!({"rows": [{"quotes": [quote]}]})).rows[0], TODAY).cautions.concat()
     };
     assert_eq!([told("4800"), told("5000"), told("4802")], ["", "", ""]);
     assert_eq!(
@@ -72,7 +72,9 @@ fn a_stated_total_must_agree_with_its_own_terms() {
 
 #[test]
 fn a_chosen_chance_of_a_reclaim_needs_a_source_and_a_date() {
-    let told = |claim| cautions(&row(DEMAND, &[with(spot(claim), json!({"chosen": true}))]), TODAY).len();
+    let told = |claim| {
+        Comparison::with_cautions(&row(DEMAND, &[with(spot(claim), json!({"chosen": true}))]), TODAY).cautions.len()
+    };
     assert_eq!(told(json!({"source": "TBD", "as_of": "2027-01-05"})), 1);
     assert_eq!(told(json!({"source": "Our own test"})), 1);
     assert_eq!(told(json!({"source": "Our own test", "as_of": "2027-01-05"})), 0);

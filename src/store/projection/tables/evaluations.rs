@@ -81,7 +81,7 @@ row! {
 fn evaluation(record: &Record) -> Row {
     let Record { content, state, .. } = record;
     let deal = record.deal();
-    let line = Listed::of(record, deal.amount.clone());
+    let line = Listed::of(record, &deal);
     let (window_start, window_end) = line.window();
     let next_due = line.next_duty.map(|(_, due)| due);
     let approved = record.approved.as_ref().zip(record.approved_amount());
