@@ -69,7 +69,7 @@ fn month_number(day: Date) -> i64 {
 
 /// `1 day`, `7 days`, whichever way they run.
 pub fn format_days(days: i64) -> String {
-    count(days.unsigned_abs() as usize, "day")
+    count(days.unsigned_abs(), "day")
 }
 
 /// A date, with a time of day if the writer knew it.

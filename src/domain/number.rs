@@ -16,7 +16,7 @@ pub fn read_plain(text: &str) -> Result<Decimal, String> {
     let number = if digits.contains(['e', 'E']) { Decimal::from_scientific(digits) } else { digits.parse() };
     match number {
         Ok(number) if number.abs() <= Decimal::from(LARGEST) => Ok(number),
-        Ok(_) => Err(format!("{} is too large. The most is {}", quoted(text), format_number(LARGEST.into()))),
+        Ok(_) => Err(too_large(text)),
         Err(_) => Err(format!("{} is not a number written as 1700.5", quoted(text))),
     }
 }
@@ -41,8 +41,11 @@ pub fn read_typed(text: &str) -> Result<Decimal, String> {
         return Err(format!("Does {figure} mean {} or {small}? Type it as one of those two", figure.replace('.', "")));
     }
     let sign = if before.contains('-') { "-" } else { "" };
-    read_plain(&format!("{sign}{digits}"))
-        .map_err(|_| format!("{} is too large. The most is {}", quoted(text), format_number(LARGEST.into())))
+    read_plain(&format!("{sign}{digits}")).map_err(|_| too_large(text))
+}
+
+fn too_large(text: &str) -> String {
+    format!("{} is too large. The most is {}", quoted(text), format_number(LARGEST.into()))
 }
 
 /// A figure, and what is written before and after it. Forms and the cells of files are both read through it.

@@ -60,16 +60,36 @@ pub fn because(reason: &str) -> String {
 
 /// `a, b or c`.
 pub fn either<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    series(items, "or")
+}
+
+/// `a, b and c`.
+pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    series(items, "and")
+}
+
+fn series<T: AsRef<str>>(items: impl IntoIterator<Item = T>, before_the_last: &str) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
     match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        Some((last, others)) if !others.is_empty() => format!("{} {before_the_last} {last}", others.join(", ")),
         _ => items.concat(),
     }
 }
 
-/// `1 row`, `2 rows`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// The first few entries, and in place of any others one that counts them: `And 3 more`.
+pub fn at_most(most: usize, mut entries: Vec<String>, opening: &str) -> Vec<String> {
+    if entries.len() > most {
+        let others = entries.len() - most;
+        entries.truncate(most);
+        entries.push(format!("{opening}{others} more"));
+    }
+    entries
+}
+
+/// `1 row`, `2.5 months`. The noun goes by the figure as it is shown.
+pub fn count(figure: impl ToString, noun: &str) -> String {
+    let figure = figure.to_string();
+    format!("{figure} {noun}{}", if figure == "1" { "" } else { "s" })
 }
 
 #[cfg(test)]

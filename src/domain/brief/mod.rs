@@ -189,7 +189,7 @@ pub fn gpus(row: &Row) -> Option<String> {
     let hardware =
         row.chosen_quotes().next().and_then(|quote| name(&quote.hardware)).or_else(|| name(&row.supply.what));
     let Some(gpus) = row.supply.gpus else { return hardware };
-    let counted = count(gpus as usize, "GPU");
+    let counted = count(gpus, "GPU");
     let Some(hardware) = hardware else { return Some(counted) };
     // People also write a count into the hardware, of all its GPUs or of those in one node.
     Some(match hardware.split_once(['×', 'x']).and_then(|(before, _)| before.trim().parse::<u32>().ok()) {

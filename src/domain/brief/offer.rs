@@ -1,4 +1,4 @@
-//! The price of an hour, why the chosen quote, how far the others are from it, and what it costs if the work is less than planned.
+//! The price of an hour, why the chosen quote, how far the others are from it, and what it costs if use is low.
 
 use rust_decimal::Decimal;
 use time::Date;
@@ -9,7 +9,7 @@ use crate::domain::{
     cost::{CaseCost, Comparison, charges, words},
     evaluation::{Case, Row},
     money::Money,
-    text::one_line,
+    text::{at_most, one_line},
 };
 
 const MAX_ALTERNATIVES: usize = 3;
@@ -87,10 +87,7 @@ fn list(alternatives: &[Alternative<'_>]) -> Option<String> {
         };
         format!("{}: {price}{}", other.name, if other.falls_short { ", but too few hours" } else { "" })
     };
-    let mut lines: Vec<_> = alternatives.iter().take(MAX_ALTERNATIVES).map(describe).collect();
-    if alternatives.len() > MAX_ALTERNATIVES {
-        lines.push(format!("and {} more", alternatives.len() - MAX_ALTERNATIVES));
-    }
+    let lines = at_most(MAX_ALTERNATIVES, alternatives.iter().map(describe).collect(), "and ");
     (!lines.is_empty()).then(|| lines.join(";\n"))
 }
 

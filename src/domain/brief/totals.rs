@@ -8,12 +8,11 @@ use time::Date;
 use super::{Item, Line, Summary, provider, when};
 use crate::domain::{
     amount::{Amount, cheaper_quote},
-    cost::words,
     evaluation::{Basis, DataCopy, Evaluation, Id, Model, Row, WorkloadKind},
     field::{Part, Section},
     gate::{Finding, Severity},
     number::format_number,
-    text::count,
+    text::{at_most, count, list},
 };
 
 /// How many providers or rows are named.
@@ -94,11 +93,6 @@ fn name_rows(positions: Vec<usize>) -> String {
     format!("{noun} {}", some_of(positions.iter().map(|position| (position + 1).to_string()).collect()))
 }
 
-fn some_of(mut names: Vec<String>) -> String {
-    if names.len() > MAX_NAMED {
-        let more = format!("{} more", names.len() - MAX_NAMED);
-        names.truncate(MAX_NAMED);
-        names.push(more);
-    }
-    words::list(names)
+fn some_of(names: Vec<String>) -> String {
+    list(at_most(MAX_NAMED, names, ""))
 }

@@ -71,7 +71,7 @@ pub fn conversion_line(quote: &Quote, currency: Currency) -> Option<Line> {
     let unit = quote.rate_per.filter(|&unit| unit != Default::default())?;
     let mut how = format!("{} for {}", words::rate(quote.rate?, currency), unit.in_words());
     if unit.is_for_a_node() {
-        how += &format!(" ÷ {}", count(quote.gpus_per_node? as usize, "GPU"));
+        how += &format!(" ÷ {}", count(quote.gpus_per_node?, "GPU"));
     }
     if unit.period() != Period::Hour {
         how += &format!(" ÷ {} hours", unit.period().hours());

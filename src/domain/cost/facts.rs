@@ -61,7 +61,7 @@ fn dates(quote: &Quote) -> Option<Line> {
 }
 
 fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>; 3] {
-    let gpus = |gpus: Decimal| format!("{} GPU{}", figure(gpus, 0), if gpus == Decimal::ONE { "" } else { "s" });
+    let gpus = |gpus: Decimal| count(figure(gpus, 0), "GPU");
     let term = format_days(block.days);
     let booked = format!("{} GPU-hours over {term}, paid whether used or not", words::hours(block.gpu_hours));
     let break_even = priced.versus.as_ref().and_then(|versus| versus.break_even).map(|needed| {
@@ -109,7 +109,7 @@ fn at_risk(job: &Job) -> Line {
     }
     let lost =
         if job.checkpoints { "Everything since the last finished save" } else { "The whole run, as it never saves" };
-    let how = format!("{lost}, on {}", count(job.nodes as usize, "machine"));
+    let how = format!("{lost}, on {}", count(job.nodes, "machine"));
     Line::new(what, how, format!("Up to {}", duration(job.minutes_at_risk())))
 }
 

@@ -2,10 +2,12 @@
 
 use rust_decimal::{Decimal, RoundingStrategy};
 
+pub use crate::domain::text::list;
 use crate::domain::{
     evaluation::Case,
     money::{Currency, Money},
     number,
+    text::count,
 };
 
 /// With at most so many decimals, and no trailing zeros.
@@ -24,7 +26,7 @@ pub fn hours(hours: Decimal) -> String {
 
 /// `1 month`, `6.5 months`.
 pub fn quantity(number: Decimal, noun: &str) -> String {
-    format!("{} {noun}{}", figure(number, 4), if number == Decimal::ONE { "" } else { "s" })
+    count(figure(number, 4), noun)
 }
 
 pub fn money(amount: Decimal, currency: Currency) -> String {
@@ -70,21 +72,11 @@ pub fn duration(minutes: Decimal) -> String {
         Some((_, size, unit)) => (minutes / Decimal::from(size), unit),
         None => (minutes.saturating_mul(Decimal::from(60)), "second"),
     };
-    let amount = figure(amount, 1);
-    format!("{amount} {unit}{}", if amount == "1" { "" } else { "s" })
+    count(figure(amount, 1), unit)
 }
 
 pub fn seconds(seconds: Decimal) -> String {
-    format!("{} second{}", figure(seconds, 2), if seconds == Decimal::ONE { "" } else { "s" })
-}
-
-/// `a, b and c`.
-pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
+    count(figure(seconds, 2), "second")
 }
 
 /// `the base case`, `the low and base cases`, `every case`.

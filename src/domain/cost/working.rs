@@ -82,8 +82,8 @@ fn interruptions(spot: &Spot) -> Vec<Line> {
 
 fn reclaims(job: &Job) -> Option<Line> {
     let chance = words::percent(job.probability, 4);
-    let period = count(job.per.hours() as usize, "hour");
-    let how = format!("−ln(1 − {chance}) ÷ {period} × {}", count(job.nodes as usize, "machine"));
+    let period = count(job.per.hours(), "hour");
+    let how = format!("−ln(1 − {chance}) ÷ {period} × {}", count(job.nodes, "machine"));
     Some(Line::new("Reclaims an hour (λ)", how, figure(spot::decimal(job.reclaims_an_hour())?, 6)))
 }
 

@@ -33,7 +33,7 @@ pub fn file_name(sent: &str) -> String {
 pub fn format_size(bytes: u64) -> String {
     let in_units = |unit: u64, decimals| (Decimal::from(bytes) / Decimal::from(unit)).round_dp(decimals).normalize();
     match bytes {
-        ..1024 => text::count(bytes as usize, "byte"),
+        ..1024 => text::count(bytes, "byte"),
         1024..0x10_0000 => format!("{} KB", number::format_number(in_units(1 << 10, 0))),
         _ => format!("{} MB", number::format_number(in_units(1 << 20, 1))),
     }

@@ -7,6 +7,7 @@ use crate::domain::{
     evaluation::{Basis, Evaluation, Id},
     event::{RecordEvent, ReviewEvent},
     gate::{Finding, Severity},
+    text::at_most,
 };
 
 /// More would make every event of a large record as large as the record.
@@ -26,14 +27,9 @@ impl fmt::Display for Mark {
 
 /// A decision keeps every mark. Any other event keeps the first few, and counts the rest.
 pub(super) fn for_event(event: &RecordEvent, marks: Vec<Mark>) -> Vec<String> {
-    let mut marks: Vec<_> = marks.into_iter().map(|mark| mark.words).collect();
+    let marks = marks.into_iter().map(|mark| mark.words).collect();
     let is_decision = matches!(event, RecordEvent::Review(ReviewEvent::Approved(_) | ReviewEvent::Declined(_)));
-    if !is_decision && marks.len() > MAX_ON_AN_EVENT {
-        let more = format!("And {} more", marks.len() - MAX_ON_AN_EVENT);
-        marks.truncate(MAX_ON_AN_EVENT);
-        marks.push(more);
-    }
-    marks
+    if is_decision { marks } else { at_most(MAX_ON_AN_EVENT, marks, "And ") }
 }
 
 pub fn marks(content: &Evaluation, findings: &[Finding], approval: Option<&Approval>) -> Vec<Mark> {
