@@ -111,8 +111,7 @@ impl HomeCurrency {
 
     /// Only the rates that hold on a day, which then hold on every day. An approval keeps these.
     pub fn fixed_on(&self, day: Date, currencies: impl IntoIterator<Item = Currency>) -> Self {
-        let rates = currencies.into_iter().filter_map(|currency| self.rate_on(currency, day));
-        Self::new(self.currency, rates.collect())
+        self.as_kept(&KeptRates { day, home: None }, currencies)
     }
 
     /// The rates that an approval kept. Where it kept none into this currency, those of its day.

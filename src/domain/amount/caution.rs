@@ -151,7 +151,7 @@ fn unlike_exchange_rate(row: &Row, home: &HomeCurrency, today: Date) -> Option<F
 /// Without its day, a deposit becomes nobody's duty.
 fn undated_deposit(row: &Row, position: usize) -> Option<FieldProblem> {
     let paid = &row.quotes[position].prepayment;
-    (paid.amount.or(paid.share).is_some_and(|size| !size.is_zero()) && paid.due.is_none()).then(|| FieldProblem {
+    (paid.is_required() && paid.due.is_none()).then(|| FieldProblem {
         address: quote_field(row, position, "prepayment.due"),
         message: "Part of the price is paid up front, but nothing says by which day.".into(),
     })

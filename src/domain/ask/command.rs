@@ -11,7 +11,7 @@ use super::{
 use crate::domain::{
     access::Permission,
     calendar::format_date,
-    evaluation::{DataCopy, Id},
+    evaluation::Id,
     event::AskEvent,
     field::FieldRef,
     record::{Context, Record, Refusal, ReviewState, invalid, note_at, wrong_state},
@@ -201,7 +201,7 @@ impl Record {
             }
             Wanted::Copy(id) => match self.content.row(id) {
                 None => wrong_state("That row has been removed."),
-                Some(row) if row.data.copy != Some(DataCopy::Leaves) => {
+                Some(row) if !row.data_leaves() => {
                     wrong_state("No copy of the data leaves, so there is nothing to approve.")
                 }
                 Some(_) if self.whom_to_ask(id).is_none() => {

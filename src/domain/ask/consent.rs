@@ -10,7 +10,7 @@ use super::{Addressee, Ask, AskMade, Asks, Channel, Purpose, Terms, terms::is_sa
 use crate::domain::{
     calendar::format_date,
     cost::FieldProblem,
-    evaluation::{DataCopy, Evaluation, Id, Row},
+    evaluation::{Evaluation, Id, Row},
     field::{Part, Section},
     record::{Record, Refusal},
     text::{because, shortened},
@@ -138,7 +138,7 @@ impl<'a> Consent<'a> {
 impl Record {
     /// None if no copy leaves. The row is one of `content`, which is the current or the approved version.
     pub fn consent(&self, content: &Evaluation, row: &Row) -> Option<Consent<'_>> {
-        if row.data.copy != Some(DataCopy::Leaves) {
+        if !row.data_leaves() {
             return None;
         }
         let asks = &self.state.asks;
@@ -202,7 +202,7 @@ impl Record {
     }
 
     pub fn is_blocked_by(&self, objection: &Objection, row: &Row) -> bool {
-        row.data.copy == Some(DataCopy::Leaves) && self.blocks(objection, row, &self.content)
+        row.data_leaves() && self.blocks(objection, row, &self.content)
     }
 
     fn blocks(&self, objection: &Objection, row: &Row, content: &Evaluation) -> bool {
@@ -214,8 +214,7 @@ impl Record {
     fn concerns(&self, objection: &Objection, row: &Row, content: &Evaluation) -> bool {
         let terms = Terms::of(row);
         let approved = self.approved.as_ref().and_then(|approved| approved.row(&row.id));
-        let is_as_approved =
-            approved.is_some_and(|it| it.data.copy == Some(DataCopy::Leaves) && Terms::of(it).is_same_data(&terms));
+        let is_as_approved = approved.is_some_and(|it| it.data_leaves() && Terms::of(it).is_same_data(&terms));
         // A copy that was approved only because a yes overruled this no still needs that yes.
         let rests_on_a_yes =
             self.yeses().any(|yes| yes.overrules.contains(&objection.id) && yes.terms.is_same_data(&terms));

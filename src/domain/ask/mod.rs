@@ -29,7 +29,7 @@ pub use self::{
 use super::{
     access::{Account, LinkKind, email_key},
     choice::choices,
-    evaluation::{DataCopy, Id},
+    evaluation::Id,
     field::FieldRef,
     record::{Record, Stamp},
     rental::DutyId,
@@ -272,10 +272,9 @@ impl Record {
     fn still_needs(&self, ask: &Ask) -> bool {
         match &ask.purpose {
             Purpose::Fields { .. } => self.is_request(ask) || ask.has_subject_in(&self.content),
-            Purpose::Copy { row } => self
-                .content
-                .row(row)
-                .is_some_and(|row| row.data.copy == Some(DataCopy::Leaves) && self.has_a_say(&ask.to, row)),
+            Purpose::Copy { row } => {
+                self.content.row(row).is_some_and(|row| row.data_leaves() && self.has_a_say(&ask.to, row))
+            }
             Purpose::Duty { duty, .. } => {
                 !ask.is_handed_on && self.state.rental.duty(duty).is_some_and(|duty| duty.dropped_on.is_none())
             }

@@ -2,7 +2,7 @@
 
 use super::{Consent, Objection, Terms, terms::is_same};
 use crate::domain::{
-    evaluation::{DataCopy, Id, Row},
+    evaluation::{Id, Row},
     record::{Number, Record},
     rental::DutyKind,
     text::quoted,
@@ -66,7 +66,7 @@ impl Record {
     }
 
     pub(super) fn reach(&self, no: &Objection, row: &Row) -> Option<Reach> {
-        if row.data.copy != Some(DataCopy::Leaves) || !is_same(&no.answer.terms.system, &row.data.system) {
+        if !row.data_leaves() || !is_same(&no.answer.terms.system, &row.data.system) {
             return None;
         }
         let is_shared = self.state.asks.objections.iter().any(|own| own.id == no.id);
@@ -88,7 +88,7 @@ impl Record {
     pub fn running_copies(&self) -> impl Iterator<Item = &Row> {
         let rental = &self.state.rental;
         let rows = self.in_force().filter(|_| rental.cancellation.is_none()).into_iter().flat_map(|it| &it.rows);
-        rows.filter(|row| row.data.copy == Some(DataCopy::Leaves) && rental.done_on(&row.id, DutyKind::Stop).is_none())
+        rows.filter(|row| row.data_leaves() && rental.done_on(&row.id, DutyKind::Stop).is_none())
     }
 
     /// Whether a no on this record stands against that row as it runs, whatever an amendment makes of it.

@@ -200,7 +200,7 @@ impl Record {
             blanks: findings.iter().filter(|finding| finding.severity == Severity::Blank).count(),
             note,
         };
-        let edit = (RecordEvent::Review(ReviewEvent::Edited(Writing::new(None))), Some(content));
+        let edit = (RecordEvent::Review(ReviewEvent::Edited(Writing::default())), Some(content));
         Ok(has_written.then_some(edit).into_iter().chain([step(AskEvent::AskAnswered(answer))]).collect())
     }
 

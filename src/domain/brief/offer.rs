@@ -41,7 +41,7 @@ pub(super) fn lines(row: &Row, amount: &RowAmount, comparison: &Comparison, day:
 fn hourly(row: &Row, amount: &RowAmount) -> Option<String> {
     let quote = row.only_chosen_quote()?;
     let price = amount.quotes.first()?.price()?;
-    let booked = quote.paid_periods(row).filter(|_| quote.is_commitment_in(row));
+    let booked = quote.committed_periods(row);
     let hours = booked.map(|periods| charges::gpu_hours(&periods)).or(charges::hours_to_pay_for(row, quote))?;
     let each = |cost: Decimal| Some(words::round_rate(cost.checked_div(hours)?, price.total.currency));
     let (for_the_gpus, in_all) = (each(price.gpu_cost)?, each(price.total.amount.checked_sub(price.bursts)?)?);

@@ -8,7 +8,7 @@ use time::Date;
 use super::{Item, Line, Summary, provider, when};
 use crate::domain::{
     amount::{Amount, cheaper_quote},
-    evaluation::{Basis, DataCopy, Evaluation, Id, Model, Row, WorkloadKind},
+    evaluation::{Basis, Evaluation, Id, Model, Row, WorkloadKind},
     field::{Part, Section},
     gate::{Finding, Severity},
     number::format_number,
@@ -71,7 +71,7 @@ fn item(rows: &[Row], section: Section, findings: &[Finding]) -> Item {
             rows_where(|row| row.workload.kind == Some(WorkloadKind::Inference)),
         ),
         Section::Hours => format!("Assumed in {}", rows_where(|row| row.hours.basis == Some(Basis::Assumption))),
-        Section::Data => format!("A copy leaves in {}", rows_where(|row| row.data.copy == Some(DataCopy::Leaves))),
+        Section::Data => format!("A copy leaves in {}", rows_where(Row::data_leaves)),
         _ => format!("A check is dated for {}", rows_where(|row| row.exit.check_date.is_some())),
     };
     Item {

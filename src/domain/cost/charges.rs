@@ -26,7 +26,7 @@ pub fn gpu_hours_line(periods: &[BookedPeriod]) -> Line {
 
 /// The months that a monthly extra is paid for: those of a commitment, or else those of the row.
 pub fn months(row: &Row, quote: &Quote) -> Option<Decimal> {
-    match quote.paid_periods(row).filter(|_| quote.is_commitment_in(row)) {
+    match quote.committed_periods(row) {
         Some(periods) => months_in(periods.first()?.from, periods.last()?.until),
         None => months_in(row.hours.window_start?, row.hours.window_end?),
     }

@@ -1,6 +1,7 @@
 //! What a quote still needs before it can be compared.
 
 use super::{
+    Lack,
     bad_values::{FieldProblem, Problems},
     charges,
 };
@@ -13,7 +14,7 @@ pub(super) fn in_quote(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
     missing.add_if(quote.rate.or(quote.amount).is_none(), "rate", "Give its rate");
     let for_a_node =
         quote.rate_per.is_some_and(RateUnit::is_for_a_node) && (quote.rate.is_some() || quote.amount.is_none());
-    missing.add_if(for_a_node && quote.gpus_per_node.is_none(), "gpus_per_node", "Say how many GPUs a node has");
+    missing.add_if(for_a_node && quote.gpus_per_node.is_none(), Lack::NODE_SIZE.key, Lack::NODE_SIZE.message);
     missing.add_if(quote.currency.is_none(), "currency", "Give its currency");
     missing.add_if(quote.quoted_on.is_none(), "quoted_on", "Give the date of the quote");
     if quote.is_commitment_in(row) {
@@ -25,7 +26,7 @@ pub(super) fn in_quote(row: &Row, quote: &Quote) -> Vec<FieldProblem> {
         reclaims(&mut missing, &quote.spot);
     }
     if missing.found.is_empty() && charges::extras(quote, charges::months(row, quote)).is_none() {
-        missing.add("extras", "Give the row’s first and last day, so that monthly costs can be counted");
+        missing.add(Lack::MONTHS.key, Lack::MONTHS.message);
     }
     missing.found
 }
@@ -35,15 +36,12 @@ fn commitment(missing: &mut Problems, row: &Row, quote: &Quote) {
     if let Some(periods) = quote.periods(row) {
         // A rate runs on to the row's last day. What a total would come to by then is anyone's guess.
         let ends_early = quote.rate.is_none() && Some(periods) != quote.paid_periods(row);
-        return missing.add_if(
-            ends_early,
-            "amount",
-            "Its term ends before the row does. Give a rate, or a total for all of it",
-        );
+        let message = "Its term ends before the row does. Give a rate, or a total for all of it";
+        return missing.add_if(ends_early, "amount", message);
     }
     if quote.ramp_steps().next().is_none() {
         let lacks_node_size = quote.nodes.is_some() && quote.stated_gpus().is_none();
-        missing.add_if(lacks_node_size, "gpus_per_node", "Say how many GPUs a node has");
+        missing.add_if(lacks_node_size, Lack::NODE_SIZE.key, Lack::NODE_SIZE.message);
         let gpus = quote.gpus.or(quote.nodes).or(row.supply.gpus).unwrap_or(0);
         let is_unknown = gpus == 0 || row.hours.window_start.is_none();
         missing.add_if(is_unknown, "ramp", "Say how many GPUs are booked, and from when");
@@ -63,11 +61,8 @@ fn reclaims(missing: &mut Problems, spot: &SpotTerms) {
         let message = "Estimate how much interruptions lengthen the work, or give the chance of a reclaim";
         return missing.add("spot.recompute_overhead", message);
     }
-    missing.add_if(
-        spot.per.is_none(),
-        "spot.per",
-        "Say whether the chance of a reclaim is for an hour, a day or a month",
-    );
+    let message = "Say whether the chance of a reclaim is for an hour, a day or a month";
+    missing.add_if(spot.per.is_none(), "spot.per", message);
     let message = "Give the minutes between saves, or the hours of one run if the job never saves";
     missing.add_if(spot.checkpoint_minutes.or(spot.run_hours).is_none(), "spot.checkpoint_minutes", message);
 }

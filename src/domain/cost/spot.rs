@@ -135,7 +135,11 @@ fn first_where((mut before, mut after): (f64, f64), holds: impl Fn(f64) -> bool)
     }
     for _ in 0..60 {
         let middle = (before * after).sqrt();
-        *(if holds(middle) { &mut after } else { &mut before }) = middle;
+        if holds(middle) {
+            after = middle;
+        } else {
+            before = middle;
+        }
     }
     decimal(after)
 }

@@ -65,6 +65,9 @@ impl Lack {
     pub const PRICE: Self = Self::at("rate", "Give the quote’s rate or its total");
     pub const HOURS: Self =
         Self::at("rate", "Give the row’s expected GPU-hours, or its hours and GPUs, to apply the rate");
+    pub const NODE_SIZE: Self = Self::at("gpus_per_node", "Say how many GPUs a node has");
+    pub const MONTHS: Self =
+        Self::at("extras", "Give the row’s first and last day, so that monthly costs can be counted");
 
     pub const fn at(key: &'static str, message: &'static str) -> Self {
         Self { key, message }
@@ -75,13 +78,11 @@ impl Terms {
     /// For a quote with no bad values.
     pub(crate) fn of(row: &Row, quote: &Quote) -> Result<Self, Lack> {
         let currency = quote.currency.ok_or(Lack::at("currency", "Give the currency of the quote"))?;
-        let no_months = Lack::at("extras", "Give the row’s first and last day, so that monthly costs can be counted");
-        let extras = charges::extras(quote, charges::months(row, quote)).ok_or(no_months)?;
-        let is_committed = quote.is_commitment_in(row);
-        let periods = quote.paid_periods(row).filter(|_| is_committed);
+        let extras = charges::extras(quote, charges::months(row, quote)).ok_or(Lack::MONTHS)?;
+        let periods = quote.committed_periods(row);
         let spot = Spot::of(&quote.spot).unwrap_or(Spot { multiplier: Decimal::ONE, job: None });
         let multiplier = if quote.model_in(row) == Some(Model::Spot) { spot.multiplier } else { Decimal::ONE };
-        let base = row.demand.base.or(row.expected_gpu_hours()).filter(|_| !is_committed);
+        let base = row.demand.base.or(row.expected_gpu_hours()).filter(|_| !quote.is_commitment_in(row));
         let useful_share = quote.useful_share.unwrap_or(Decimal::ONE);
 
         // What the GPUs cost as planned, which a share paid in advance is a share of.
@@ -150,7 +151,7 @@ fn planned_cost(
     multiplier: Decimal,
 ) -> Result<Option<Decimal>, Lack> {
     quote.rate.ok_or(Lack::PRICE)?;
-    quote.gpus_in_rate().ok_or(Lack::at("gpus_per_node", "Say how many GPUs a node has"))?;
+    quote.gpus_in_rate().ok_or(Lack::NODE_SIZE)?;
     let rate = quote.hourly_rate().ok_or(Lack::TOO_LARGE)?;
     let model = quote.model_in(row).ok_or(Lack::at("model", "Say which way of renting the quote is for"))?;
     let cost = if model.is_committed() {

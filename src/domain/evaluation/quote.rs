@@ -141,6 +141,13 @@ pub struct Prepayment {
     pub due: Option<Date>,
 }
 
+impl Prepayment {
+    /// Whether anything is paid in advance.
+    pub fn is_required(&self) -> bool {
+        self.amount.or(self.share).is_some_and(|size| !size.is_zero())
+    }
+}
+
 /// The handover of the machines, which someone tests and accepts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -34,6 +34,12 @@ impl Row {
         self.quotes.iter().filter(|quote| quote.chosen)
     }
 
+    /// None also if several are chosen.
+    pub fn only_chosen_quote(&self) -> Option<&Quote> {
+        let mut chosen = self.chosen_quotes();
+        chosen.next().filter(|_| chosen.next().is_none())
+    }
+
     /// Who the GPUs are rented from: the chosen quote says, or else the supply. Empty if neither does.
     pub fn provider(&self) -> &str {
         let mut named = self.chosen_quotes().map(|quote| quote.provider.trim());
@@ -56,6 +62,11 @@ impl Row {
             self.chosen_quotes().filter_map(|quote| Some(days_in(quote.first_day(self)?, quote.last_day(self)?)));
         let is_long = quoted_days.chain(self.days()).any(|days| days > LONGEST_BLOCK_DAYS);
         self.models().any(|model| model == Model::Reserved || (model == Model::Scheduled && is_long))
+    }
+
+    /// Whether the provider gets a copy of its data.
+    pub fn data_leaves(&self) -> bool {
+        self.data.copy == Some(DataCopy::Leaves)
     }
 
     pub fn has_begun(&self, today: Date) -> bool {

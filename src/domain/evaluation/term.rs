@@ -79,6 +79,11 @@ impl Quote {
         self.periods_until(row, self.last_day(row).max(row.hours.window_end)?)
     }
 
+    /// The same, if it is a commitment. A quote of another kind may still have the terms that its form hides.
+    pub fn committed_periods(&self, row: &Row) -> Option<Vec<BookedPeriod>> {
+        self.paid_periods(row).filter(|_| self.is_commitment_in(row))
+    }
+
     /// `None` unless every step has a day and a number, and the days are in order.
     fn periods_until(&self, row: &Row, last_day: Date) -> Option<Vec<BookedPeriod>> {
         let mut starts: Vec<_> = self.ramp_steps().map(|step| step.from.zip(step.gpus)).collect::<Option<_>>()?;

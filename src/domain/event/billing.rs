@@ -6,7 +6,12 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use crate::domain::{calendar::format_span, evidence::File, money::Money, record::Number};
+use crate::domain::{
+    calendar::{days_in, format_date, format_span},
+    evidence::File,
+    money::Money,
+    record::Number,
+};
 
 /// One upload with all its parts, or one typed invoice.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -163,7 +168,7 @@ impl Span {
     }
 
     pub fn count(self) -> i64 {
-        (self.last - self.first).whole_days() + 1
+        days_in(self.first, self.last)
     }
 
     pub fn each(self) -> impl Iterator<Item = Date> {
@@ -174,7 +179,7 @@ impl Span {
 impl fmt::Display for Span {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.first == self.last {
-            true => out.write_str(&crate::domain::calendar::format_date(self.first)),
+            true => out.write_str(&format_date(self.first)),
             false => out.write_str(&format_span(self.first, self.last)),
         }
     }

@@ -96,11 +96,10 @@ impl<'a> FindingCollector<'a> {
     pub fn text(&mut self, key: &str, text: &str, asked: Asked, message: &str) {
         match wording::flaw(text, asked) {
             None => {}
-            Some(Flaw::NamesNothing) => self.unanswered(key, text, message),
-            Some(Flaw::LeftOpen(words)) if comparison_key(&words) == comparison_key(text) => {
-                self.unanswered(key, text, message);
+            Some(Flaw::LeftOpen(words)) if comparison_key(&words) != comparison_key(text) => {
+                self.blank(key, format!("{message}: {} leaves it open", quoted(&words)));
             }
-            Some(Flaw::LeftOpen(words)) => self.blank(key, format!("{message}: {} leaves it open", quoted(&words))),
+            Some(_) => self.unanswered(key, text, message),
         }
     }
 

@@ -77,7 +77,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
         let mut collector =
             FindingCollector::new(&mut findings, Part::Claim(claim.id.clone()), format!("claims[{position}]"), today);
         collector.not_after_today("dated", claim.dated);
-        if claim.is_left_out() {
+        if is_written(&claim.text) && (claim.dated.is_none() || !is_written(&claim.source)) {
             collector.left_out("", "This claim is left out until it has a source and a date");
         }
     }
@@ -139,12 +139,6 @@ pub struct Clearance(Verdict);
 impl Clearance {
     pub fn into_parts(self) -> (Date, Vec<Finding>) {
         (self.0.today, self.0.findings)
-    }
-}
-
-impl super::evaluation::Claim {
-    fn is_left_out(&self) -> bool {
-        is_written(&self.text) && (self.dated.is_none() || !is_written(&self.source))
     }
 }
 

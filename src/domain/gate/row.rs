@@ -31,12 +31,7 @@ pub fn check(
         match section {
             Section::Workload => {
                 workload(collector, row);
-                dated(
-                    collector,
-                    section,
-                    row.workload.dated,
-                    before.is_some_and(|before| before.workload == row.workload),
-                );
+                dated(collector, section, row.workload.dated, before.is_some_and(|it| it.workload == row.workload));
             }
             Section::Hours => {
                 hours::check(collector, row, before, history.stops.get(&row.id).copied());
@@ -85,20 +80,13 @@ fn workload(collector: &mut FindingCollector<'_>, row: &Row) {
             collector.text("artifact", &workload.artifact, Asked::Kept, "Say what the run produces");
         }
         Some(WorkloadKind::Inference) => {
-            collector.text(
-                "model_location",
-                &workload.model_location,
-                Asked::PlaceOfModel,
-                "Say where the model is now",
-            );
+            let location = &workload.model_location;
+            collector.text("model_location", location, Asked::PlaceOfModel, "Say where the model is now");
             collector.text("request_kind", &workload.request_kind, Asked::Work, "Say what kind of requests it answers");
             collector.text("result_kept", &workload.result_kept, Asked::Kept, "Say which results are kept");
             if runs_on_spot(row) {
-                collector.require(
-                    "sla",
-                    workload.sla,
-                    "Say whether there is a latency or uptime promise, since this runs on spot",
-                );
+                let request = "Say whether there is a latency or uptime promise, since this runs on spot";
+                collector.require("sla", workload.sla, request);
             }
         }
     }
@@ -113,12 +101,8 @@ fn data(collector: &mut FindingCollector<'_>, row: &Row) {
             collector.text("approver", &data.approver, Asked::Person, "Name who may approve the copy")
         }
         Some(DataCopy::Stays) => {
-            collector.text(
-                "use_without_copy",
-                &data.use_without_copy,
-                Asked::Means,
-                "Say how the data is used without a copy",
-            );
+            let request = "Say how the data is used without a copy";
+            collector.text("use_without_copy", &data.use_without_copy, Asked::Means, request);
         }
     }
 }

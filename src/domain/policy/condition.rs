@@ -7,7 +7,7 @@ use crate::domain::{
     amount::{Amount, AmountSummary},
     budget::Outlay,
     cost::words,
-    evaluation::{DataCopy, Evaluation, Model, Row},
+    evaluation::{Evaluation, Model, Row},
     home_currency::{HomeCurrency, KeptRates},
     money::{Currency, Money},
 };
@@ -51,7 +51,7 @@ impl Deal {
             amount: AmountSummary::of(amount, evaluation),
             free_row: rows.position(|row| row.is_priced() && row.sums().iter().all(|sum| sum.amount.is_zero())),
             is_commitment: evaluation.rows.iter().flat_map(Row::models).any(Model::is_committed),
-            data_leaves: evaluation.rows.iter().any(|row| row.data.copy == Some(DataCopy::Leaves)),
+            data_leaves: evaluation.rows.iter().any(Row::data_leaves),
             outlay: Outlay::of(evaluation, amount, |_| None),
             kept_rates: None,
         }

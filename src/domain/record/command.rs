@@ -113,16 +113,6 @@ pub struct Executed {
 }
 
 impl Record {
-    pub fn create(
-        id: Uuid,
-        number: Number,
-        content: Evaluation,
-        origin: Option<Origin>,
-        context: &Context<'_>,
-    ) -> Result<(Self, Executed), Refusal> {
-        Self::create_from(None, id, number, content, origin, context)
-    }
-
     /// Words that nobody has approved are still their writers' own in a copy, so those are its authors too.
     pub fn create_from(
         source: Option<&Self>,
@@ -139,12 +129,8 @@ impl Record {
         let unapproved = source.filter(|source| source.approved.is_none());
         let earlier_authors = unapproved.map(|source| source.state.authors.clone()).unwrap_or_default();
         let earlier_writers = unapproved.map(|source| source.state.asks.writers.clone()).unwrap_or_default();
-        let event = RecordEvent::Review(ReviewEvent::Created(Creation {
-            origin,
-            earlier_authors,
-            earlier_writers,
-            contract: None,
-        }));
+        let creation = Creation { origin, earlier_authors, earlier_writers, contract: None };
+        let event = RecordEvent::Review(ReviewEvent::Created(creation));
         let executed = record.apply(event, Some(content), actor, context)?;
         Ok((record, executed))
     }
@@ -213,7 +199,7 @@ impl Record {
         context: &Context<'_>,
     ) -> (RecordEvent, Option<Evaluation>) {
         let labels = self.labels_of(&content, directory.free_reference.as_deref(), context);
-        (RecordEvent::Review(ReviewEvent::Edited(Writing { labels, ..Writing::new(origin) })), Some(content))
+        (RecordEvent::Review(ReviewEvent::Edited(Writing { origin, labels, contract: None })), Some(content))
     }
 
     /// Discards the open amendment of a rental that `cause` has just closed, in the name of whoever closed it.

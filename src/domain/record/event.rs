@@ -31,7 +31,7 @@ pub struct Creation {
     pub contract: Option<Contract>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Writing {
     pub origin: Option<Origin>,
     /// Set if only these changed on an approved record, which stays approved.
@@ -40,12 +40,6 @@ pub struct Writing {
     /// Set for as long as the record is a signed contract with no approval.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contract: Option<Contract>,
-}
-
-impl Writing {
-    pub fn new(origin: Option<Origin>) -> Self {
-        Self { origin, labels: None, contract: None }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -142,15 +142,12 @@ impl fmt::Display for Timing {
 
 impl Duty {
     pub(super) fn new(plan: Plan) -> Self {
-        let id = plan.id.clone();
-        let due = plan.due;
-        let assignee = plan.assignee.clone();
         Self {
-            id,
-            due,
+            id: plan.id.clone(),
+            due: plan.due,
             due_since: None,
             moved_at: None,
-            assignee,
+            assignee: plan.assignee.clone(),
             earlier_holders: Vec::new(),
             done_on: None,
             dropped_on: None,

@@ -37,12 +37,7 @@ pub(super) fn confirm(
     let rental = &record.state.rental;
     let DutyId { row, kind } = &duty.id;
     let today = report.entered_on;
-    if report.on > today {
-        return invalid("on", format!("Give a day that has come. Today is {}", format_date(today)));
-    }
-    if let Some((day, what)) = earliest_day(record, &duty.id, today).filter(|&(day, _)| report.on < day) {
-        return invalid("on", format!("Give a day on or after {what}, {}", format_date(day)));
-    }
+    require_between("on", report.on, &must_come_first(record, &duty.id, today), today)?;
     match (kind, outcome) {
         (DutyKind::Stop, DutyOutcome::Done) => Ok(RentalEvent::RentalStopped(report)),
         (DutyKind::Deposit, DutyOutcome::Done) => Ok(RentalEvent::DepositPaid(report)),
@@ -71,20 +66,34 @@ pub(super) fn confirm(
     }
 }
 
-/// The latest of the things that must come before a duty.
-fn earliest_day(record: &Record, DutyId { row, kind }: &DutyId, today: Date) -> Option<(Date, &'static str)> {
+/// Something that comes before a duty: its day, if it has happened, and what it is called.
+type Earlier = (Option<Date>, &'static str);
+
+/// A duty is done after all that comes before it, and not in the future.
+fn require_between(path: &str, day: Date, earlier: &[Earlier], today: Date) -> Result<(), Refusal> {
+    if day > today {
+        return invalid(path, format!("Give a day that has come. Today is {}", format_date(today)));
+    }
+    match earlier.iter().max_by_key(|(day, _)| *day) {
+        Some(&(Some(latest), what)) if day < latest => {
+            invalid(path, format!("Give a day on or after {what}, {}", format_date(latest)))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn must_come_first(record: &Record, DutyId { row, kind }: &DutyId, today: Date) -> Vec<Earlier> {
     let last_report = |kind: DutyKind| record.state.rental.duty(&kind.of(row))?.last_done_on();
     let start = (record.require_begun(row, today).ok(), "the first day of the rental");
     let check = (last_report(DutyKind::Check), "the last check");
-    let before = match kind {
+    match kind {
         DutyKind::Renewal | DutyKind::Deposit | DutyKind::Delivery => vec![],
         DutyKind::Stop => vec![start, (last_report(DutyKind::Stop), "the earlier stop")],
         DutyKind::Delete => vec![start, check],
         DutyKind::Check => {
             vec![check, (last_report(DutyKind::Stop), "the stop"), (last_report(DutyKind::Delete), "the deletion")]
         }
-    };
-    before.into_iter().filter_map(|(day, what)| Some((day?, what))).max_by_key(|&(day, _)| day)
+    }
 }
 
 pub(super) fn correct(
@@ -104,22 +113,17 @@ pub(super) fn correct(
     let done_on = |kind| record.state.rental.done_on(row, kind);
     let start = (record.require_begun(row, today).ok(), "the first day of the rental");
     let (earlier, check) = match kind {
-        DutyKind::Stop => (vec![start, (earlier_stop(duty), "the earlier stop")], done_on(DutyKind::Check)),
+        DutyKind::Stop => (vec![(earlier_stop(duty), "the earlier stop"), start], done_on(DutyKind::Check)),
         DutyKind::Delete => (vec![start, (last_failed_check(record, row), "the last check")], done_on(DutyKind::Check)),
         DutyKind::Check => {
-            (vec![(done_on(DutyKind::Stop), "the stop"), (done_on(DutyKind::Delete), "the deletion")], None)
+            (vec![(done_on(DutyKind::Delete), "the deletion"), (done_on(DutyKind::Stop), "the stop")], None)
         }
         DutyKind::Renewal | DutyKind::Deposit | DutyKind::Delivery => (Vec::new(), None),
     };
     if to == from {
         return invalid("to", "That is the day that it has already");
     }
-    if to > today {
-        return invalid("to", format!("Give a day that has come. Today is {}", format_date(today)));
-    }
-    if let Some((Some(day), what)) = earlier.into_iter().max().filter(|(day, _)| Some(to) < *day) {
-        return invalid("to", format!("Give a day on or after {what}, {}", format_date(day)));
-    }
+    require_between("to", to, &earlier, today)?;
     if let Some(check) = check.filter(|&check| to > check) {
         return invalid(
             "to",

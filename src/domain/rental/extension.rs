@@ -5,7 +5,7 @@ use time::Date;
 
 use crate::domain::{
     calendar::format_date,
-    evaluation::{Cases, Evaluation, Id, Quote, Row},
+    evaluation::{Cases, Evaluation, Id, Row},
     record::Record,
     validation::ValidationErrors,
 };
@@ -38,14 +38,6 @@ pub struct NewPrice {
     pub rate: Option<Decimal>,
     pub total: Option<Decimal>,
     pub quoted_on: Date,
-}
-
-impl Row {
-    /// The quote whose price an extension asks about. Of several chosen ones, each is edited on its own.
-    pub fn only_chosen_quote(&self) -> Option<&Quote> {
-        let mut chosen = self.chosen_quotes();
-        chosen.next().xor(chosen.next())
-    }
 }
 
 impl Record {

@@ -6,7 +6,7 @@ use time::Date;
 use super::{Assignee, Duty, DutyId, DutyKind, Rental, booking::provider_of};
 use crate::domain::{
     access::Person,
-    evaluation::{DataCopy, Delivery, Evaluation, Prepayment, Quote, Row},
+    evaluation::{Delivery, Evaluation, Quote, Row},
     record::{Approval, Contract, Record, Stamp},
     text::comparison_key,
     wording::{Asked, is_answer},
@@ -57,7 +57,7 @@ impl Schedule {
                 (DutyKind::Delete, row.exit.check_date, Assignee::named(&row.exit.deleted_by)),
                 (DutyKind::Check, row.exit.check_date, Assignee::named(&row.exit.checked_by)),
             ];
-            let copy_from = row.hours.window_start.filter(|_| row.data.copy == Some(DataCopy::Leaves));
+            let copy_from = row.hours.window_start.filter(|_| row.data_leaves());
             let plan = move |(kind, due, assignee): (DutyKind, Option<Date>, _)| {
                 Some(Plan {
                     id: kind.of(&row.id),
@@ -77,10 +77,7 @@ impl Schedule {
 impl Row {
     /// The chosen quote whose deposit is due first.
     pub fn first_deposit(&self) -> Option<&Quote> {
-        let has_one = |quote: &&Quote| {
-            let Prepayment { amount, share, due, .. } = quote.prepayment;
-            due.is_some() && amount.or(share).is_some_and(|size| !size.is_zero())
-        };
+        let has_one = |quote: &&Quote| quote.prepayment.is_required() && quote.prepayment.due.is_some();
         self.chosen_quotes().filter(has_one).min_by_key(|quote| quote.prepayment.due)
     }
 

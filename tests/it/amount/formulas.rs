@@ -3,7 +3,7 @@ use std::process::Output;
 use rentgate::domain::{
     amount::Amount,
     calendar::months_in,
-    cost::{self, Comparison},
+    cost::Comparison,
     gate,
 };
 use rust_decimal::Decimal;
@@ -104,7 +104,7 @@ fn the_providers_total_for_calendar_months_is_not_doubted() {
     let draft = quoted(half_a_year(), nodes_by_the_month()).with("rows[0].quotes[0].amount", 2_380_800);
 
     assert!(
-        !cost::Comparison::with_cautions(&identified(&draft).rows[0], TODAY)
+        !Comparison::with_cautions(&identified(&draft).rows[0], TODAY)
             .cautions
             .concat()
             .contains("states a total")

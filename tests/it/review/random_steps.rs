@@ -134,7 +134,7 @@ impl World {
         let draft = training().with("rows[0].quotes[0].rate", 2).with("rows[0].quotes[0].amount", 200);
         let content = draft.without("rows[0].quotes[0].valid_until").evaluation();
         let context = Context { account: &accounts[0], organisation: &organisation, now };
-        let (record, created) = Record::create(Uuid::nil(), Number(1), content, None, &context).unwrap();
+        let (record, created) = Record::create_from(None, Uuid::nil(), Number(1), content, None, &context).unwrap();
         let mut replayed = RecordState::default();
         replayed.replay(&created.event);
         let authors = [0].into();

@@ -60,7 +60,7 @@ impl Story {
         let content = Evaluation::from_json(&content).unwrap();
         let organisation = Organisation::default();
         let context = Context { account: &people[LEAD], organisation: &organisation, now: noon(today) };
-        let (record, event) = Record::create(Uuid::new_v4(), Number(7), content, None, &context).unwrap();
+        let (record, event) = Record::create_from(None, Uuid::new_v4(), Number(7), content, None, &context).unwrap();
         Self { record, today, people, events: vec![event.event] }
     }
 

@@ -60,7 +60,8 @@ fn approved(draft: &Draft) -> (Record, History) {
     let organisation = Organisation { solo: true, ..Organisation::default() };
     let context = Context { account: &account, organisation: &organisation, now: moment(0).1 };
     let directory = Directory { reviewers: vec![account.clone()], ..Directory::default() };
-    let (mut record, created) = Record::create(Uuid::nil(), Number(1), draft.evaluation(), None, &context).unwrap();
+    let (mut record, created) =
+        Record::create_from(None, Uuid::nil(), Number(1), draft.evaluation(), None, &context).unwrap();
     let acknowledged = record.verdict(&context).warnings().map(|warning| warning.path.clone()).collect();
     let mut events = vec![created.event];
     for command in [
