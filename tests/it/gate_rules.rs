@@ -3,7 +3,7 @@
 use rentgate::domain::{
     evaluation::{Evaluation, Expected, PosedQuestion},
     field::Part,
-    gate::{self, Finding, History, Verdict},
+    gate::{self, Background, Finding, Verdict},
 };
 use serde_json::{Value, json};
 use time::{Date, macros::date};
@@ -142,13 +142,17 @@ fn what_others_have_said_and_what_the_policy_asks_are_findings_too() {
     let said = || [(row.clone(), "Kim said no".to_owned())].into();
     let asks = |expects| {
         let questions = vec![PosedQuestion { key: "dpa".parse().unwrap(), text: "Is it signed?".into(), expects }];
-        History { questions, ..History::default() }
+        Background { questions, ..Background::default() }
     };
     let dated = "2027-01-15";
     for (history, answer, expected) in [
-        (History { objections: said(), doubts: said(), ..History::default() }, json!({}), "invalid data.approver"),
-        (History { doubts: said(), ..History::default() }, json!({}), "warning data.approver"),
-        (History { over_budget: Some("it is".into()), ..History::default() }, json!({}), "warning team"),
+        (
+            Background { objections: said(), doubts: said(), ..Background::default() },
+            json!({}),
+            "invalid data.approver",
+        ),
+        (Background { doubts: said(), ..Background::default() }, json!({}), "warning data.approver"),
+        (Background { over_budget: Some("it is".into()), ..Background::default() }, json!({}), "warning team"),
         (asks(Expected::Yes), json!({}), "blank questions.dpa.choice, blank questions.dpa.dated"),
         (asks(Expected::Yes), json!({"choice": "no", "dated": dated}), "invalid questions.dpa.choice"),
         (asks(Expected::Yes), json!({"choice": "yes", "dated": "2027-01-16"}), "invalid questions.dpa.dated"),
@@ -168,7 +172,7 @@ fn an_amendment_is_warned_only_if_it_moves_a_start_that_was_or_restarts_a_stoppe
         let draft =
             inference().with(&format!("rows[0].hours.{key}"), day).with("rows[0].exit.check_date", "2027-04-05");
         let stops = stop.map(|stop| (approved.rows[0].id.clone(), stop)).into_iter().collect();
-        let history = History { approved: Some(&approved), stops, ..History::default() };
+        let history = Background { approved: Some(&approved), stops, ..Background::default() };
         let verdict = gate::check_with(&content(&draft), today, &history);
         words(verdict.findings().iter().filter(|it| it.address.key == key))
     };

@@ -6,7 +6,7 @@ use time::{Date, OffsetDateTime};
 use super::Kind;
 use crate::domain::{
     calendar::format_date,
-    rental::{CorrectedDay, Duty, DutyKind, EarlierHolder, EarlyDeletion, Ending, Lapse, Rental, Timing},
+    rental::{CorrectedDay, Duty, DutyKind, EarlierHolder, EarlyDeletion, Lapse, LapseEnding, Rental, Timing},
 };
 
 /// A duty that was overdue, or will be if nobody confirms it.
@@ -93,14 +93,16 @@ fn of_lapse(lapse: &Lapse, duty: &Duty) -> DutyException {
     let Lapse { due, ended_on, .. } = *lapse;
     let entered = format_date(ended_on);
     let (kind, last_day, words) = match lapse.ending {
-        Ending::Done(on) if on <= due => (None, on, format!("Entered on {entered} as done on {}", format_date(on))),
-        Ending::Done(on) => {
+        LapseEnding::Done(on) if on <= due => {
+            (None, on, format!("Entered on {entered} as done on {}", format_date(on)))
+        }
+        LapseEnding::Done(on) => {
             (Some(kinds(lapse.duty.kind).1), on, Timing::DoneLateBy((on - due).whole_days()).to_string())
         }
-        Ending::MovedTo(to) => {
+        LapseEnding::MovedTo(to) => {
             (Some(Kind::MissedThenMoved), ended_on, format!("Moved on {entered} to {}", format_date(to)))
         }
-        Ending::Dropped => (Some(Kind::MissedThenMoved), ended_on, format!("No longer needed since {entered}")),
+        LapseEnding::Dropped => (Some(Kind::MissedThenMoved), ended_on, format!("No longer needed since {entered}")),
     };
     let rewording = |&CorrectedDay { to, at }: &CorrectedDay| {
         let timing =

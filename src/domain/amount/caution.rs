@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Basis, Price};
+use super::{Price, PriceBasis};
 use crate::domain::{
     calendar::format_date,
     cost::{self, Comparison, FieldProblem, words},
@@ -84,7 +84,7 @@ fn two_chosen(row: &Row) -> Option<FieldProblem> {
 fn low_total(row: &Row, position: usize) -> Option<FieldProblem> {
     let quote = &row.quotes[position];
     let stated = quote.total()?;
-    let price = Price::of(row, quote).ok().filter(|price| price.basis == Basis::Rate)?;
+    let price = Price::of(row, quote).ok().filter(|price| price.basis == PriceBasis::Rate)?;
     (stated.amount < price.gpu_cost * LEAST_STATED_SHARE).then(|| FieldProblem {
         address: quote_field(row, position, "amount"),
         message: format!(
@@ -99,7 +99,7 @@ fn low_total(row: &Row, position: usize) -> Option<FieldProblem> {
 fn free(row: &Row, position: usize) -> Option<FieldProblem> {
     let price = Price::of(row, &row.quotes[position]).ok()?;
     price.total.amount.is_zero().then(|| FieldProblem {
-        address: quote_field(row, position, if price.basis == Basis::Rate { "rate" } else { "amount" }),
+        address: quote_field(row, position, if price.basis == PriceBasis::Rate { "rate" } else { "amount" }),
         message: format!(
             "{} is priced at zero, so an approval covers no bill for it.",
             cost::quote_name(row, position)

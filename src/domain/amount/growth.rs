@@ -1,6 +1,6 @@
 //! A total was stated for a certain amount of work, and says nothing about more.
 
-use super::{Basis, Pricing, RowAmount};
+use super::{PriceBasis, Pricing, RowAmount};
 use crate::domain::{
     cost::FieldProblem,
     evaluation::{Quote, Row},
@@ -32,7 +32,7 @@ pub(super) fn unprice_outgrown(amount: &mut RowAmount, row: &Row, before: &Row, 
     // Totals are matched by value, so that removing a quote and typing it again changes nothing.
     let statement = |quote: &Quote| (quote.amount, quote.quoted_on);
     for (quote, priced) in row.chosen_quotes().zip(&mut amount.quotes) {
-        let rests_on_total = priced.price().is_some_and(|price| price.basis == Basis::StatedTotal);
+        let rests_on_total = priced.price().is_some_and(|price| price.basis == PriceBasis::StatedTotal);
         if rests_on_total && before.quotes.iter().any(|then| statement(then) == statement(quote)) {
             priced.pricing = Pricing::Outgrown(FieldProblem {
                 address: Part::Quote(row.id.clone(), quote.id.clone()).at("amount"),

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     caution::{Saving, cautions, cheaper_quote},
-    price::{Basis, Price, cost_all_day},
+    price::{Price, PriceBasis, cost_all_day},
     summary::AmountSummary,
 };
 use super::{

@@ -20,7 +20,7 @@ const GPUS: &str = "GPUs";
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub total: Money,
-    pub basis: Basis,
+    pub basis: PriceBasis,
     /// The GPUs alone, without bursts, other costs or financing.
     #[serde(rename = "gpus")]
     pub gpu_cost: Decimal,
@@ -33,7 +33,7 @@ pub struct Price {
 /// What the cost of the GPUs rests on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Basis {
+pub enum PriceBasis {
     Rate,
     StatedTotal,
 }
@@ -65,7 +65,7 @@ impl Price {
         let working = Working { row, quote, terms: &terms, load, charges };
         Ok(Self {
             total: Money { amount: rounded(charges.total, currency), currency },
-            basis: if terms.rests_on_its_total() { Basis::StatedTotal } else { Basis::Rate },
+            basis: if terms.rests_on_its_total() { PriceBasis::StatedTotal } else { PriceBasis::Rate },
             gpu_cost: rounded(charges.gpus, currency),
             bursts: rounded(charges.bursts, currency),
             prepaid: terms.prepaid.map(|prepaid| rounded(prepaid.amount, currency)),

@@ -36,7 +36,7 @@ pub struct AskRef {
 
 /// Follows the edit that an answer made, if it made one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
+pub struct FieldsAnswer {
     pub ask_id: Uuid,
     pub label: String,
     pub has_written: bool,
@@ -91,7 +91,7 @@ impl AskEvent {
                 format!("Asked {} ({}) about {label}, by {}{}", to.name, to.email, format_date(*due), because(note))
             }
             Self::AskWithdrawn(AskRef { name, label, .. }) => format!("Stopped asking {name} about {label}"),
-            Self::AskAnswered(Answer { label, blanks, note, .. }) => {
+            Self::AskAnswered(FieldsAnswer { label, blanks, note, .. }) => {
                 format!("Answered{} about {label}{}", if *blanks > 0 { " in part" } else { "" }, because(note))
             }
             Self::AskRedirected(Redirection { label, instead, .. }) => {

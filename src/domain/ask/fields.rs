@@ -105,9 +105,9 @@ impl Ask {
     /// found in a copy that holds nothing but what was asked.
     pub fn findings(&self, content: &Evaluation, today: Date) -> Vec<Finding> {
         let found_in = |content: &Evaluation, blanks: bool| {
-            let history =
-                gate::History { questions: content.posed.iter().map(open_minded).collect(), ..Default::default() };
-            let verdict = gate::check_with(content, today, &history);
+            let background =
+                gate::Background { questions: content.posed.iter().map(open_minded).collect(), ..Default::default() };
+            let verdict = gate::check_with(content, today, &background);
             let is_wanted = |it: &&Finding| (it.severity == Severity::Blank) == blanks && self.names(&it.address);
             verdict.findings().iter().filter(is_wanted).cloned().collect::<Vec<_>>()
         };

@@ -19,7 +19,7 @@ use uuid::Uuid;
 pub use self::{
     command::{Command, NewAsk, USUAL_WAIT, Wanted},
     consent::{Consent, CopyAnswer, Objection},
-    event::{Answer, AskMade, AskRef, CarriedOver, Dismissal, QuestionPassed, Redirection, TakenBack},
+    event::{AskMade, AskRef, CarriedOver, Dismissal, FieldsAnswer, QuestionPassed, Redirection, TakenBack},
     fields::MAX_FIELDS,
     reach::{NoElsewhere, NoOnRental, Reach},
     reply::{LinkUse, Reply, Respondent},

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{
-    Addressee, Answer, Ask, CarriedOver, Channel, CopyAnswer, Purpose, Redirection, TakenBack, Terms,
+    Addressee, Ask, CarriedOver, Channel, CopyAnswer, FieldsAnswer, Purpose, Redirection, TakenBack, Terms,
     fields::require_answers,
 };
 use crate::domain::{
@@ -192,7 +192,7 @@ impl Record {
         if is_all_empty && !has_written && comparison_key(&note).is_empty() {
             return invalid("note", "Answer at least one question, or leave a note");
         }
-        let answer = Answer {
+        let answer = FieldsAnswer {
             ask_id: ask.id,
             label: ask.label.clone(),
             has_written,

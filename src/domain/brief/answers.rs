@@ -1,6 +1,6 @@
 //! The eight answers of a reserved deal, each in a few words.
 
-use super::Line;
+use super::Fact;
 use crate::domain::{
     cost::words,
     evaluation::{Case, Evaluation, Question},
@@ -10,9 +10,9 @@ use crate::domain::{
 const ANSWER_LENGTH: usize = 120;
 
 /// Empty for a deal that need not answer them.
-pub(super) fn of(content: &Evaluation) -> Vec<Line> {
+pub(super) fn of(content: &Evaluation) -> Vec<Fact> {
     let asked = Question::ALL.iter().filter(|_| content.needs_checklist());
-    asked.map(|&question| Line::new(question.label(), in_short(content, question))).collect()
+    asked.map(|&question| Fact::new(question.label(), in_short(content, question))).collect()
 }
 
 fn in_short(content: &Evaluation, question: Question) -> String {

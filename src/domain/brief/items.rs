@@ -2,7 +2,7 @@
 
 use time::Date;
 
-use super::{Line, name};
+use super::{Fact, name};
 use crate::domain::{
     ask::Consent,
     calendar::format_date,
@@ -54,10 +54,10 @@ pub(super) fn of(record: &Record, row: &Row, findings: &[Finding]) -> Vec<Item> 
 }
 
 /// A yes often comes with a condition, which the reviewer must not miss.
-pub(super) fn note_on_copy(record: &Record, row: &Row) -> Option<Line> {
+pub(super) fn note_on_copy(record: &Record, row: &Row) -> Option<Fact> {
     let Consent::Yes(yes) = record.consent(&record.content, row)? else { return None };
     let note = one_line(&yes.note, NOTE_LENGTH);
-    (!note.is_empty()).then(|| Line::new("On the data copy", format!("{} adds: “{note}”", yes.by.name)))
+    (!note.is_empty()).then(|| Fact::new("On the data copy", format!("{} adds: “{note}”", yes.by.name)))
 }
 
 /// One section of a row of the record's current version. Empty if there is nothing to say.

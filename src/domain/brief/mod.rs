@@ -36,19 +36,19 @@ pub struct Brief {
     /// The approval stored no amount, so this one comes from the approved version.
     pub is_worked_out_later: bool,
     /// What stands beside the amount, such as the cash at signing.
-    pub figures: Vec<Line>,
+    pub figures: Vec<Fact>,
     /// What a yes would cover, as one sentence. None until its days are known, and its price or its hours.
     pub scope: Option<String>,
     /// One for each row, or one for all of them.
     pub rentals: Vec<Summary>,
     /// The checklist in short, where the deal needs it.
-    pub answers: Vec<Line>,
+    pub answers: Vec<Fact>,
     /// The organisation's own questions.
     pub questions: Vec<Answered>,
     /// What it leaves of each budget that it draws on.
     pub budgets: Vec<String>,
     /// What is left of the tightest of those, while a deal with a price awaits its decision.
-    pub budget_left: Option<Line>,
+    pub budget_left: Option<Fact>,
     /// Each names its row, if there are several.
     pub cautions: Vec<String>,
     /// What an amendment changes. None for anything else.
@@ -66,18 +66,18 @@ pub struct Summary {
     /// Only where the brief has several.
     pub amount: Option<String>,
     /// Why this offer, what else was offered, and the low case.
-    pub lines: Vec<Line>,
+    pub lines: Vec<Fact>,
     pub items: Vec<Item>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Line {
+pub struct Fact {
     pub label: &'static str,
     /// With a line break between the entries of a list.
     pub text: String,
 }
 
-impl Line {
+impl Fact {
     fn new(label: &'static str, text: impl Into<String>) -> Self {
         Self { label, text: text.into() }
     }
@@ -90,10 +90,10 @@ impl Brief {
         let day = record.judged_on(context);
         let amount = record.amount();
         let amended = if record.state.is_amendment() { record.approved.as_ref() } else { None };
-        let at_home = record.amount_at_home(context).map(|words| Line::new("In the home currency", words));
+        let at_home = record.amount_at_home(context).map(|words| Fact::new("In the home currency", words));
         let mut figures = Vec::from_iter(at_home.into_iter().chain(at_signing(content, &amount)));
         if amended.is_some() {
-            figures.extend(record.approved_amount().map(|in_force| Line::new("Approved so far", in_force.to_string())));
+            figures.extend(record.approved_amount().map(|in_force| Fact::new("Approved so far", in_force.to_string())));
         }
 
         let impact = record.budget_impact(context);
@@ -156,22 +156,22 @@ fn summary(
     }
 }
 
-fn budget_left(impact: &BudgetImpact) -> Option<Line> {
+fn budget_left(impact: &BudgetImpact) -> Option<Fact> {
     let left = impact.lines.iter().map(|line| line.left()).min_by_key(|left| left.amount)?;
     let label = if left.amount < Decimal::ZERO { "Over the budget by" } else { "Left in the budget" };
     // A deal can count as over with money left, as one with no team does. A figure would then say otherwise.
     let is_plain = impact.over.is_none() || left.amount < Decimal::ZERO;
-    is_plain.then(|| Line::new(label, words::whole_money(Money { amount: left.amount.abs(), ..left })))
+    is_plain.then(|| Fact::new(label, words::whole_money(Money { amount: left.amount.abs(), ..left })))
 }
 
 /// That nothing is paid in advance is worth saying only of a commitment.
-fn at_signing(content: &Evaluation, amount: &Amount) -> Option<Line> {
+fn at_signing(content: &Evaluation, amount: &Amount) -> Option<Fact> {
     let prepayments = amount.prepayments();
     if !prepayments.is_empty() {
-        return Some(Line::new("Cash at signing", words::list(prepayments.iter().map(Money::to_string))));
+        return Some(Fact::new("Cash at signing", words::list(prepayments.iter().map(Money::to_string))));
     }
     let is_committed = content.rows.iter().flat_map(Row::models).any(Model::is_committed);
-    (is_committed && amount.is_priced()).then(|| Line::new("Cash at signing", "None is quoted"))
+    (is_committed && amount.is_priced()).then(|| Fact::new("Cash at signing", "None is quoted"))
 }
 
 /// `256 × H100, reserved, Provider A`.

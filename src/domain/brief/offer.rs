@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::Line;
+use super::Fact;
 use crate::domain::{
     amount::{Price, RowAmount},
     cost::{CaseCost, Comparison, charges, words},
@@ -24,15 +24,15 @@ struct Alternative<'a> {
     falls_short: bool,
 }
 
-pub(super) fn lines(row: &Row, amount: &RowAmount, comparison: &Comparison, day: Date) -> Vec<Line> {
+pub(super) fn lines(row: &Row, amount: &RowAmount, comparison: &Comparison, day: Date) -> Vec<Fact> {
     let chosen = row.quotes.iter().position(|quote| quote.chosen);
     let alternatives = alternatives(row, chosen, comparison, day);
     let lines = [
-        hourly(row, amount).map(|text| Line::new("A GPU-hour", text)),
-        amount.problem().map(|problem| Line::new("Unpriced", problem.message)),
-        chosen.map(|chosen| Line::new("Why this one", reason(&row.quotes[chosen].why_chosen, &alternatives))),
-        list(&alternatives).map(|list| Line::new(if chosen.is_some() { "Instead" } else { "On offer" }, list)),
-        chosen.and_then(|chosen| low_case(row, chosen, comparison)).map(|text| Line::new("If use is low", text)),
+        hourly(row, amount).map(|text| Fact::new("A GPU-hour", text)),
+        amount.problem().map(|problem| Fact::new("Unpriced", problem.message)),
+        chosen.map(|chosen| Fact::new("Why this one", reason(&row.quotes[chosen].why_chosen, &alternatives))),
+        list(&alternatives).map(|list| Fact::new(if chosen.is_some() { "Instead" } else { "On offer" }, list)),
+        chosen.and_then(|chosen| low_case(row, chosen, comparison)).map(|text| Fact::new("If use is low", text)),
     ];
     lines.into_iter().flatten().collect()
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Item, Line, Summary, provider, when};
+use super::{Fact, Item, Summary, provider, when};
 use crate::domain::{
     amount::{Amount, cheaper_quote},
     evaluation::{Basis, Evaluation, Id, Model, Row, WorkloadKind},
@@ -33,10 +33,10 @@ pub(super) fn of(content: &Evaluation, amount: &Amount, findings: &[Finding], da
     };
     let dearer = rows.iter().enumerate().filter(|(_, row)| has_cheaper(row)).map(|(position, _)| position).collect();
     let lines = [
-        Line::new("Providers", some_of(providers.into_iter().collect())),
-        Line::new("Ways of renting", models.collect::<Vec<_>>().join(";\n")),
-        Line::new("Unpriced", name_rows(amount.unpriced_rows())),
-        Line::new("Not the cheapest", name_rows(dearer)),
+        Fact::new("Providers", some_of(providers.into_iter().collect())),
+        Fact::new("Ways of renting", models.collect::<Vec<_>>().join(";\n")),
+        Fact::new("Unpriced", name_rows(amount.unpriced_rows())),
+        Fact::new("Not the cheapest", name_rows(dearer)),
     ];
     let gpus = if gpus.is_zero() { String::new() } else { format!(", {} GPUs in all", format_number(gpus)) };
     Summary {

@@ -2,7 +2,7 @@
 
 use rust_decimal::Decimal;
 
-use super::{ComparedQuote, Comparison, Priced, Status, checked::checked, words};
+use super::{ComparedQuote, Comparison, Priced, QuoteStatus, checked::checked, words};
 use crate::domain::{
     evaluation::{Case, Model, Quote, Row},
     wording::is_written,
@@ -24,7 +24,7 @@ pub(super) fn of(comparison: &Comparison, row: &Row) -> Vec<String> {
 }
 
 fn about_the_choice(comparison: &Comparison, compared: &ComparedQuote, quote: &Quote) -> Vec<String> {
-    if matches!(compared.status, Status::Faulty(_)) {
+    if matches!(compared.status, QuoteStatus::Faulty(_)) {
         return vec!["has values that cannot be right, so it is not compared".into()];
     }
     let priced = compared.priced();

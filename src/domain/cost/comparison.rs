@@ -43,12 +43,12 @@ pub struct ComparedQuote {
     /// `Provider A (reserved)`, unique in its row.
     pub name: String,
     pub chosen: bool,
-    pub status: Status,
+    pub status: QuoteStatus,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Status {
+pub enum QuoteStatus {
     Priced(Box<Priced>),
     /// Not chosen, and valid only until this day.
     Expired(Date),
@@ -78,7 +78,7 @@ impl Comparison {
                 working: working::of(&this, row, quote, priced),
                 ..priced.clone()
             };
-            this.quotes[position].status = Status::Priced(Box::new(in_words));
+            this.quotes[position].status = QuoteStatus::Priced(Box::new(in_words));
         }
         this.answer = answer::of(&this);
         this.answer.extend(answer::against_an_outage(&this, row));
@@ -98,10 +98,10 @@ impl Comparison {
         let mut priced = Vec::new();
         for (position, quote) in row.quotes.iter().enumerate() {
             let status = match quote.expired_on(today) {
-                Some(last_day) if !quote.chosen => Status::Expired(last_day),
+                Some(last_day) if !quote.chosen => QuoteStatus::Expired(last_day),
                 _ => status_of(row, quote),
             };
-            if matches!(status, Status::Priced(_)) {
+            if matches!(status, QuoteStatus::Priced(_)) {
                 priced.push(quote);
             }
             let name = quote_name(row, position);
@@ -120,7 +120,7 @@ impl Comparison {
         this.cheapest = Cases::from_fn(|case| this.cheapest_in(case));
         for position in 0..this.quotes.len() {
             let versus = this.quotes[position].priced().and_then(|priced| versus::on_demand(&this, priced));
-            if let Status::Priced(priced) = &mut this.quotes[position].status {
+            if let QuoteStatus::Priced(priced) = &mut this.quotes[position].status {
                 priced.versus = versus;
             }
         }
@@ -129,7 +129,9 @@ impl Comparison {
 
     /// The valid quotes that lack something or have a bad value. Nothing is claimed about them.
     pub fn unranked(&self) -> impl Iterator<Item = &ComparedQuote> {
-        self.quotes.iter().filter(|compared| matches!(compared.status, Status::Faulty(_) | Status::Incomplete(_)))
+        self.quotes
+            .iter()
+            .filter(|compared| matches!(compared.status, QuoteStatus::Faulty(_) | QuoteStatus::Incomplete(_)))
     }
 
     /// The quotes that are compared, with their positions.
@@ -190,35 +192,35 @@ impl Comparison {
 impl ComparedQuote {
     pub fn why_not_compared(&self) -> Vec<String> {
         match &self.status {
-            Status::Priced(_) => Vec::new(),
-            Status::Expired(day) => vec![format!("It expired on {}", format_date(*day))],
-            Status::Faulty(problems) | Status::Incomplete(problems) => {
+            QuoteStatus::Priced(_) => Vec::new(),
+            QuoteStatus::Expired(day) => vec![format!("It expired on {}", format_date(*day))],
+            QuoteStatus::Faulty(problems) | QuoteStatus::Incomplete(problems) => {
                 problems.iter().map(|it| it.message.clone()).collect()
             }
         }
     }
 
     pub fn priced(&self) -> Option<&Priced> {
-        if let Status::Priced(priced) = &self.status { Some(priced) } else { None }
+        if let QuoteStatus::Priced(priced) = &self.status { Some(priced) } else { None }
     }
 }
 
 /// One quote alone, on any day.
-pub(super) fn status_of(row: &Row, quote: &Quote) -> Status {
+pub(super) fn status_of(row: &Row, quote: &Quote) -> QuoteStatus {
     let problems = bad_values::in_quote(row, quote);
     if !problems.is_empty() {
-        return Status::Faulty(problems);
+        return QuoteStatus::Faulty(problems);
     }
     let missing = missing::in_quote(row, quote);
     if !missing.is_empty() {
-        return Status::Incomplete(missing);
+        return QuoteStatus::Incomplete(missing);
     }
     match priced(row, quote) {
-        Ok(priced) => Status::Priced(Box::new(priced)),
+        Ok(priced) => QuoteStatus::Priced(Box::new(priced)),
         Err(lack) => {
             let mut problems = Problems::of_quote(row, quote);
             problems.add(lack.key, lack.message);
-            Status::Faulty(problems.found)
+            QuoteStatus::Faulty(problems.found)
         }
     }
 }

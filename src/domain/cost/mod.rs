@@ -32,9 +32,9 @@ pub use self::{
     bad_values::{FieldProblem, in_demand as bad_values_in_demand, in_quote as bad_values_in_quote},
     benchmark::benchmark,
     commitment::Commitment,
-    comparison::{ComparedQuote, Comparison, Priced, Status, quote_name},
+    comparison::{ComparedQuote, Comparison, Priced, QuoteStatus, quote_name},
     exchange::{Exchange, Ranking},
-    price::{CaseCost, Charges, Load, Spend},
+    price::{CaseCost, Charges, CostParts, Load},
     spot::{Job, Spot, float},
     terms::{Capacity, Lack, Terms},
     working::Line,
@@ -44,7 +44,7 @@ use super::evaluation::Row;
 /// The bad values in a row's demand and quotes. They keep a quote out of the comparison.
 pub fn bad_values(row: &Row) -> Vec<FieldProblem> {
     let of_quotes = row.quotes.iter().flat_map(|quote| match comparison::status_of(row, quote) {
-        Status::Faulty(problems) => problems,
+        QuoteStatus::Faulty(problems) => problems,
         _ => Vec::new(),
     });
     bad_values::in_demand(row).into_iter().chain(of_quotes).collect()

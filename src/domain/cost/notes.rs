@@ -6,7 +6,7 @@ use time::Date;
 use super::{Capacity, Commitment, Exchange, Job, Priced, charges, words};
 use crate::domain::{
     calendar::format_span,
-    evaluation::{ExchangeRate, Quote, Row, SpotTerms},
+    evaluation::{Quote, QuotedExchange, Row, SpotTerms},
 };
 
 pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, today: Date) -> Vec<String> {
@@ -21,7 +21,7 @@ pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, today: Date) -> Vec<
             "One of the other costs has no amount yet, so it is not counted.",
         ),
         when(
-            quote.exchange != ExchangeRate::default() && Exchange::of(quote, today).is_none(),
+            quote.exchange != QuotedExchange::default() && Exchange::of(quote, today).is_none(),
             "The exchange rate is not used until it has a currency, a figure and a date that is not in the future.",
         ),
     ];

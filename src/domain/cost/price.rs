@@ -44,13 +44,13 @@ pub struct CaseCost {
     pub shortfall: Decimal,
     /// The share of a block's hours that do useful work.
     pub utilisation: Option<Decimal>,
-    pub spend: Spend,
+    pub spend: CostParts,
 }
 
 /// Where the money goes. The parts add up to the total.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Spend {
+pub struct CostParts {
     pub useful: Decimal,
     pub idle: Decimal,
     /// Hours that ran and gave nothing: failures, bottlenecks and, on spot, interruptions.
@@ -124,7 +124,7 @@ impl Terms {
             overflow,
             shortfall,
             utilisation: block.and_then(|block| (inside / block.gpu_hours).get()),
-            spend: Spend {
+            spend: CostParts {
                 useful: useful.get()?,
                 idle: (checked(charges.gpus) - running).get()?,
                 lost: (running - useful).get()?,

@@ -11,7 +11,7 @@ use time::Date;
 use super::{Unerasable, stand_in};
 use crate::domain::{
     evaluation::{Evaluation, Expected, PosedQuestion},
-    gate::{self, History, Severity},
+    gate::{self, Background, Severity},
     wording::{are_judged_alike, is_written},
 };
 
@@ -47,7 +47,7 @@ fn blanks(version: &Value) -> Result<BTreeSet<String>, Unerasable> {
     let keys = evaluation.questions.keys().cloned();
     let questions = keys.map(|key| PosedQuestion { key, text: String::new(), expects: Expected::Text }).collect();
     // No blank depends on the day.
-    let verdict = gate::check_with(&evaluation, Date::MIN, &History { questions, ..History::default() });
+    let verdict = gate::check_with(&evaluation, Date::MIN, &Background { questions, ..Background::default() });
     let blanks = verdict.findings().iter().filter(|finding| finding.severity == Severity::Blank);
     Ok(blanks.map(|finding| format!("/{}", finding.path.replace(['.', '['], "/").replace(']', ""))).collect())
 }

@@ -33,13 +33,13 @@ pub struct Quote {
     pub extras: Vec<Extra>,
     pub useful_share: Option<Decimal>,
     pub spot: SpotTerms,
-    pub exchange: ExchangeRate,
+    pub exchange: QuotedExchange,
     /// The size of a commitment that has no ramp, as GPUs or as nodes.
     pub gpus: Option<u32>,
     pub nodes: Option<u32>,
     /// The length of a commitment from its first day, in place of `until`.
     pub term_months: Option<u32>,
-    pub delivery: Delivery,
+    pub delivery: DeliveryTerms,
     pub hardware: String,
     pub interconnect: String,
     pub region: Region,
@@ -151,7 +151,7 @@ impl Prepayment {
 /// The handover of the machines, which someone tests and accepts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Delivery {
+pub struct DeliveryTerms {
     pub due: Option<Date>,
     pub accepted_by: String,
 }
@@ -186,7 +186,7 @@ pub struct SpotTerms {
 /// What one unit of the quote's currency was worth in another.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ExchangeRate {
+pub struct QuotedExchange {
     pub currency: Option<Currency>,
     pub rate: Option<Decimal>,
     pub as_of: Option<Date>,

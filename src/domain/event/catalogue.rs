@@ -8,7 +8,7 @@ use super::{
     SignOnConnection, SignOnDisconnection, SigningKey, TokenRef, WebhookRef,
 };
 use crate::domain::{
-    ask::{Answer, AskMade, AskRef, CarriedOver, CopyAnswer, Dismissal, QuestionPassed, Redirection, TakenBack},
+    ask::{AskMade, AskRef, CarriedOver, CopyAnswer, Dismissal, FieldsAnswer, QuestionPassed, Redirection, TakenBack},
     discussion::Comment,
     evidence::FileOnRecord,
     organisation::Organisation,
@@ -111,7 +111,7 @@ events! {
     AskEvent {
         Asked(AskMade) = "asked",
         AskWithdrawn(AskRef) = "ask_withdrawn",
-        AskAnswered(Answer) = "ask_answered",
+        AskAnswered(FieldsAnswer) = "ask_answered",
         AskRedirected(Redirection) = "ask_redirected",
         CopyAllowed(Box<CopyAnswer>) = "copy_allowed",
         CopyRefused(Box<CopyAnswer>) = "copy_refused",

@@ -34,14 +34,14 @@ pub struct Field {
     pub question: &'static str,
     pub hint: &'static str,
     pub kind: Kind,
-    pub when: Option<Condition>,
+    pub when: Option<OnlyFor>,
     /// The heading that it stays folded under until someone wants it.
     pub fold: Option<&'static str>,
 }
 
 /// A field applies only while another field of its part has one of these choices.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Condition {
+pub struct OnlyFor {
     pub key: &'static str,
     pub choices: &'static [&'static str],
 }
@@ -56,7 +56,7 @@ impl Field {
     }
 
     pub const fn when(self, key: &'static str, choices: &'static [&'static str]) -> Self {
-        Self { when: Some(Condition { key, choices }), ..self }
+        Self { when: Some(OnlyFor { key, choices }), ..self }
     }
 
     pub const fn fold(self, heading: &'static str) -> Self {

@@ -27,7 +27,7 @@ pub const RULES_VERSION: u32 = 3;
 
 /// What the gate must know beyond the content: what has happened to the record, and what the policy asks of it.
 #[derive(Debug, Clone, Default)]
-pub struct History<'a> {
+pub struct Background<'a> {
     /// The version in force, if the content is an amendment of it.
     pub approved: Option<&'a Evaluation>,
     /// The day on which each stopped row was stopped.
@@ -44,18 +44,18 @@ pub struct History<'a> {
 
 /// Judges an evaluation on a given day. An amendment passes the version that is approved now.
 pub fn check(evaluation: &Evaluation, today: Date, approved: Option<&Evaluation>) -> Verdict {
-    check_with(evaluation, today, &History { approved, ..History::default() })
+    check_with(evaluation, today, &Background { approved, ..Background::default() })
 }
 
 /// As [`check`], for a stored record.
-pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -> Verdict {
-    let approved = history.approved;
+pub fn check_with(evaluation: &Evaluation, today: Date, background: &Background<'_>) -> Verdict {
+    let approved = background.approved;
     let mut findings = Vec::new();
 
     let mut about = FindingCollector::new(&mut findings, Part::About, String::new(), today);
     about.title("title", &evaluation.title, "Give the rental a title");
     about.not_after_today("signed_on", evaluation.signed_on);
-    if let Some(reason) = &history.over_budget {
+    if let Some(reason) = &background.over_budget {
         about.warn("team", format!("This counts as over budget, because {reason}"));
     }
     if evaluation.rows.is_empty() {
@@ -69,7 +69,8 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
     let are_hours_unclear = evaluation.checklist.get(&Question::PredictableHours).is_some_and(|answer| answer.unclear);
     for (position, row) in evaluation.rows.iter().enumerate() {
         let before = approved.and_then(|approved| approved.row(&row.id));
-        row::check(&mut findings, position, row, before, history, row.needs_checklist() && !are_hours_unclear, today);
+        let needs_cases = row.needs_checklist() && !are_hours_unclear;
+        row::check(&mut findings, position, row, before, background, needs_cases, today);
         quote::check(&mut findings, position, row, before, evaluation.signed_on, today);
     }
 
@@ -85,7 +86,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, history: &History<'_>) -
     if evaluation.needs_checklist() {
         checklist::check(&mut findings, evaluation, today);
     }
-    own_questions::check(&mut findings, evaluation, &history.questions, today);
+    own_questions::check(&mut findings, evaluation, &background.questions, today);
     Verdict { findings, today }
 }
 

@@ -5,7 +5,7 @@ use time::Date;
 
 use super::{Finding, FindingCollector};
 use crate::domain::{
-    amount::{Basis, Price, RowAmount},
+    amount::{Price, PriceBasis, RowAmount},
     calendar::format_date,
     cost::{self, words},
     evaluation::{Model, Quote, Row},
@@ -85,7 +85,7 @@ fn amount_if_it_had_one(row: &Row, before: &Row) -> Option<RowAmount> {
 fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
     let (Some(hours), Ok(price)) = (row.expected_gpu_hours(), Price::of(row, quote)) else { return };
     // Other costs must not hide a total that is far too small.
-    let amount = if price.basis == Basis::StatedTotal { price.gpu_cost } else { price.total.amount };
+    let amount = if price.basis == PriceBasis::StatedTotal { price.gpu_cost } else { price.total.amount };
     if amount > Decimal::ZERO && amount < hours * LEAST_FOR_AN_HOUR {
         let little = format!(
             "{} is very little for {} GPU-hours",

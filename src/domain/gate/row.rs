@@ -2,7 +2,7 @@
 
 use time::Date;
 
-use super::{Finding, FindingCollector, History, hours};
+use super::{Background, Finding, FindingCollector, hours};
 use crate::domain::{
     calendar::format_date,
     evaluation::{DataCopy, Model, Row, SpotStep, WorkloadKind},
@@ -14,15 +14,15 @@ use crate::domain::{
 const STALE_AFTER_DAYS: i64 = 90;
 const CHECK_WITHIN_DAYS: i64 = 30;
 
-/// `answers_the_checklist` says whether its three cases are required. `before` is the row as approved: what is
+/// `needs_cases` says whether its three cases are required. `before` is the row as approved: what is
 /// unchanged since then is not faulted for the passing of time.
 pub fn check(
     findings: &mut Vec<Finding>,
     position: usize,
     row: &Row,
     before: Option<&Row>,
-    history: &History<'_>,
-    answers_the_checklist: bool,
+    background: &Background<'_>,
+    needs_cases: bool,
     today: Date,
 ) {
     for &section in Section::ALL {
@@ -34,14 +34,14 @@ pub fn check(
                 dated(collector, section, row.workload.dated, before.is_some_and(|it| it.workload == row.workload));
             }
             Section::Hours => {
-                hours::check(collector, row, before, history.stops.get(&row.id).copied());
+                hours::check(collector, row, before, background.stops.get(&row.id).copied());
                 dated(collector, section, row.hours.dated, before.is_some_and(|before| before.hours == row.hours));
             }
             Section::Data => {
                 data(collector, row);
-                if let Some(objection) = history.objections.get(&row.id) {
+                if let Some(objection) = background.objections.get(&row.id) {
                     collector.invalid("approver", objection);
-                } else if let Some(doubt) = history.doubts.get(&row.id) {
+                } else if let Some(doubt) = background.doubts.get(&row.id) {
                     collector.warn("approver", doubt);
                 }
                 dated(collector, section, row.data.dated, before.is_some_and(|before| before.data == row.data));
@@ -51,7 +51,7 @@ pub fn check(
                 dated(collector, section, row.exit.dated, before.is_some_and(|before| before.exit == row.exit));
             }
             Section::Supply => supply(collector, row),
-            Section::Demand => hours::demand(collector, row, answers_the_checklist),
+            Section::Demand => hours::demand(collector, row, needs_cases),
         }
     }
 }

@@ -185,9 +185,9 @@ impl Policy {
 
 impl Demands<'_> {
     /// The part of them that the gate judges.
-    pub fn for_the_gate(&self) -> gate::History<'static> {
+    pub fn for_the_gate(&self) -> gate::Background<'static> {
         let questions = self.questions.iter().map(|question| question.posed()).collect();
-        gate::History { questions, over_budget: self.budgets.over.clone(), ..gate::History::default() }
+        gate::Background { questions, over_budget: self.budgets.over.clone(), ..gate::Background::default() }
     }
 
     /// How many different reviewers must sign, with the reason if that is more than one.

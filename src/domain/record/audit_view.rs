@@ -71,7 +71,7 @@ impl<'a> AuditView<'a> {
                 let verdict = gate::check_with(
                     &record.content,
                     record.zone(organisation).date_at(at),
-                    &record.history(&record.content, organisation, at),
+                    &record.background(&record.content, organisation, at),
                 );
                 view.findings = verdict.findings().to_vec().into();
                 view.policy = Some(&organisation.policy);

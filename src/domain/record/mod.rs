@@ -40,7 +40,7 @@ use super::{
     budget::OthersTake,
     calendar::Zone,
     evaluation::Evaluation,
-    gate::{self, History, Verdict},
+    gate::{self, Background, Verdict},
     organisation::Organisation,
     policy::Policy,
     rental::DutyKind,
@@ -127,19 +127,19 @@ impl Record {
         gate::check_with(
             content,
             self.today(context),
-            &self.as_signed(context).history(content, context.organisation, context.now),
+            &self.as_signed(context).background(content, context.organisation, context.now),
         )
     }
 
-    fn history(&self, content: &Evaluation, organisation: &Organisation, now: OffsetDateTime) -> History<'_> {
-        let mut of_policy = History::default();
+    fn background(&self, content: &Evaluation, organisation: &Organisation, now: OffsetDateTime) -> Background<'_> {
+        let mut of_policy = Background::default();
         if organisation.policy.adds_to_the_gate() {
             of_policy = self.demands_on(content, organisation, now).for_the_gate();
         }
         let rental = &self.state.rental;
         let rows = self.content.rows.iter();
         let stops = rows.filter_map(|row| Some((row.id.clone(), rental.done_on(&row.id, DutyKind::Stop)?)));
-        History {
+        Background {
             approved: self.approved.as_ref(),
             stops: stops.collect(),
             objections: self.consent_obstacles(organisation),

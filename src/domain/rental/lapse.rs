@@ -17,7 +17,7 @@ pub struct Lapse {
     pub assignee: String,
     #[serde(with = "time::serde::rfc3339::option")]
     pub due_since: Option<OffsetDateTime>,
-    pub ending: Ending,
+    pub ending: LapseEnding,
     /// When the ending was entered.
     pub ended_on: Date,
     #[serde(with = "time::serde::rfc3339")]
@@ -44,7 +44,7 @@ pub struct EarlierHolder {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum LapseEnding {
     /// On this day, which can be a day in time that was entered late.
     Done(Date),
     MovedTo(Date),
@@ -151,19 +151,21 @@ impl Before {
         };
         match self.done_on.zip(after.done_on) {
             // A correction shows that it was late after all.
-            Some((was, is)) if was <= self.due && self.due < is => Some(lapse(Ending::Done(is), Some(stamp.at), is)),
+            Some((was, is)) if was <= self.due && self.due < is => {
+                Some(lapse(LapseEnding::Done(is), Some(stamp.at), is))
+            }
             _ if self.is_open && self.due < today => Some(lapse(self.ending(after)?, after.due_since, today)),
             _ => None,
         }
     }
 
-    fn ending(&self, after: &Duty) -> Option<Ending> {
+    fn ending(&self, after: &Duty) -> Option<LapseEnding> {
         // A check that failed was carried out, although it stays open.
         let report = after.entries[self.entries.min(after.entries.len())..].iter().find_map(|it| it.event.report());
         match report {
-            Some(report) => Some(Ending::Done(report.on)),
-            None if after.dropped_on.is_some() => Some(Ending::Dropped),
-            None => (after.due != self.due).then_some(Ending::MovedTo(after.due)),
+            Some(report) => Some(LapseEnding::Done(report.on)),
+            None if after.dropped_on.is_some() => Some(LapseEnding::Dropped),
+            None => (after.due != self.due).then_some(LapseEnding::MovedTo(after.due)),
         }
     }
 }

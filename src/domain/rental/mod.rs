@@ -36,7 +36,7 @@ pub use self::{
         RenewalDecision, Report,
     },
     extension::{Extension, NewHours, NewPrice},
-    lapse::{CorrectedDay, EarlierHolder, EarlyDeletion, Ending, Lapse},
+    lapse::{CorrectedDay, EarlierHolder, EarlyDeletion, Lapse, LapseEnding},
     notice::RENEWAL_NOTICE,
     people::{Assignee, Directory, Holder},
     run::{Known, Run},

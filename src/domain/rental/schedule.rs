@@ -6,7 +6,7 @@ use time::Date;
 use super::{Assignee, Duty, DutyId, DutyKind, Rental, booking::provider_of};
 use crate::domain::{
     access::Person,
-    evaluation::{Delivery, Evaluation, Quote, Row},
+    evaluation::{DeliveryTerms, Evaluation, Quote, Row},
     record::{Approval, Contract, Record, Stamp},
     text::comparison_key,
     wording::{Asked, is_answer},
@@ -81,7 +81,7 @@ impl Row {
         self.chosen_quotes().filter(has_one).min_by_key(|quote| quote.prepayment.due)
     }
 
-    fn first_delivery(&self) -> Option<&Delivery> {
+    fn first_delivery(&self) -> Option<&DeliveryTerms> {
         let deliveries = self.chosen_quotes().map(|quote| &quote.delivery);
         deliveries.filter(|delivery| delivery.due.is_some()).min_by_key(|delivery| delivery.due)
     }

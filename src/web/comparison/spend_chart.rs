@@ -4,7 +4,7 @@ use askama::{Template, filters::HtmlSafe};
 use rust_decimal::Decimal;
 
 use crate::domain::{
-    cost::{Priced, Spend, float, words},
+    cost::{CostParts, Priced, float, words},
     evaluation::Case,
     money::Currency,
 };
@@ -19,7 +19,7 @@ const PARTS: [(&str, &str); 6] = [
     ("bursts", "Bursts"),
 ];
 
-fn amounts(Spend { useful, idle, lost, extras, financing, bursts }: Spend) -> [Decimal; 6] {
+fn amounts(CostParts { useful, idle, lost, extras, financing, bursts }: CostParts) -> [Decimal; 6] {
     [useful, idle, lost, extras, financing, bursts].map(|amount| amount.round_dp(6))
 }
 

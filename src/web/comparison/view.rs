@@ -8,8 +8,8 @@ use crate::{
     domain::{
         calendar::format_date,
         cost::{
-            Advice, Assessment, CaseCost, ComparedQuote, Comparison, Fit, Priced, REMEDIES, Status, UnreadableSnapshot,
-            words,
+            Advice, Assessment, CaseCost, ComparedQuote, Comparison, Fit, Priced, QuoteStatus, REMEDIES,
+            UnreadableSnapshot, words,
         },
         evaluation::{Case, Evaluation, Id, Question, Row},
         field::{FieldRef, Part, Section},

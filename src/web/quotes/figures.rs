@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use crate::domain::{
     amount::Price,
     calendar::format_date,
-    cost::{Comparison, FieldProblem, Status, words},
+    cost::{Comparison, FieldProblem, QuoteStatus, words},
     evaluation::{Case, Row},
     field::Part,
     money::Money,
@@ -47,9 +47,9 @@ impl Figures {
 
 fn why_unranked(part: &Part, position: usize, comparison: &Comparison) -> Option<FieldProblem> {
     match &comparison.quotes[position].status {
-        Status::Faulty(problems) | Status::Incomplete(problems) => problems.first().cloned(),
-        Status::Expired(_) => None,
-        Status::Priced(priced) => {
+        QuoteStatus::Faulty(problems) | QuoteStatus::Incomplete(problems) => problems.first().cloned(),
+        QuoteStatus::Expired(_) => None,
+        QuoteStatus::Priced(priced) => {
             let (.., first) = comparison.priced().next()?;
             let is_foreign = comparison.ranking.is_none() && priced.terms.currency != first.terms.currency;
             let message = "Give an exchange rate, so that it can be ranked".into();
@@ -61,7 +61,7 @@ fn why_unranked(part: &Part, position: usize, comparison: &Comparison) -> Option
 /// Only among two or more quotes that serve the whole base case.
 fn rank(position: usize, comparison: &Comparison) -> Option<(&'static str, String)> {
     let compared = &comparison.quotes[position];
-    if let Status::Expired(day) = compared.status {
+    if let QuoteStatus::Expired(day) = compared.status {
         return Some(("", format!("Expired on {}", format_date(day))));
     }
     let base = compared.priced()?.cases.base?;

@@ -1,11 +1,6 @@
 use std::process::Output;
 
-use rentgate::domain::{
-    amount::Amount,
-    calendar::months_in,
-    cost::Comparison,
-    gate,
-};
+use rentgate::domain::{amount::Amount, calendar::months_in, cost::Comparison, gate};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use time::{Date, macros::date};
@@ -104,10 +99,7 @@ fn the_providers_total_for_calendar_months_is_not_doubted() {
     let draft = quoted(half_a_year(), nodes_by_the_month()).with("rows[0].quotes[0].amount", 2_380_800);
 
     assert!(
-        !Comparison::with_cautions(&identified(&draft).rows[0], TODAY)
-            .cautions
-            .concat()
-            .contains("states a total")
+        !Comparison::with_cautions(&identified(&draft).rows[0], TODAY).cautions.concat().contains("states a total")
     );
     assert_eq!(amount(&draft).prepayments()[0].to_string(), "USD 595,200.00");
 }

@@ -62,7 +62,7 @@ fn missing_terms_are_asked_for_and_are_no_faults() {
         (spot(json!({"per": null, "checkpoint_minutes": null})), &["spot.per", "spot.checkpoint_minutes"]),
     ] {
         let row = row(DEMAND, &[quote]);
-        let Status::Incomplete(missing) = &Comparison::of(&row, TODAY).quotes[0].status else { panic!("{row:?}") };
+        let QuoteStatus::Incomplete(missing) = &Comparison::of(&row, TODAY).quotes[0].status else { panic!("{row:?}") };
         assert_eq!(keys(missing), wanted);
         assert_eq!(bad_values(&row), []);
     }

@@ -134,5 +134,8 @@ fn a_snapshot_keeps_a_quote_that_has_since_expired() {
     let stored = serde_json::from_str(&json!(Snapshot::of(&evaluation, TODAY)).to_string()).unwrap();
 
     assert_eq!(Assessment::read(&stored, &row.id).unwrap(), Assessment::of(&evaluation, row, TODAY));
-    assert_eq!(Comparison::of(row, date!(2027 - 01 - 21)).quotes[0].status, Status::Expired(date!(2027 - 01 - 20)));
+    assert_eq!(
+        Comparison::of(row, date!(2027 - 01 - 21)).quotes[0].status,
+        QuoteStatus::Expired(date!(2027 - 01 - 20))
+    );
 }

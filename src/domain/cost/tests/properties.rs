@@ -52,7 +52,7 @@ proptest! {
     #[test]
     fn the_parts_add_up_to_the_total(quote in sound_quote(), demand in 100..30_000i32, bursts in 0..100i32) {
         let outcome = terms(quote).meet(demand.into(), bursts.into()).unwrap();
-        let Spend { useful, idle, lost, extras, financing, bursts } = outcome.spend;
+        let CostParts { useful, idle, lost, extras, financing, bursts } = outcome.spend;
         let parts = [useful, idle, lost, extras, financing, bursts];
         prop_assert!(parts.iter().all(|part| part.round_dp(12) >= Decimal::ZERO), "{parts:?}");
         prop_assert!((parts.iter().sum::<Decimal>() - outcome.total).round_dp(12).is_zero());
