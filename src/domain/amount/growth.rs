@@ -1,11 +1,7 @@
 //! A total was stated for a certain amount of work, and says nothing about more.
 
 use super::{PriceBasis, Pricing, RowAmount};
-use crate::domain::{
-    cost::FieldProblem,
-    evaluation::{Quote, Row},
-    field::Part,
-};
+use crate::domain::{cost::FieldProblem, evaluation::Row, field::Part};
 
 /// Whether the row asks for more GPUs, days or hours than it did.
 fn has_grown(row: &Row, before: &Row) -> bool {
@@ -29,11 +25,9 @@ pub(super) fn unprice_outgrown(amount: &mut RowAmount, row: &Row, before: &Row, 
     if !was_outgrown && !has_grown(row, before) {
         return;
     }
-    // Totals are matched by value, so that removing a quote and typing it again changes nothing.
-    let statement = |quote: &Quote| (quote.amount, quote.quoted_on);
     for (quote, priced) in row.chosen_quotes().zip(&mut amount.quotes) {
         let rests_on_total = priced.price().is_some_and(|price| price.basis == PriceBasis::StatedTotal);
-        if rests_on_total && before.quotes.iter().any(|then| statement(then) == statement(quote)) {
+        if rests_on_total && before.has_total_of(quote) {
             priced.pricing = Pricing::Outgrown(FieldProblem {
                 address: Part::Quote(row.id.clone(), quote.id.clone()).at("amount"),
                 message: "The row has grown since this total was quoted. Give the new total and its date, or a rate"

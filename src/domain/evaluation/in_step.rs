@@ -20,13 +20,16 @@ impl Evaluation {
             }
         }
         self.date_signed_quotes();
-        if self.rows.iter().any(|row| before.row(&row.id).is_some_and(|before| row.has_left_the_provider_of(before))) {
-            self.undate_own_answers(before);
-        }
+        // Saving does this too, but the editor's verdict must show it beforehand.
+        self.undate_answers_about_another_provider(before);
     }
 
     /// An answer such as "the agreement is signed" may have been about the earlier provider, so a lead must confirm it.
-    fn undate_own_answers(&mut self, before: &Self) {
+    pub fn undate_answers_about_another_provider(&mut self, before: &Self) {
+        let has_moved = |row: &Row| before.row(&row.id).is_some_and(|before| row.has_left_the_provider_of(before));
+        if !self.rows.iter().any(has_moved) {
+            return;
+        }
         for (key, answer) in &mut self.questions {
             if before.questions.get(key) == Some(answer) {
                 answer.dated = None;
@@ -44,11 +47,12 @@ impl Evaluation {
     }
 
     /// A total for fewer GPUs or days is no price for more, so it gives no amount until someone dates it again.
-    pub(in crate::domain) fn undate_outgrown_totals(&mut self, before: &Self) {
+    pub fn undate_outgrown_totals(&mut self, before: &Self) {
         for row in &mut self.rows {
             let Some(before) = before.row(&row.id) else { continue };
             if row.supply.gpus > before.supply.gpus || row.days() > before.days() {
-                let is_old_total = |quote: &Quote| quote.rate.is_none() && before.quotes.contains(quote);
+                let is_old_total =
+                    |quote: &Quote| quote.amount.is_some() && quote.rate.is_none() && before.has_total_of(quote);
                 row.quotes.iter_mut().filter(|quote| is_old_total(quote)).for_each(|quote| quote.quoted_on = None);
             }
         }
@@ -73,6 +77,11 @@ impl Evaluation {
 }
 
 impl Row {
+    /// Totals are matched by value, so that choosing a quote, or removing it and typing it again, makes no new one.
+    pub fn has_total_of(&self, quote: &Quote) -> bool {
+        self.quotes.iter().any(|own| (own.amount, own.quoted_on) == (quote.amount, quote.quoted_on))
+    }
+
     fn has_left_the_provider_of(&self, before: &Self) -> bool {
         !before.provider().is_empty() && comparison_key(self.provider()) != comparison_key(before.provider())
     }

@@ -240,6 +240,9 @@ impl Record {
         let mut changes = Vec::new();
         let mut version = None;
         if let Some(mut content) = content {
+            if matches!(event, RecordEvent::Review(ReviewEvent::Edited(_))) {
+                self.undate_what_is_in_doubt(&mut content);
+            }
             content.identify(self.state.version + 1);
             content.posed = context.organisation.policy.posed();
             let stored = content.to_json().to_string();

@@ -47,12 +47,7 @@ impl Edit {
         if patch.removed.iter().any(|part| matches!(part, Part::Row(id) if record.row_has_begun(id, context))) {
             return wrong_state("This row has begun, so it is stopped and never removed.");
         }
-        let mut content = patch.applied_to(&record.content)?;
-        // Once something is in force, the amount itself knows what a total was given for.
-        if record.state.renews.is_some() && record.in_force().is_none() {
-            content.undate_outgrown_totals(&record.content);
-        }
-        Ok(content)
+        patch.applied_to(&record.content)
     }
 }
 
@@ -100,6 +95,15 @@ impl Patch {
 }
 
 impl Record {
+    /// Clears the date of whatever an edit has put in doubt, so that a lead must confirm it.
+    pub(super) fn undate_what_is_in_doubt(&self, edited: &mut Evaluation) {
+        edited.undate_answers_about_another_provider(&self.content);
+        // Once something is in force, the amount itself knows what a total was given for.
+        if self.state.renews.is_some() && self.in_force().is_none() {
+            edited.undate_outgrown_totals(&self.content);
+        }
+    }
+
     /// Whether the row is approved and its first day has come.
     pub fn row_has_begun(&self, id: &Id, context: &Context<'_>) -> bool {
         self.approved

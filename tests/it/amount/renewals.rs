@@ -114,3 +114,18 @@ async fn last_terms_total_does_not_price_a_renewal_with_more_gpus() {
     assert!(!is_priced_after("rows[0].supply.gpus", json!(16)).await);
     assert!(is_priced_after("rows[0].quotes[0].quoted_on", json!("2027-01-15")).await);
 }
+
+#[tokio::test]
+async fn nor_does_it_when_a_program_chooses_it_and_adds_gpus_at_once() {
+    let team = Team::start().await;
+    let rental = team.approved(reserved()).await;
+    team.lead.post(&format!("{rental}/renew"), &json!({})).await.is(201);
+    let is_priced_as = async |draft: Draft| {
+        team.lead.put("/evaluations/RG-2", "*", &draft.0).await.is(200);
+        team.app.record(Number(2)).await.amount().is_priced()
+    };
+    let larger = || reserved().with("rows[0].supply.gpus", 16);
+
+    assert!(!is_priced_as(larger()).await);
+    assert!(is_priced_as(larger().with("rows[0].quotes[0].quoted_on", "2027-01-15")).await);
+}

@@ -168,3 +168,17 @@ async fn an_answer_must_be_confirmed_once_the_provider_has_changed() {
     assert!(is_dated_after_renting_from("provider a").await);
     assert!(!is_dated_after_renting_from("Provider B").await);
 }
+
+#[tokio::test]
+async fn a_program_that_changes_the_provider_must_confirm_the_answer_too() {
+    let team = Team::start().await;
+    set_policy(&team.app, asking(AGREEMENT)).await;
+    let record = team.lead.create(answering("yes")).await;
+    let elsewhere = answering("yes").with("rows[0].quotes[0].provider", "Provider B");
+
+    let moved = team.lead.put(&record, "*", &elsewhere.0).await.is(200);
+    assert_eq!(each(&moved["findings"], "path"), json!(["questions.dpa.dated"]));
+
+    let confirmed = team.lead.put(&record, "*", &elsewhere.with("questions.dpa.dated", "2027-01-14").0).await.is(200);
+    assert_eq!(confirmed["findings"], json!([]));
+}
