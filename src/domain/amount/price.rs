@@ -187,7 +187,7 @@ impl Working<'_> {
     }
 
     fn hours_at(&self, hours: Decimal, rate: Decimal) -> String {
-        format!("{} GPU-hours × {}", words::hours(hours), words::rate(rate, self.terms.currency))
+        format!("{} × {}", words::gpu_hours(hours), words::rate(rate, self.terms.currency))
     }
 
     fn money(&self, amount: Decimal) -> String {

@@ -9,7 +9,6 @@ use crate::domain::{
     evaluation::{Basis, DataCopy, Row, WorkloadKind},
     field::{Part, Section},
     gate::{Finding, Severity},
-    number::format_number,
     record::Record,
     text::one_line,
 };
@@ -90,8 +89,7 @@ fn hours(row: &Row) -> Vec<Option<String>> {
         None => String::new(),
     };
     vec![
-        row.expected_use()
-            .map(|(expected, unit)| format!("{} {}{all_day}{basis}", format_number(expected), unit.name())),
+        row.expected_use().map(|(expected, unit)| format!("{}{all_day}{basis}", unit.count(expected))),
         name(&hours.stopped_by).map(|person| format!("{person} stops it")),
     ]
 }

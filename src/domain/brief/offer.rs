@@ -102,7 +102,7 @@ fn low_case(row: &Row, chosen: usize, comparison: &Comparison) -> Option<String>
         _ => format!("it costs {}", words::round_money(Money { amount: low.total, currency })),
     };
     let cheaper = cheaper_when_low(chosen, comparison).map(|words| format!(". {words}")).unwrap_or_default();
-    Some(format!("At {} GPU-hours, {cost}{cheaper}", words::hours(hours)))
+    Some(format!("At {}, {cost}{cheaper}", words::gpu_hours(hours)))
 }
 
 fn cheaper_when_low(chosen: usize, comparison: &Comparison) -> Option<String> {

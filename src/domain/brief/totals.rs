@@ -38,7 +38,7 @@ pub(super) fn of(content: &Evaluation, amount: &Amount, findings: &[Finding], da
         Fact::new("Unpriced", name_rows(amount.unpriced_rows())),
         Fact::new("Not the cheapest", name_rows(dearer)),
     ];
-    let gpus = if gpus.is_zero() { String::new() } else { format!(", {} GPUs in all", format_number(gpus)) };
+    let gpus = if gpus.is_zero() { String::new() } else { format!(", {} in all", count(format_number(gpus), "GPU")) };
     Summary {
         row: None,
         what: format!("{}{gpus}", count(rows.len(), "row")),

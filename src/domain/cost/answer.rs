@@ -147,7 +147,7 @@ fn ranking(comparison: &Comparison, main: Case) -> Option<String> {
 }
 
 fn falls_short(hours: Decimal) -> String {
-    format!(", and it falls {} GPU-hours short", words::hours(hours))
+    format!(", and it falls {} short", words::gpu_hours(hours))
 }
 
 /// Two shares as whole percentages, or as finely as it takes to see that they differ.

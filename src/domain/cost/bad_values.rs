@@ -11,6 +11,7 @@ use crate::domain::{
     calendar::format_date,
     evaluation::{Case, Cases, Model, Prepayment, Quote, RateUnit, Row, SpotTerms},
     field::{FieldRef, Part, PartValues, Section},
+    text::count,
 };
 
 /// What to write at a field, or to write differently.
@@ -148,12 +149,15 @@ fn size_and_term(problems: &mut Problems, row: &Row, quote: &Quote) {
     if let Some((stated, other)) = in_nodes.zip(quote.gpus.or(in_ramp))
         && stated != u64::from(other)
     {
-        problems.add("nodes", format!("These nodes are {stated} GPUs, but the quote also books {other}. Clear one"));
+        problems.add(
+            "nodes",
+            format!("These nodes are {}, but the quote also books {other}. Clear one", count(stated, "GPU")),
+        );
     }
     if let Some((stated, other)) = quote.gpus.zip(in_ramp)
         && stated != other
     {
-        problems.add("gpus", format!("The steps of the quote book up to {other} GPUs. Clear them or this"));
+        problems.add("gpus", format!("The steps of the quote book up to {}. Clear them or this", count(other, "GPU")));
     }
     problems.add_if(
         in_nodes > Some(u32::MAX.into()),
@@ -193,8 +197,10 @@ fn bursts(problems: &mut Problems, quote: &Quote, demand: Cases) {
         let serves_nothing = |demand| burst == demand && !burst.is_zero() && quote.overflow_rate.is_none();
         let too_many = |&demand: &Decimal| burst > demand || serves_nothing(demand);
         if let Some(demand) = demand.get(case).filter(too_many).map(words::hours) {
-            problems
-                .add(&key, format!("Bursts are part of the {} case. Give fewer than its {demand} hours", case.key()));
+            problems.add(
+                &key,
+                format!("Bursts are part of the {} case. Give fewer than its {}", case.key(), count(demand, "hour")),
+            );
         }
     }
 }

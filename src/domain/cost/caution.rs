@@ -44,7 +44,7 @@ fn loss(comparison: &Comparison, priced: &Priced) -> Option<String> {
     let outcome = priced.cases.base?;
     let currency = priced.terms.currency;
     if outcome.falls_short() {
-        return Some(format!("falls {} GPU-hours short of the base case", words::hours(outcome.shortfall)));
+        return Some(format!("falls {} short of the base case", words::gpu_hours(outcome.shortfall)));
     }
     priced.versus.as_ref().filter(|versus| !versus.beats.contains(&Case::Base))?;
     let ranking = comparison.ranking_for(currency);

@@ -8,7 +8,7 @@ use super::{
     words::{self, figure},
 };
 use crate::domain::{
-    calendar::{format_date, months_in},
+    calendar::{format_date, format_days, months_in},
     evaluation::{BookedPeriod, Extra, Period, Quote, Row},
     money::Currency,
     text::count,
@@ -19,7 +19,9 @@ pub fn gpu_hours(periods: &[BookedPeriod]) -> Decimal {
 }
 
 pub fn gpu_hours_line(periods: &[BookedPeriod]) -> Line {
-    let step = |it: &BookedPeriod| format!("{} GPUs × {} days from {}", it.gpus, it.days(), format_date(it.from));
+    let step = |it: &BookedPeriod| {
+        format!("{} × {} from {}", count(it.gpus, "GPU"), format_days(it.days()), format_date(it.from))
+    };
     let how = format!("({}) × 24 hours", periods.iter().map(step).collect::<Vec<_>>().join(" + "));
     Line::new("Committed GPU-hours", how, words::hours(gpu_hours(periods)))
 }
@@ -116,10 +118,10 @@ pub fn financing(quote: &Quote, gpu_cost: Decimal) -> Option<Checked> {
 
 pub fn financing_line(quote: &Quote, gpu_cost: Decimal, currency: Currency) -> Option<Line> {
     let how = format!(
-        "{} × {} a year × {} months ÷ 12",
+        "{} × {} a year × {} ÷ 12",
         words::money(prepayment(quote, gpu_cost)?, currency),
         words::percent(quote.prepayment.annual_rate?, 4),
-        figure(quote.prepayment.months?, 2),
+        count(figure(quote.prepayment.months?, 2), "month"),
     );
     Some(Line::new("Financing the prepayment", how, words::money(financing(quote, gpu_cost)?.get()?, currency)))
 }

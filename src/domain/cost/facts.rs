@@ -89,7 +89,7 @@ fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>
 fn effective_rate(priced: &Priced, spot: &Spot) -> Option<Line> {
     let rate = (checked(priced.terms.rate) * spot.multiplier).get()?;
     let basis = if spot.job.is_none() { ", by your estimate" } else { "" };
-    let how = format!("An hour of work takes {} paid hours{basis}", figure(spot.multiplier, 4));
+    let how = format!("An hour of work takes {}{basis}", paid_hours(spot.multiplier, 4));
     Some(Line::new("Effective rate", how, words::rate(rate, priced.terms.currency)))
 }
 
@@ -124,7 +124,7 @@ fn best_interval(job: &Job) -> Option<Line> {
     let best = job.without_last_save().best_interval()?;
     let multiplier = spot::decimal(job.without_last_save().multiplier_at(spot::float(best)))?;
     let proviso = if job.loses_no_work() { "If you do not count on the last save. " } else { "" };
-    let how = format!("{proviso}An hour of work would then take {} paid hours", figure(multiplier, 4));
+    let how = format!("{proviso}An hour of work would then take {}", paid_hours(multiplier, 4));
     Some(Line::new("Best time between saves", how, duration(best)))
 }
 
@@ -132,12 +132,15 @@ fn discount(priced: &Priced, spot: &Spot) -> Option<Line> {
     let limit = priced.versus.as_ref()?.break_even?;
     let what = "Discount against on demand";
     if spot.multiplier >= limit {
-        let how = format!("It lasts only while an hour of work takes under {} paid hours", figure(limit, 2));
+        let how = format!("It lasts only while an hour of work takes under {}", paid_hours(limit, 2));
         return Some(Line::new(what, how, "Gone"));
     }
     let longest = spot.job.and_then(|job| job.longest_interval_within(limit));
     let when = longest.map(|minutes| format!(", as it would with {} between saves", duration(minutes)));
-    let how =
-        format!("It is gone once an hour of work takes {} paid hours{}", figure(limit, 2), when.unwrap_or_default());
+    let how = format!("It is gone once an hour of work takes {}{}", paid_hours(limit, 2), when.unwrap_or_default());
     Some(Line::new(what, how, words::percent((checked(1) - checked(spot.multiplier) / limit).get()?, 0)))
+}
+
+fn paid_hours(multiplier: Decimal, decimals: u32) -> String {
+    count(figure(multiplier, decimals), "paid hour")
 }

@@ -24,6 +24,11 @@ pub fn hours(hours: Decimal) -> String {
     figure(hours, if hours.abs() < Decimal::from(10_000) { 2 } else { 0 })
 }
 
+/// `1 GPU-hour`, `2,688 GPU-hours`.
+pub fn gpu_hours(number: Decimal) -> String {
+    count(hours(number), "GPU-hour")
+}
+
 /// `1 month`, `6.5 months`.
 pub fn quantity(number: Decimal, noun: &str) -> String {
     count(figure(number, 4), noun)

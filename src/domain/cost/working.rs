@@ -134,7 +134,7 @@ fn in_case(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Ve
         total_formula(terms, case, demand, outcome).map(|how| Line::new(format!("{case}, total"), how, &total)),
     );
     if let Some(rate) = outcome.per_useful_hour {
-        let how = format!("{total} ÷ {} useful GPU-hours", hours(demand - outcome.shortfall));
+        let how = format!("{total} ÷ {}", count(hours(demand - outcome.shortfall), "useful GPU-hour"));
         lines.push(Line::new(format!("{case}, per useful GPU-hour"), how, words::rate(rate, terms.currency)));
     }
     lines
@@ -156,7 +156,7 @@ fn total_formula(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost)
     let running = |useful: Decimal, rate: Decimal| {
         let share = words::percent(terms.useful_share, 4);
         let lost = if terms.useful_share == Decimal::ONE { String::new() } else { format!(" ÷ {share} useful") };
-        format!("{} GPU-hours{lost} × {}", hours(useful), words::rate(rate, terms.currency))
+        format!("{}{lost} × {}", words::gpu_hours(useful), words::rate(rate, terms.currency))
     };
     let Some(block) = terms.commitment() else {
         let multiplier = terms.spot().map(|spot| format!(" × {}", figure(spot.multiplier, 6))).unwrap_or_default();
@@ -166,7 +166,7 @@ fn total_formula(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost)
     Some(match block.overflow_rate {
         _ if outcome.overflow.is_zero() => {
             let unused = (checked(block.gpu_hours) - checked(demand) / terms.useful_share).get()?;
-            format!("The committed cost, with {} hours unused", hours(unused))
+            format!("The committed cost, with {} unused", count(hours(unused), "hour"))
         }
         Some(rate) => {
             let sum = format!("{} + {}", words::money(block.cost, terms.currency), running(outcome.overflow, rate));

@@ -11,6 +11,8 @@ use crate::domain::{
     calendar::{Moment, days_in},
     choice::choices,
     money::{Currency, Money},
+    number::format_number,
+    text::count,
 };
 
 /// Past this, a scheduled block is a reservation in all but name.
@@ -241,6 +243,11 @@ choices! {
 }
 
 impl Unit {
+    /// `1 hour`, `2,688 GPU-hours`.
+    pub fn count(self, figure: Decimal) -> String {
+        count(format_number(figure), self.name().trim_end_matches('s'))
+    }
+
     /// As it stands in a sentence.
     pub fn name(self) -> &'static str {
         match self {

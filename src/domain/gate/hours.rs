@@ -10,6 +10,7 @@ use crate::domain::{
     cost,
     evaluation::{Basis, Model, Row},
     number::format_number,
+    text::count,
     wording::Asked,
 };
 
@@ -69,7 +70,8 @@ fn expected(collector: &mut FindingCollector<'_>, row: &Row) {
     }
     let Some((expected, unit)) = row.expected_use() else { return };
     let Some(room) = row.hours_all_day(unit) else { return };
-    let are_expected = || format!("{} {} are expected", format_number(expected), unit.name());
+    let verb = if expected == Decimal::ONE { "is" } else { "are" };
+    let are_expected = || format!("{} {verb} expected", unit.count(expected));
     if expected > room {
         collector.warn("expected", format!("{}, but the window holds only {}", are_expected(), format_number(room)));
     } else if expected < room * LEAST_USE {
@@ -93,9 +95,8 @@ pub fn demand(collector: &mut FindingCollector<'_>, row: &Row, is_required: bool
     }
     let Some((base, expected)) = row.demand.base.zip(row.expected_gpu_hours()) else { return };
     if base.saturating_sub(expected).abs() > expected * MOST_APART {
-        let (base, expected) = (format_number(base), format_number(expected));
-        collector
-            .warn("base", format!("The base case is {base} GPU-hours, but {expected} are expected. Give one figure"));
+        let (base, expected) = (count(format_number(base), "GPU-hour"), format_number(expected));
+        collector.warn("base", format!("The base case is {base}, but {expected} are expected. Give one figure"));
     }
 }
 

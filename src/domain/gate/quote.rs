@@ -87,11 +87,8 @@ fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) 
     // Other costs must not hide a total that is far too small.
     let amount = if price.basis == PriceBasis::StatedTotal { price.gpu_cost } else { price.total.amount };
     if amount > Decimal::ZERO && amount < hours * LEAST_FOR_AN_HOUR {
-        let little = format!(
-            "{} is very little for {} GPU-hours",
-            words::money(amount, price.total.currency),
-            words::hours(hours)
-        );
+        let little =
+            format!("{} is very little for {}", words::money(amount, price.total.currency), words::gpu_hours(hours));
         collector.warn("amount", format!("{little}. Check that it is the total, and not the rate"));
     }
 }

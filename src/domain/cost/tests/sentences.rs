@@ -99,3 +99,20 @@ fn an_estimate_is_used_until_it_is_cleared() {
     assert_eq!(priced.terms.spot().unwrap().multiplier, number("1.1"));
     assert_eq!(priced.notes, ["Your estimate is used. Clear it to use the details that you gave, which come to 4.2%."]);
 }
+
+#[test]
+fn one_of_anything_is_singular() {
+    let terms = json!({
+        "ramp": [{"from": "2027-02-01", "gpus": 1}], "until": "2027-02-01",
+        "prepayment": {"amount": 10, "annual_rate": "0.08", "months": 1},
+    });
+    let said =
+        json!(compare([1, 23, 25], &[reserved(terms), on_demand(json!({})), spot(json!({"recompute_overhead": 0}))]));
+    let said = said.to_string();
+
+    for singular in
+        ["1 GPU × 1 day from", "× 1 month ÷", "1 GPU-hour ×", "1 useful GPU-hour\"", "1 hour unused", "1 paid hour,"]
+    {
+        assert!(said.contains(singular), "{singular} in {said}");
+    }
+}
