@@ -7,7 +7,7 @@ use super::{Finding, FindingCollector};
 use crate::domain::{
     amount::{Price, PriceBasis, RowAmount},
     calendar::format_date,
-    cost::{self, words},
+    cost::{self, charges, words},
     evaluation::{Model, Quote, Row},
     field::Part,
     wording::is_written,
@@ -54,6 +54,7 @@ pub fn check(
                 collector.invalid(&problem.address.key, problem.message);
             }
             ends_early(&mut collector, row, quote);
+            books_too_little(&mut collector, row, quote);
             is_too_cheap(&mut collector, row, quote);
             if let Some(problem) = amounts.next().and_then(|amount| amount.problem()) {
                 collector.warn("amount", format!("This amendment leaves the row without a price. {}", problem.message));
@@ -99,6 +100,25 @@ fn ends_early(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
         let key = if quote.until.is_some() { "until" } else { "term_months" };
         let ends = format!("The chosen commitment ends on {}", format_date(booked_until));
         collector.warn(key, format!("{ends}, but the row runs until {}", format_date(last_day)));
+    }
+}
+
+/// With no rate for bursts, the amount has nothing for the days and hours that a ramp leaves out.
+fn books_too_little(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
+    let pays_for_it_all = quote.overflow_rate.is_none() && row.only_chosen_quote().is_some();
+    let Some(periods) = quote.committed_periods(row).filter(|_| pays_for_it_all) else { return };
+    let advice = "Book the rest, or give a rate for bursts";
+    if let Some((booked_from, first_day)) = quote.first_day(row).zip(row.hours.window_start)
+        && first_day < booked_from
+    {
+        let begins = format!("The chosen commitment begins on {}", format_date(booked_from));
+        collector.warn("ramp", format!("{begins}, but the row runs from {}. {advice}", format_date(first_day)));
+    }
+    // A booking of one size that is too small is said of its GPUs, or of the row's hours.
+    let booked = charges::gpu_hours(&periods);
+    if let Some(expected) = row.expected_gpu_hours().filter(|&expected| periods.len() > 1 && booked < expected) {
+        let books = format!("The chosen commitment books {}", words::gpu_hours(booked));
+        collector.warn("ramp", format!("{books}, but {} are expected. {advice}", words::hours(expected)));
     }
 }
 

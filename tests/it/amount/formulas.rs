@@ -194,3 +194,18 @@ fn the_saving_of_the_cheapest_quote_is_set_against_an_outage() {
          USD 6,800.00 a day."
     );
 }
+
+#[test]
+fn a_ramp_that_leaves_out_days_or_hours_of_its_row_is_a_warning() {
+    let warns = |steps: &[(&str, u32)], overflow_rate: Value| {
+        let ramp: Vec<_> = steps.iter().map(|(from, gpus)| json!({"from": from, "gpus": gpus})).collect();
+        let draft = crate::support::reserved().with("rows[0].quotes[0].ramp", ramp);
+        let draft = draft.with("rows[0].quotes[0].overflow_rate", overflow_rate);
+        gate::check(&identified(&draft), TODAY, None).warnings().any(|it| it.path == "rows[0].quotes[0].ramp")
+    };
+
+    assert!(warns(&[("2027-02-02", 8)], Value::Null));
+    assert!(warns(&[("2027-02-01", 1), ("2027-02-13", 8)], Value::Null));
+    assert!(!warns(&[("2027-02-01", 4), ("2027-02-03", 8)], Value::Null));
+    assert!(!warns(&[("2027-02-13", 8)], json!(3)));
+}
