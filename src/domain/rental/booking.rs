@@ -44,12 +44,12 @@ impl<'a> Booking<'a> {
     /// `Provider B, earlier Provider A`, since a copy stays with a provider that the work has left.
     pub fn provider(&self) -> String {
         let earlier = self.earlier_providers.into_iter().flatten().map(|name| format!("earlier {name}"));
-        let now = Some(provider_of(self.row).to_owned()).filter(|name| !name.is_empty());
+        let now = Some(self.row.provider().to_owned()).filter(|name| !name.is_empty());
         now.into_iter().chain(earlier).collect::<Vec<_>>().join(", ")
     }
 
     pub fn provider_now(&self) -> &'a str {
-        provider_of(self.row)
+        self.row.provider()
     }
 
     /// What a copy would be of, and where the original is.
@@ -60,12 +60,6 @@ impl<'a> Booking<'a> {
             _ => data.system.clone(),
         }
     }
-}
-
-/// The supply's provider, or else that of a chosen quote.
-pub(super) fn provider_of(row: &Row) -> &str {
-    let names = [&row.supply.provider].into_iter().chain(row.chosen_quotes().map(|quote| &quote.provider));
-    names.map(|name| name.trim()).find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 impl Record {

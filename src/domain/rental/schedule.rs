@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use super::{Assignee, Duty, DutyId, DutyKind, Rental, booking::provider_of};
+use super::{Assignee, Duty, DutyId, DutyKind, Rental};
 use crate::domain::{
     access::Person,
     evaluation::{DeliveryTerms, Evaluation, Quote, Row},
@@ -65,7 +65,7 @@ impl Schedule {
                     due: due?,
                     assignee,
                     copy_from,
-                    provider: provider_of(row).into(),
+                    provider: row.provider().into(),
                 })
             };
             duties.into_iter().filter_map(plan)

@@ -14,7 +14,7 @@ pub use self::rebuild::{Progress, Rebuilt, rebuild, upgrade};
 pub(super) use self::rows::{Rows, find_stray};
 
 /// Raise this whenever a table or `RecordState` would come out differently from the same history.
-pub const VERSION: i32 = 5;
+pub const VERSION: i32 = 6;
 
 pub(super) fn table_names() -> impl Iterator<Item = &'static str> {
     tables::TABLES.iter().map(|table| table.name)

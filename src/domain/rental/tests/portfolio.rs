@@ -75,6 +75,13 @@ fn a_provider_that_was_given_a_copy_is_still_named_after_a_change_of_provider() 
     assert_eq!(story.record.bookings().next().unwrap().provider(), "b, earlier A");
 }
 
+#[test]
+fn a_booking_is_with_the_provider_of_its_chosen_quote() {
+    let mut story = Story::approved();
+    story.amend(&[("supply.provider", "First thought"), ("quotes[0].provider", "Chosen")]);
+    assert_eq!(story.record.bookings().next().unwrap().provider(), "Chosen");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), ..ProptestConfig::default() })]
 
