@@ -6,7 +6,14 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use crate::domain::{amount::RowAmount, evaluation::Unit, money::Money, number, text, validation::ValidationErrors};
+use super::Rental;
+use crate::domain::{
+    amount::RowAmount,
+    evaluation::{Id, Unit},
+    money::Money,
+    number, text,
+    validation::ValidationErrors,
+};
 
 const SOURCE_LENGTH: usize = 200;
 
@@ -28,6 +35,24 @@ pub struct Figures {
     pub spent: Option<Money>,
     /// The bill or log that they come from.
     pub source: String,
+}
+
+impl Rental {
+    /// What a row is known to have cost, and up to which day.
+    pub fn latest_money(&self, row: &Id) -> Option<(Money, Date)> {
+        let actuals = self.earlier_actuals.get(row).or(self.actuals.get(row))?;
+        Some((actuals.figures.spent?, actuals.through))
+    }
+
+    /// Hours for more days, from a job log say, do not undo what was spent. Figures for the same days correct it.
+    pub(super) fn record_actuals(&mut self, row: Id, actuals: Actuals) {
+        let before = self.earlier_actuals.remove(&row).or_else(|| self.actuals.remove(&row));
+        let still_counts = |before: &Actuals| {
+            before.figures.spent.is_some() && actuals.figures.spent.is_none() && before.through < actuals.through
+        };
+        self.earlier_actuals.extend(before.filter(still_counts).map(|before| (row.clone(), before)));
+        self.actuals.insert(row, actuals);
+    }
 }
 
 impl Figures {

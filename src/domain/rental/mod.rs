@@ -85,6 +85,9 @@ pub struct Rental {
     pub duties: Vec<Duty>,
     /// The latest figures of each row.
     pub actuals: BTreeMap<Id, Actuals>,
+    /// For a row whose latest figures have no money, the last that had. Those are for fewer days.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    earlier_actuals: BTreeMap<Id, Actuals>,
     pub cancellation: Option<Cancellation>,
     /// What an auditor must see, whatever happened afterwards. Oldest first.
     pub lapses: Vec<Lapse>,
@@ -187,9 +190,7 @@ impl Rental {
             RentalEvent::DutyHandedOver(HandOver { duty, to, .. }) => {
                 self.change(&duty, |duty| duty.give_to(to, stamp))
             }
-            RentalEvent::ActualsRecorded(RecordedActuals { row, actuals, .. }) => {
-                self.actuals.insert(row, actuals);
-            }
+            RentalEvent::ActualsRecorded(RecordedActuals { row, actuals, .. }) => self.record_actuals(row, actuals),
             RentalEvent::RentalCancelled(CancelledOn { on, reason }) => {
                 self.duties.iter_mut().for_each(|duty| duty.drop_on(on));
                 self.cancellation = Some(Cancellation { stamp: stamp.clone(), reason });

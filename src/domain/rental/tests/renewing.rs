@@ -83,3 +83,24 @@ fn a_renewal_shows_ninety_days_ahead_until_it_is_decided() {
     assert_eq!(summary, "Decided on the renewal of row 1 on 2 Feb 2027; let it end");
     assert_eq!(ahead(&story, 2), None);
 }
+
+#[test]
+fn later_hours_without_money_leave_what_was_spent_counting() {
+    let mut story = Story::approved();
+    record_actuals(story.on(feb(3)), 100, 100).unwrap();
+    let mut is_spent_after_hours_through = |day| {
+        let figures = Figures {
+            useful: Some(200.into()),
+            booked: None,
+            unit: Unit::GpuHours,
+            spent: None,
+            source: String::new(),
+        };
+        let command = Command::RecordActuals { row: story.row(), figures, through: Some(feb(day)) };
+        story.on(feb(9)).rental(LEAD, command).unwrap();
+        story.record.usage(&Default::default(), &Default::default()).unwrap().is_spent()
+    };
+
+    assert!(is_spent_after_hours_through(5) && is_spent_after_hours_through(7));
+    assert!(!is_spent_after_hours_through(3), "figures for the same days correct the money");
+}

@@ -227,9 +227,9 @@ impl Record {
                 let gpus = if figures.unit == Unit::GpuHours { 1 } else { row.supply.gpus.unwrap_or(1) };
                 let hours = figures.booked.or(figures.useful).unwrap_or_default().saturating_mul(gpus.into());
                 usage.gauges[0].spent = usage.gauges[0].spent.saturating_add(hours);
-            } else if let Some(Money { amount, currency }) = figures.spent {
+            } else if let Some((Money { amount, currency }, day)) = self.state.rental.latest_money(&row.id) {
                 let kind = SpendKind::UnknownHours;
-                let key = DayKey { day: actuals.through, kind, provider: row.provider().into(), currency };
+                let key = DayKey { day, kind, provider: row.provider().into(), currency };
                 usage.add(scope, &key, Sums { cost: amount, ..Sums::default() }, None, equivalents);
             }
         }
