@@ -15,7 +15,9 @@ use uuid::Uuid;
 use super::{Error, Html, Result};
 use crate::{
     domain::{
-        arithmetic, calendar,
+        arithmetic,
+        ask::Addressee,
+        calendar,
         evaluation::Id,
         field::{FieldRef, Kind},
         money::Currency,
@@ -72,12 +74,17 @@ impl<S: Sync> FromRequestParts<S> for Form {
 
 /// A hidden input for every form that changes a record. With it, a double click records one event.
 pub fn once() -> Html {
+    hidden(ONCE, &Uuid::new_v4().to_string())
+}
+
+pub fn hidden(name: &str, value: &str) -> Html {
     #[derive(Template)]
-    #[template(ext = "html", source = r#"<input type="hidden" name="{{ ONCE }}" value="{{ key }}">"#)]
-    struct Hidden {
-        key: Uuid,
+    #[template(ext = "html", source = r#"<input type="hidden" name="{{ name }}" value="{{ value }}">"#)]
+    struct Hidden<'a> {
+        name: &'a str,
+        value: &'a str,
     }
-    Html::of(&Hidden { key: Uuid::new_v4() }).unwrap_or_default()
+    Html::of(&Hidden { name, value }).unwrap_or_default()
 }
 
 /// Reads what was typed into one box. The box of a number also takes a sum.
@@ -196,6 +203,18 @@ impl Form {
         self
     }
 
+    /// Leaves the input out if there is no value.
+    pub fn with_some(self, name: &str, value: Option<impl ToString>) -> Self {
+        match value {
+            Some(value) => self.with(name, value),
+            None => self,
+        }
+    }
+
+    pub fn with_tick(self, name: &str, is_ticked: bool) -> Self {
+        self.with_some(name, is_ticked.then_some(true))
+    }
+
     /// Reads an input that the page filled in itself, such as an id. None if it is missing or makes no sense.
     pub fn parse<T: FromStr>(&self, name: &str) -> Option<T> {
         self.text(name).parse().ok()
@@ -203,8 +222,9 @@ impl Form {
 
     /// Reads what a person typed, and may have left empty. What cannot be read becomes an error.
     pub fn read<T: DeserializeOwned>(&mut self, name: &str, kind: Kind) -> Option<T> {
-        let value = read_input(kind, self.text(name));
-        let value = value.and_then(|value| serde_json::from_value(value).map_err(|error| error.to_string()));
+        let typed = self.text(name);
+        let out_of_range = |_| format!("{} is out of range", quoted(typed));
+        let value = read_input(kind, typed).and_then(|value| serde_json::from_value(value).map_err(out_of_range));
         value.unwrap_or_else(|message| {
             self.add_error(name, message);
             None
@@ -219,6 +239,11 @@ impl Form {
     /// As [`Self::read`], for a value that is no kind of field.
     pub fn read_with<T>(&mut self, name: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
         read(&self.optional(name)?).map_err(|message| self.add_error(name, message)).ok()
+    }
+
+    /// Whom the inputs `name` and `email` name.
+    pub fn addressee(&self) -> Addressee {
+        Addressee { name: self.text("name").into(), email: self.text("email").into(), account: None }
     }
 
     /// The day on which the form was made, if it says.

@@ -183,7 +183,8 @@ fn too_long(_: Elapsed) -> Error {
 
 async fn session(app: &App, request: &Parts) -> Result<Option<Viewer>> {
     let Some(secret) = cookies::session(&request.headers) else { return Ok(None) };
-    let viewer = |account, organisation| Viewer::new(app, account, organisation, cookies::notice(&request.headers));
+    let viewer =
+        |account, settings| Viewer::new(app, account, settings).in_session(&secret, cookies::notice(&request.headers));
     // A handler that writes must see what it has written, so it reads its record by itself.
     let shown = large_records::named_in(&request.uri).parse().ok().filter(|_| request.method.is_safe());
     let Some(number) = shown else {
@@ -203,7 +204,7 @@ async fn bearer(app: &App, request: &Parts) -> Result<Option<Viewer>> {
     match tokens::holder(&app.store, &Secret::from(token.trim())).await? {
         Some((.., Reach::Approval)) if !asks_for_approval => refuse("This token can only ask GET /api/v1/approval."),
         Some((.., Reach::Read)) if !request.method.is_safe() => refuse("This token can only read."),
-        holder => Ok(holder.map(|(account, organisation, _)| Viewer::new(app, account, organisation, None))),
+        holder => Ok(holder.map(|(account, organisation, _)| Viewer::new(app, account, organisation))),
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use askama::Template;
 use url::form_urlencoded;
 
-use super::{Form, Html};
+use super::{Form, Html, form::hidden};
 use crate::domain::text::quoted;
 
 const SEEN: &str = "_seen";
@@ -32,12 +31,7 @@ impl Form {
     /// The hidden input that carries those values. Its form needs `autocomplete="off"`, or Back could put older ticks
     /// beside newer values here.
     pub fn seen(&self) -> Html {
-        #[derive(Template)]
-        #[template(ext = "html", source = r#"<input type="hidden" name="{{ SEEN }}" value="{{ seen }}">"#)]
-        struct Hidden<'a> {
-            seen: &'a str,
-        }
-        Html::of(&Hidden { seen: self.text(SEEN) }).unwrap_or_default()
+        hidden(SEEN, self.text(SEEN))
     }
 
     /// Says whether saving this form would undo a change made since it was opened. If so, it becomes the `current` form with
@@ -50,9 +44,8 @@ impl Form {
         let mine = groups(self.kept());
         let names: BTreeSet<_> = [&seen, &theirs, &mine].into_iter().flat_map(Groups::keys).copied().collect();
         // After Back, the form may hold the very change that was saved since. That undoes nothing.
-        let would_be_undone =
-            |name: &&&str| seen.get(*name) != theirs.get(*name) && mine.get(*name) != theirs.get(*name);
-        let Some(changed) = names.iter().find(would_be_undone) else { return false };
+        let would_be_undone = |name| seen.get(name) != theirs.get(name) && mine.get(name) != theirs.get(name);
+        let Some(changed) = names.iter().copied().find(|&name| would_be_undone(name)) else { return false };
         let input = |name: &str| {
             let first = [&theirs, &mine, &seen].into_iter().find_map(|groups| groups.get(name)?.first());
             first.map_or("", |(input, _)| *input).to_owned()
@@ -65,7 +58,7 @@ impl Form {
         );
         for name in names.iter().copied() {
             let is_mine = seen.get(name) == theirs.get(name);
-            if !is_mine && mine.get(name) != seen.get(name) && mine.get(name) != theirs.get(name) {
+            if would_be_undone(name) && mine.get(name) != seen.get(name) {
                 let typed: Vec<_> = mine.get(name).into_iter().flatten().map(|(_, value)| quoted(value)).collect();
                 let typed = if typed.is_empty() { "nothing".into() } else { typed.join(", ") };
                 merged.add_error(&input(name), format!("You changed the same thing, and had put {typed}"));

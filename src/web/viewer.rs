@@ -15,8 +15,10 @@ use crate::{
         organisation::Organisation,
         record::{Command, Context, Number, Record},
     },
+    secret::Secret,
     store::{
-        self, Store, accounts, budgets, conversion::Conversion, noes, organisation, records, sessions::Opened, writer,
+        self, Store, accounts, budgets, conversion::Conversion, noes, organisation, records, requests::SecretRequest,
+        sessions::Opened, writer,
     },
 };
 
@@ -28,6 +30,8 @@ pub struct Viewer {
     pub organisation: Organisation,
     pub now: OffsetDateTime,
     pub(super) notice: Option<String>,
+    /// None for a token or a link.
+    session: Option<Secret>,
     /// The record that the guard has read with the session, until the handler asks for it.
     at_hand: Arc<Mutex<Option<Record>>>,
     /// Since when the organisation's time zone has not changed, if the guard has read that.
@@ -43,16 +47,21 @@ impl<S: Sync> FromRequestParts<S> for Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(app: &App, account: Account, organisation: Organisation, notice: Option<String>) -> Self {
+    pub(super) fn new(app: &App, account: Account, organisation: Organisation) -> Self {
         Self {
             app: app.clone(),
             account,
             organisation,
             now: app.store.now(),
-            notice,
+            notice: None,
+            session: None,
             at_hand: Arc::default(),
             zone_since: None,
         }
+    }
+
+    pub(super) fn in_session(self, session: &Secret, notice: Option<String>) -> Self {
+        Self { session: Some(session.clone()), notice, ..self }
     }
 
     pub fn store(&self) -> &Store {
@@ -122,6 +131,11 @@ impl Viewer {
 
     pub async fn approval_plan(&self, record: &Record) -> Result<ApprovalPlan> {
         Ok(record.approval_plan(&self.organisation, &accounts::reviewers(self.store()).await?, self.now))
+    }
+
+    /// For a form that makes a link or a token: sending it again gives the same one.
+    pub fn secret_request(&self, form: &Form) -> SecretRequest {
+        SecretRequest::in_session(self.session.clone(), form.idempotency_key())
     }
 
     /// Carries out a command, and only once however often its form is sent.

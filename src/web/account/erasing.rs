@@ -13,7 +13,7 @@ use crate::{
     },
     hash::sha256,
     store::{
-        self, accounts,
+        accounts,
         erasure::{self, Places},
     },
     web::{Form, Page, Result, Routes, Viewer, done},
@@ -45,7 +45,7 @@ fn target(form: &Form) -> Target {
     match kind(form) {
         ErasureKind::Text => Target::Text(form.text("text").trim().into()),
         ErasureKind::Person => Target::Person {
-            email: Some(form.text("email").trim()).filter(|email| !email.is_empty()).map(Into::into),
+            email: form.optional("email"),
             names: form.text("names").lines().map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect(),
         },
         ErasureKind::File => Target::File(form.text("file").into()),
@@ -61,7 +61,7 @@ fn fingerprint(form: &Form) -> String {
 /// A person comes by their account's id, since logs and browsers keep an address.
 async fn show(viewer: Viewer, query: Form) -> Result<Page> {
     let mut form = Form::default().with("kind", kind(&query).key());
-    if let Ok(id) = query.text("account").parse() {
+    if let Some(id) = query.parse("account") {
         form.set("email", accounts::find(viewer.store(), id).await?.email);
     }
     Ok(page(&viewer, &form, None))
@@ -69,8 +69,8 @@ async fn show(viewer: Viewer, query: Form) -> Result<Page> {
 
 async fn send(viewer: Viewer, mut form: Form) -> Result<Response> {
     let target = target(&form);
-    form.take_errors(target.validate().map_err(store::Error::from))?;
-    form.take_errors(checked_reason(form.text("reason")).map_err(store::Error::from))?;
+    form.take_errors(target.validate())?;
+    form.take_errors(checked_reason(form.text("reason")))?;
     if !form.is_valid() {
         return Ok(page(&viewer, &form, None).into_response());
     }

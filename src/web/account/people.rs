@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use axum::{
     extract::Path,
-    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 use uuid::Uuid;
@@ -17,9 +16,8 @@ use crate::{
     store::{
         accounts::{self, Administration},
         links::{self, Link},
-        requests::SecretRequest,
     },
-    web::{Form, Page, Result, Routes, Viewer, cookies, done, once},
+    web::{Form, Page, Result, Routes, Viewer, done, once},
 };
 
 pub const PEOPLE: &str = "/admin/people";
@@ -78,8 +76,8 @@ fn roles(form: &Form) -> BTreeSet<Role> {
     form.all("roles").filter_map(|role| role.parse().ok()).collect()
 }
 
-async fn invite(viewer: Viewer, headers: HeaderMap, mut form: Form) -> Result<Page> {
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+async fn invite(viewer: Viewer, mut form: Form) -> Result<Page> {
+    let request = viewer.secret_request(&form);
     let mut administration = viewer.administer().await?;
     if administration.is_repeat(request.key).await? {
         drop(administration);
@@ -95,8 +93,8 @@ async fn invite(viewer: Viewer, headers: HeaderMap, mut form: Form) -> Result<Pa
     show_link(&viewer, &request.secret).await
 }
 
-async fn reset(viewer: Viewer, Path(id): Path<Uuid>, headers: HeaderMap, form: Form) -> Result<Page> {
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+async fn reset(viewer: Viewer, Path(id): Path<Uuid>, form: Form) -> Result<Page> {
+    let request = viewer.secret_request(&form);
     let mut administration = viewer.administer().await?;
     let account = administration.account(id).await?;
     let purpose = if administration.is_entered(&account).await? { Purpose::Reset } else { Purpose::Invitation };
@@ -110,12 +108,10 @@ async fn reset(viewer: Viewer, Path(id): Path<Uuid>, headers: HeaderMap, form: F
         }
     }
     administration.commit().await?;
-    match is_shown {
-        true => show_link(&viewer, &request.secret).await,
-        false => {
-            list_page(&viewer, &Form::default(), Some(Issued { account: &account, link: None, mailed: true })).await
-        }
+    if is_shown {
+        return show_link(&viewer, &request.secret).await;
     }
+    list_page(&viewer, &Form::default(), Some(Issued { account: &account, link: None, mailed: true })).await
 }
 
 async fn issue_link(
@@ -156,10 +152,7 @@ fn person_page(viewer: &Viewer, account: &Account, form: &Form) -> Page {
 fn form_of(account: &Account) -> Form {
     let mut form = Form::default().with("name", &account.name).with("email", &account.email);
     account.roles.iter().for_each(|role| form.add("roles", role.key()));
-    if !account.active {
-        form.add("deactivated", true);
-    }
-    form.opened()
+    form.with_tick("deactivated", !account.active).opened()
 }
 
 async fn show(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {

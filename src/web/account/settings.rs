@@ -60,7 +60,7 @@ async fn save_settings(viewer: Viewer, mut form: Form) -> Result<Response> {
             basics.apply(settings);
             Ok(())
         };
-        save(&viewer, &mut form, settings_form, apply).await?;
+        viewer.save_settings(&mut form, settings_form, apply).await?;
     }
     Ok(if form.is_valid() {
         done(SETTINGS, "Saved the settings.")
@@ -69,28 +69,30 @@ async fn save_settings(viewer: Viewer, mut form: Form) -> Result<Response> {
     })
 }
 
-/// `form_of` gives the form as it would be opened now, to see whether this one is outdated.
-pub(super) async fn save(
-    viewer: &Viewer,
-    form: &mut Form,
-    form_of: impl FnOnce(&Organisation) -> Form,
-    change: impl FnOnce(&mut Organisation) -> Result<(), ValidationErrors>,
-) -> Result<()> {
-    let mut administration = viewer.administer().await?;
-    let current = administration.settings().await?;
-    let mut wanted = current.clone();
-    let outcome = match change(&mut wanted) {
-        Ok(()) if wanted == current || form.merge_if_outdated(&form_of(&current)) => return Ok(()),
-        Ok(()) => administration.change_settings(|settings| *settings = wanted).await,
-        Err(errors) => Err(errors.into()),
-    };
-    let Err(store::Error::Refused(Refusal::Unusable(errors))) = outcome else {
-        outcome?;
-        return Ok(administration.commit().await?);
-    };
-    for error in errors.0 {
-        // A form holds one entry of the policy, so `rules[2].name` is its input `name`.
-        form.add_error(error.path.rsplit('.').next().unwrap_or_default(), error.message);
+impl Viewer {
+    /// `form_of` gives the form as it would be opened now, to see whether this one is outdated.
+    pub(in crate::web) async fn save_settings(
+        &self,
+        form: &mut Form,
+        form_of: impl FnOnce(&Organisation) -> Form,
+        change: impl FnOnce(&mut Organisation) -> Result<(), ValidationErrors>,
+    ) -> Result<()> {
+        let mut administration = self.administer().await?;
+        let current = administration.settings().await?;
+        let mut wanted = current.clone();
+        let outcome = match change(&mut wanted) {
+            Ok(()) if wanted == current || form.merge_if_outdated(&form_of(&current)) => return Ok(()),
+            Ok(()) => administration.change_settings(|settings| *settings = wanted).await,
+            Err(errors) => Err(errors.into()),
+        };
+        let Err(store::Error::Refused(Refusal::Unusable(errors))) = outcome else {
+            outcome?;
+            return Ok(administration.commit().await?);
+        };
+        for error in errors.0 {
+            // A form holds one entry of the policy, so `rules[2].name` is its input `name`.
+            form.add_error(error.path.rsplit('.').next().unwrap_or_default(), error.message);
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{
     extract::Path,
-    http::{HeaderMap, header},
+    http::header,
     response::{IntoResponse, Response},
 };
 use time::OffsetDateTime;
@@ -13,10 +13,9 @@ use crate::{
     domain::{calendar::format_date, choice::choices, event::Actor, field::Kind, text::quoted},
     store::{
         self,
-        requests::SecretRequest,
         tokens::{self, NewToken, Reach, Token},
     },
-    web::{Access, Form, Page, Result, Routes, Viewer, cookies, done, once},
+    web::{Access, Form, Page, Result, Routes, Viewer, done, once},
 };
 
 const ADDRESS: &str = "/account/tokens";
@@ -69,14 +68,14 @@ struct Created<'a> {
     example: String,
 }
 
-async fn create(viewer: Viewer, headers: HeaderMap, mut form: Form) -> Result<Response> {
+async fn create(viewer: Viewer, mut form: Form) -> Result<Response> {
     let name: Option<String> = form.require("name", Kind::Line, "Say what the token is for");
     let reach: Option<Reach> = form.require("reach", Kind::Choice(Reach::OPTIONS), "Choose what it may do");
     let lifetime: Option<Lifetime> = form.require("days", Kind::Choice(Lifetime::OPTIONS), "Choose when it ends");
     if let (Some(name), Some(reach), Some(lifetime)) = (name, reach, lifetime) {
         let terms = NewToken { name: name.clone(), reach, days: lifetime.key().parse().ok() };
         let actor = Some(Actor::themselves(&viewer.account));
-        let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+        let request = viewer.secret_request(&form);
         let created = tokens::create_once(viewer.store(), viewer.account.id, terms, actor, &request).await;
         if let Some(secret) = form.take_errors(created)? {
             let call = if reach == Reach::Approval { "/api/v1/approval?record=RG-1" } else { "/api/v1/evaluations" };

@@ -65,7 +65,7 @@ async fn visit(app: &App, link: links::Link, secret: &Secret) -> Result<Visit> {
     {
         return Err(Error::Status(StatusCode::GONE, "It went to an account that has since been deactivated.".into()));
     }
-    let viewer = Viewer::new(app, ask.to.link_holder(ask.id), organisation::read(&app.store).await?, None);
+    let viewer = Viewer::new(app, ask.to.link_holder(ask.id), organisation::read(&app.store).await?);
     budgets::inform(&app.store, &viewer.organisation.policy, &mut record).await?;
     Visit { viewer, record, ask, channel: link.channel, address: crate::paths::ask_link(secret) }.unless_ended()
 }

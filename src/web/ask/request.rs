@@ -11,7 +11,6 @@ use time::Date;
 use crate::{
     domain::{
         access::Permission::SendRequest,
-        ask::Addressee,
         evaluation::{Evaluation, Row},
         field::Kind,
         record::note_at,
@@ -51,8 +50,7 @@ async fn send(State(app): State<App>, ClientAddress(address): ClientAddress, mut
     let zone = organisation::read(&app.store).await?.time_zone;
     let content = Evaluation { time_zone: Some(zone), ..read_content(&mut form, zone.date_at(app.store.now())) };
     let note = form.take_errors(note_at("note", form.text("note").into()))?;
-    let from = Addressee { name: form.text("name").into(), email: form.text("email").into(), account: None };
-    let from = form.take_errors(from.validated())?;
+    let from = form.take_errors(form.addressee().validated())?;
     // Nobody checks this address before mail goes to it.
     if from.as_ref().is_some_and(|from| !has_full_domain(&from.email)) {
         form.add_error("email", "Give the whole address, such as name@example.com");

@@ -3,7 +3,6 @@
 use askama::Template;
 use axum::{
     extract::Path,
-    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 use time::OffsetDateTime;
@@ -15,13 +14,15 @@ use crate::{
         access::Permission::Administer,
         ask::{Addressee, NewAsk, Wanted},
         calendar::format_date,
+        organisation::Organisation,
         record::Number,
     },
     paths,
-    store::asks::{self, requests},
-    store::noes::{self, BlockingNo},
-    store::requests::SecretRequest,
-    web::{Form, Page, Result, Routes, Viewer, cookies, done, once},
+    store::{
+        asks::{self, requests},
+        noes::{self, BlockingNo},
+    },
+    web::{Form, Page, Result, Routes, Viewer, done, once},
 };
 
 const PATH: &str = "/admin/asking";
@@ -40,7 +41,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "asking/admin.html")]
-struct Settings<'a> {
+struct AskingPage<'a> {
     viewer: &'a Viewer,
     form: &'a Form,
     link_made_at: Option<OffsetDateTime>,
@@ -49,46 +50,42 @@ struct Settings<'a> {
     noes: Vec<BlockingNo>,
 }
 
-fn stored_form(viewer: &Viewer) -> Form {
-    let mut form = Form::default();
-    if viewer.organisation.requires_data_yes {
-        form.add("requires_yes", true);
-    }
-    form.opened()
+fn stored_form(organisation: &Organisation) -> Form {
+    Form::default().with_tick("requires_yes", organisation.requires_data_yes).opened()
 }
 
-async fn page(viewer: &Viewer, link: Option<String>) -> Result<Page> {
-    page_with(viewer, &stored_form(viewer), link).await
-}
-
-async fn page_with(viewer: &Viewer, form: &Form, link: Option<String>) -> Result<Page> {
+async fn page(viewer: &Viewer, form: &Form, link: Option<String>) -> Result<Page> {
     let link_made_at = requests::link_made_at(viewer.store()).await?;
     let noes = noes::blocking(viewer.store(), SHOWN).await?;
-    Ok(viewer.admin_page(PATH, "Asking", &Settings { viewer, form, link_made_at, link, noes }).with_form(form))
+    Ok(viewer.admin_page(PATH, "Asking", &AskingPage { viewer, form, link_made_at, link, noes }).with_form(form))
 }
 
 async fn show(viewer: Viewer) -> Result<Page> {
-    page(&viewer, None).await
+    page(&viewer, &stored_form(&viewer.organisation), None).await
 }
 
 async fn save(viewer: Viewer, mut form: Form) -> Result<Response> {
-    if form.merge_if_outdated(&stored_form(&viewer)) {
-        return Ok(page_with(&viewer, &form, None).await?.into_response());
-    }
-    let mut administration = viewer.administer().await?;
-    administration.change_settings(|settings| settings.requires_data_yes = form.has("requires_yes")).await?;
-    administration.commit().await?;
-    Ok(done(PATH, "Saved the policy."))
+    let requires_yes = form.has("requires_yes");
+    let apply = |settings: &mut Organisation| {
+        settings.requires_data_yes = requires_yes;
+        Ok(())
+    };
+    viewer.save_settings(&mut form, stored_form, apply).await?;
+    Ok(if form.is_valid() {
+        done(PATH, "Saved the policy.")
+    } else {
+        page(&viewer, &form, None).await?.into_response()
+    })
 }
 
-async fn make_link(viewer: Viewer, headers: HeaderMap, form: Form) -> Result<Page> {
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+async fn make_link(viewer: Viewer, form: Form) -> Result<Page> {
     let mut administration = viewer.administer().await?;
-    let secret = administration.make_request_link(request).await?;
+    let secret = administration.make_request_link(viewer.secret_request(&form)).await?;
     administration.commit().await?;
     // A reload shows the same link, unless it has been replaced since.
     let is_current = requests::is_link(viewer.store(), &secret).await?;
-    page(&viewer, is_current.then(|| viewer.app.url(&paths::request_link(&secret)))).await
+    let link = is_current.then(|| viewer.app.url(&paths::request_link(&secret)));
+    page(&viewer, &stored_form(&viewer.organisation), link).await
 }
 
 async fn revoke_link(viewer: Viewer) -> Result<Response> {
@@ -116,14 +113,9 @@ async fn show_successor(viewer: Viewer, Path(no): Path<(Number, Uuid)>) -> Resul
     successor_page(&viewer, no, &Form::default()).await
 }
 
-async fn pass(
-    viewer: Viewer,
-    Path((number, objection)): Path<(Number, Uuid)>,
-    headers: HeaderMap,
-    mut form: Form,
-) -> Result<Response> {
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
-    let to = Addressee { name: form.text("name").into(), email: form.text("email").into(), account: None };
+async fn pass(viewer: Viewer, Path((number, objection)): Path<(Number, Uuid)>, mut form: Form) -> Result<Response> {
+    let request = viewer.secret_request(&form);
+    let to = form.addressee();
     let ask = NewAsk { wanted: Wanted::Succession { objection }, to, note: form.text("note").into(), due: None };
     let wants_link = !viewer.app.notifier.sends_mail();
     let outcome = asks::make(viewer.store(), viewer.account.id, number, ask, wants_link, request).await;

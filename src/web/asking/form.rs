@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use axum::{
     extract::Path,
-    http::HeaderMap,
     response::{IntoResponse, Response},
 };
 
@@ -13,7 +12,7 @@ use super::offers::{self, SingleFields, suggested_person};
 use crate::{
     domain::{
         access::Permission,
-        ask::{self, Addressee, NewAsk, Purpose, Status, USUAL_WAIT, Wanted},
+        ask::{self, NewAsk, Purpose, Status, USUAL_WAIT, Wanted},
         calendar::format_date,
         field::Kind,
         record::{Command, Number, Record},
@@ -23,11 +22,9 @@ use crate::{
     store::{
         accounts,
         asks::{self, Made},
-        duties,
-        requests::SecretRequest,
-        writer,
+        duties, writer,
     },
-    web::{Error, Form, Page, Result, Routes, Viewer, cookies, done, input::Control, once},
+    web::{Error, Form, Page, Result, Routes, Viewer, done, input::Control, once},
 };
 
 pub fn routes() -> Routes {
@@ -107,7 +104,7 @@ async fn complete_address(viewer: &Viewer, record: &Record, form: &mut Form) -> 
     let known = known_people(viewer, record).await?;
     let namesakes = known.iter().filter(|(other, _)| comparison_key(other) == comparison_key(&name));
     match &Vec::from_iter(namesakes.flat_map(|(_, addresses)| addresses))[..] {
-        _ if !form.text("email").trim().is_empty() => {}
+        _ if form.optional("email").is_some() => {}
         [only] => form.set("email", only),
         _ if name.contains('@') => form.set("email", &name),
         _ => {}
@@ -144,7 +141,9 @@ async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result
     let wanted = read_wanted(&form)?;
     match &wanted {
         Wanted::Fields(_) => record.require_askable()?,
-        _ => drop(record.purpose_of(&wanted, &duties::directory(viewer.store(), &record).await?)?),
+        _ => {
+            record.purpose_of(&wanted, &duties::directory(viewer.store(), &record).await?)?;
+        }
     }
     match &wanted {
         Wanted::Copy(row) => form.set("name", record.whom_to_ask(row).unwrap_or_default()),
@@ -178,13 +177,13 @@ fn refill(form: &mut Form, earlier: &ask::Ask) {
     }
 }
 
-async fn send(viewer: Viewer, Path(number): Path<Number>, headers: HeaderMap, mut form: Form) -> Result<Response> {
+async fn send(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
     let store = viewer.store();
     let record = viewer.record(number).await?;
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+    let request = viewer.secret_request(&form);
     let wanted = read_wanted(&form)?;
     complete_address(&viewer, &record, &mut form).await?;
-    let to = Addressee { name: form.text("name").into(), email: form.text("email").into(), account: None };
+    let to = form.addressee();
     let signs_in = asks::account_behind(store, &to.email).await?.is_some_and(|it| it.may(Permission::Answer));
     let is_mailed = viewer.app.notifier.sends_mail();
     let wants_link = form.has("link") || !(is_mailed || signs_in);

@@ -3,14 +3,11 @@
 mod feed;
 
 use askama::Template;
-use axum::{http::HeaderMap, response::Response};
+use axum::response::Response;
 use time::OffsetDateTime;
 
-use super::{Access, Form, Page, Result, Routes, Viewer, cookies, done, once};
-use crate::{
-    domain::access::Permission,
-    store::{calendar, requests::SecretRequest},
-};
+use super::{Access, Form, Page, Result, Routes, Viewer, done, once};
+use crate::{domain::access::Permission, store::calendar};
 
 const PATH: &str = "/account/calendar";
 
@@ -37,8 +34,8 @@ async fn show(viewer: Viewer) -> Result<Page> {
     Ok(viewer.account_page(PATH, "Your calendar", &Link { viewer: &viewer, made_at, address: None }))
 }
 
-async fn issue(viewer: Viewer, headers: HeaderMap, form: Form) -> Result<Page> {
-    let request = SecretRequest::in_session(cookies::session(&headers), form.idempotency_key());
+async fn issue(viewer: Viewer, form: Form) -> Result<Page> {
+    let request = viewer.secret_request(&form);
     calendar::issue(viewer.store(), &viewer.account, &request).await?;
     // After a repeat, the link that the form made may have been replaced or revoked.
     if calendar::holder(viewer.store(), &request.secret).await?.is_none() {

@@ -49,7 +49,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "notifications/webhooks.html")]
-struct List {
+struct WebhookList {
     webhooks: Vec<(Webhook, Backlog)>,
 }
 
@@ -64,7 +64,7 @@ struct WebhookPage<'a> {
 
 #[derive(Template)]
 #[template(path = "notifications/webhook_form.html")]
-struct Editor<'a> {
+struct WebhookForm<'a> {
     title: &'a str,
     id: Option<Uuid>,
     form: &'a Form,
@@ -76,7 +76,7 @@ async fn list(viewer: Viewer) -> Result<Page> {
         let backlog = deliveries::backlog(viewer.store(), webhook.id).await?;
         webhooks.push((webhook, backlog));
     }
-    Ok(viewer.admin_page(WEBHOOKS, "Webhooks", &List { webhooks }))
+    Ok(viewer.admin_page(WEBHOOKS, "Webhooks", &WebhookList { webhooks }))
 }
 
 async fn show(viewer: Viewer, Path(id): Path<Uuid>, query: Form) -> Result<Page> {
@@ -90,9 +90,9 @@ async fn show(viewer: Viewer, Path(id): Path<Uuid>, query: Form) -> Result<Page>
     Ok(viewer.admin_page(WEBHOOKS, &subscription.name, &one))
 }
 
-fn editor(viewer: &Viewer, id: Option<Uuid>, form: &Form) -> Page {
+fn form_page(viewer: &Viewer, id: Option<Uuid>, form: &Form) -> Page {
     let title = if id.is_some() { "Edit the webhook" } else { "Add a webhook" };
-    viewer.admin_page(WEBHOOKS, title, &Editor { title, id, form }).with_form(form)
+    viewer.admin_page(WEBHOOKS, title, &WebhookForm { title, id, form }).with_form(form)
 }
 
 fn with_topics(mut form: Form, topics: impl IntoIterator<Item = Topic>) -> Form {
@@ -101,20 +101,17 @@ fn with_topics(mut form: Form, topics: impl IntoIterator<Item = Topic>) -> Form 
 }
 
 async fn ask_for_new(viewer: Viewer) -> Page {
-    editor(&viewer, None, &with_topics(Form::default(), [Topic::Reviews, Topic::Decisions]))
+    form_page(&viewer, None, &with_topics(Form::default(), [Topic::Reviews, Topic::Decisions]))
 }
 
 fn form_of(subscription: Subscription) -> Form {
     let Subscription { name, url, format, topics, active } = subscription;
-    let mut form = Form::default().with("name", name).with("url", url).with("format", format.key());
-    if !active {
-        form.add("off", true);
-    }
-    with_topics(form, topics).opened()
+    let form = Form::default().with("name", name).with("url", url).with("format", format.key());
+    with_topics(form.with_tick("off", !active), topics).opened()
 }
 
 async fn edit(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
-    Ok(editor(&viewer, Some(id), &form_of(webhooks::find(viewer.store(), id).await?.subscription)))
+    Ok(form_page(&viewer, Some(id), &form_of(webhooks::find(viewer.store(), id).await?.subscription)))
 }
 
 fn read(viewer: &Viewer, form: &mut Form) -> Option<Subscription> {
@@ -150,17 +147,17 @@ async fn add(viewer: Viewer, mut form: Form) -> Result<Response> {
             return Ok(done(&addresses::webhook(id), ADDED));
         }
     }
-    Ok(editor(&viewer, None, &form).into_response())
+    Ok(form_page(&viewer, None, &form).into_response())
 }
 
 async fn change(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response> {
     let Some(subscription) = read(&viewer, &mut form) else {
-        return Ok(editor(&viewer, Some(id), &form).into_response());
+        return Ok(form_page(&viewer, Some(id), &form).into_response());
     };
     let mut administration = viewer.administer().await?;
     let current = administration.webhook(id).await?.subscription;
     if subscription != current && form.merge_if_outdated(&form_of(current)) {
-        return Ok(editor(&viewer, Some(id), &form).into_response());
+        return Ok(form_page(&viewer, Some(id), &form).into_response());
     }
     administration.change_webhook(id, &subscription).await?;
     administration.commit().await?;

@@ -14,7 +14,6 @@ use crate::{
         record::{Number, Record, ReviewState},
     },
     paths::{self, Tab},
-    store,
     web::{Form, Page, Result, Routes, Viewer, done, once},
 };
 
@@ -39,18 +38,14 @@ fn page(viewer: &Viewer, record: &Record, form: &Form) -> Page {
 async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {
     let record = viewer.record(number).await?;
     record.require_markable()?;
-    let mut form = Form::default();
-    if let Some(day) = record.content.signed_on {
-        form.set(DAY, day);
-    }
-    Ok(page(&viewer, &record, &form))
+    Ok(page(&viewer, &record, &Form::default().with_some(DAY, record.content.signed_on)))
 }
 
 async fn save(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
     let record = viewer.record(number).await?;
     let day = if form.has("unmark") { None } else { form.require(DAY, Kind::Date, "Give the day of signing") };
     let command = record.mark_as_signed(day, None, record.today(&viewer.context()));
-    let Some(command) = form.take_errors(command.map_err(store::Error::from))?.filter(|_| form.is_valid()) else {
+    let Some(command) = form.take_errors(command)?.filter(|_| form.is_valid()) else {
         return Ok(page(&viewer, &record, &form).into_response());
     };
     viewer.change(number, command, &form).await?;

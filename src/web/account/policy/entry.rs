@@ -17,7 +17,7 @@ use crate::{
         validation::ValidationErrors,
     },
     store::{accounts, listing},
-    web::{Form, Html, Page, Result, Routes, Viewer, account::settings::save, done},
+    web::{Form, Html, Page, Result, Routes, Viewer, done},
 };
 
 pub trait Entry: Clone + PartialEq + Send + Sync + 'static {
@@ -140,7 +140,7 @@ async fn save_entry<T: Entry>(viewer: Viewer, Path(id): Path<String>, mut form: 
             }
             T::replace_all_in(&mut settings.policy, entries)
         };
-        save(&viewer, &mut form, |settings| form_of::<T>(settings, &editing.id), put).await?;
+        viewer.save_settings(&mut form, |settings| form_of::<T>(settings, &editing.id), put).await?;
     }
     if form.is_valid() {
         return Ok(done(POLICY, &format!("Saved the {}.", T::NOUN)));
@@ -154,7 +154,7 @@ async fn remove<T: Entry>(viewer: Viewer, Path(id): Path<String>, mut form: Form
         entries.retain(|entry| entry.id() != id);
         T::replace_all_in(&mut settings.policy, entries)
     };
-    save(&viewer, &mut form, |settings| form_of::<T>(settings, &id), take_out).await?;
+    viewer.save_settings(&mut form, |settings| form_of::<T>(settings, &id), take_out).await?;
     let Some((input, _)) = form.errors().first() else {
         return Ok(done(POLICY, &format!("Removed the {}.", T::NOUN)));
     };

@@ -13,7 +13,7 @@ use axum::response::{IntoResponse, Response};
 use uuid::Uuid;
 
 use self::{entry::Entry, trial::Trial};
-use super::{people::shortage_of_reviewers, settings::save};
+use super::people::shortage_of_reviewers;
 use crate::{
     domain::{
         access::Permission::Administer,
@@ -78,14 +78,7 @@ async fn page(viewer: &Viewer, form: &Form, query: Form) -> Result<Page> {
 }
 
 fn settings_form(organisation: &Organisation) -> Form {
-    let mut form = Form::default();
-    if organisation.solo {
-        form.add("solo", true);
-    }
-    if let Some(currency) = organisation.policy.currency() {
-        form.add("home", currency);
-    }
-    form.opened()
+    Form::default().with_tick("solo", organisation.solo).with_some("home", organisation.policy.currency()).opened()
 }
 
 async fn show(viewer: Viewer, query: Form) -> Result<Page> {
@@ -96,11 +89,11 @@ async fn save_settings(viewer: Viewer, mut form: Form) -> Result<Response> {
     let solo = form.has("solo");
     let currency: Option<Currency> = form.read("home", Kind::Currency);
     if form.is_valid() {
-        save(&viewer, &mut form, settings_form, |settings| {
+        let apply = |settings: &mut Organisation| {
             settings.solo = solo;
             settings.policy.set_currency(currency)
-        })
-        .await?;
+        };
+        viewer.save_settings(&mut form, settings_form, apply).await?;
     }
     if form.is_valid() {
         return Ok(done(POLICY, "Saved the policy."));
