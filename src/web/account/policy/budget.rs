@@ -17,19 +17,9 @@ use crate::{
 
 #[derive(Template)]
 #[template(path = "policy/budget.html")]
-struct Inputs<'a> {
+struct BudgetInputs<'a> {
     form: &'a Form,
     editing: &'a Editing,
-}
-
-impl Inputs<'_> {
-    fn teams(&self) -> Control {
-        Control::Suggest(self.editing.teams.clone())
-    }
-
-    fn amount(&self) -> Control {
-        Control::Number(self.editing.home.map_or("", |home| home.code()))
-    }
 }
 
 impl Entry for Budget {
@@ -69,6 +59,6 @@ impl Entry for Budget {
     }
 
     fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
-        Ok(Html::of(&Inputs { form, editing })?)
+        Ok(Html::of(&BudgetInputs { form, editing })?)
     }
 }

@@ -3,13 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::{
-    domain::{
-        choice::choices,
-        field::Kind,
-        money::Money,
-        number::format_for_typing,
-        policy::{Condition, Policy},
-    },
+    domain::{choice::choices, field::Kind, money::Money, number::format_for_typing, policy::Condition},
     web::Form,
 };
 
@@ -38,12 +32,6 @@ pub fn fill(form: &mut Form, condition: Condition) {
     form.add("when", kind.key());
 }
 
-pub fn fill_new(form: &mut Form, policy: &Policy) {
-    if let Some(currency) = policy.currency() {
-        form.add("currency", currency);
-    }
-}
-
 pub fn read(form: &mut Form) -> Option<Condition> {
     let condition = match form.require("when", Kind::Choice(ConditionKind::OPTIONS), "Say which deals it is for")? {
         ConditionKind::Above => return read_limit(form).map(Condition::Above),
@@ -52,7 +40,7 @@ pub fn read(form: &mut Form) -> Option<Condition> {
         ConditionKind::DataLeaves => Condition::DataLeaves,
         ConditionKind::OverBudget => Condition::OverBudget,
     };
-    if !form.text("above").trim().is_empty() {
+    if form.optional("above").is_some() {
         form.add_error("above", "An amount counts only with “Above an amount”. Choose that, or empty the amount");
     }
     Some(condition)

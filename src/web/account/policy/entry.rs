@@ -17,7 +17,7 @@ use crate::{
         validation::ValidationErrors,
     },
     store::{accounts, listing},
-    web::{Form, Html, Page, Result, Routes, Viewer, done},
+    web::{Form, Html, Page, Result, Routes, Viewer, done, input::Control},
 };
 
 pub trait Entry: Clone + PartialEq + Send + Sync + 'static {
@@ -27,6 +27,9 @@ pub trait Entry: Clone + PartialEq + Send + Sync + 'static {
     const ROUTE: &'static str;
     const REMOVAL_ROUTE: &'static str;
 
+    /// Whether it says when it applies. A limit is then in the home currency at first.
+    const HAS_CONDITION: bool = false;
+
     /// What names it in its address.
     fn id(&self) -> String;
 
@@ -35,9 +38,6 @@ pub trait Entry: Clone + PartialEq + Send + Sync + 'static {
     fn replace_all_in(policy: &mut Policy, entries: Vec<Self>) -> Result<(), ValidationErrors>;
 
     fn fill(&self, form: &mut Form);
-
-    /// What the form of a new one starts with.
-    fn fill_new(_form: &mut Form, _policy: &Policy) {}
 
     fn read(form: &mut Form, editing: &Editing) -> Option<Self>;
 
@@ -58,6 +58,11 @@ pub struct Editing {
 }
 
 impl Editing {
+    /// The box for a figure in the home currency.
+    pub fn home_figure(&self) -> Control {
+        Control::Number(self.home.map_or("", |home| home.code()))
+    }
+
     async fn load<T: Entry>(viewer: &Viewer, id: String) -> Result<Self> {
         Ok(Self {
             exists: find::<T>(&viewer.organisation.policy, &id).is_some(),
@@ -109,7 +114,7 @@ fn form_of<T: Entry>(organisation: &Organisation, id: &str) -> Form {
     let mut form = Form::default();
     match find::<T>(&organisation.policy, id) {
         Some(entry) => entry.fill(&mut form),
-        None => T::fill_new(&mut form, &organisation.policy),
+        None => form = form.with_some("currency", organisation.policy.currency().filter(|_| T::HAS_CONDITION)),
     }
     form.opened()
 }

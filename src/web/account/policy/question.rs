@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(Template)]
 #[template(path = "policy/question.html")]
-struct Inputs<'a> {
+struct QuestionInputs<'a> {
     form: &'a Form,
     editing: &'a Editing,
 }
@@ -28,6 +28,7 @@ impl Entry for OwnQuestion {
     const NOUN: &'static str = "question";
     const ROUTE: &'static str = "/admin/policy/questions/{id}";
     const REMOVAL_ROUTE: &'static str = "/admin/policy/questions/{id}/remove";
+    const HAS_CONDITION: bool = true;
 
     fn id(&self) -> String {
         self.key.to_string()
@@ -48,10 +49,6 @@ impl Entry for OwnQuestion {
         condition::fill(form, self.when);
     }
 
-    fn fill_new(form: &mut Form, policy: &Policy) {
-        condition::fill_new(form, policy);
-    }
-
     fn read(form: &mut Form, editing: &Editing) -> Option<Self> {
         let text: Option<String> = form.require("text", Kind::Line, "Write the question");
         let key = if editing.exists { editing.id.parse().ok() } else { read_key(form) };
@@ -61,7 +58,7 @@ impl Entry for OwnQuestion {
     }
 
     fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
-        Ok(Html::of(&Inputs { form, editing })?)
+        Ok(Html::of(&QuestionInputs { form, editing })?)
     }
 }
 

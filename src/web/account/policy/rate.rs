@@ -11,23 +11,14 @@ use crate::{
         policy::Policy,
         validation::ValidationErrors,
     },
-    web::{
-        Form, Html, Result,
-        input::{Control, currencies},
-    },
+    web::{Form, Html, Result, input::currencies},
 };
 
 #[derive(Template)]
 #[template(path = "policy/rate.html")]
-struct Inputs<'a> {
+struct RateInputs<'a> {
     form: &'a Form,
-    home: &'static str,
-}
-
-impl Inputs<'_> {
-    fn rate(&self) -> Control {
-        Control::Number(self.home)
-    }
+    editing: &'a Editing,
 }
 
 impl Entry for ExchangeRate {
@@ -65,6 +56,6 @@ impl Entry for ExchangeRate {
     }
 
     fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
-        Ok(Html::of(&Inputs { form, home: editing.home.map_or("", |home| home.code()) })?)
+        Ok(Html::of(&RateInputs { form, editing })?)
     }
 }

@@ -22,12 +22,12 @@ use crate::{
 
 #[derive(Template)]
 #[template(path = "policy/rule.html")]
-struct Inputs<'a> {
+struct RuleInputs<'a> {
     form: &'a Form,
     reviewers: &'a [Account],
 }
 
-impl Inputs<'_> {
+impl RuleInputs<'_> {
     fn reviewer_ticks(&self) -> Control {
         let option = |account: &Account| Opt::new(account.id, format!("{} ({})", account.name, account.email));
         Control::Options("checkbox", self.reviewers.iter().map(option).collect())
@@ -38,6 +38,7 @@ impl Entry for Rule {
     const NOUN: &'static str = "rule";
     const ROUTE: &'static str = "/admin/policy/rules/{id}";
     const REMOVAL_ROUTE: &'static str = "/admin/policy/rules/{id}/remove";
+    const HAS_CONDITION: bool = true;
 
     fn id(&self) -> String {
         self.id.to_string()
@@ -61,10 +62,6 @@ impl Entry for Rule {
         }
     }
 
-    fn fill_new(form: &mut Form, policy: &Policy) {
-        condition::fill_new(form, policy);
-    }
-
     fn read(form: &mut Form, editing: &Editing) -> Option<Self> {
         let name: Option<String> = form.require("name", Kind::Line, "Give the rule a name");
         let when = condition::read(form);
@@ -74,14 +71,14 @@ impl Entry for Rule {
     }
 
     fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
-        Ok(Html::of(&Inputs { form, reviewers: &editing.reviewers })?)
+        Ok(Html::of(&RuleInputs { form, reviewers: &editing.reviewers })?)
     }
 }
 
 fn read_needs(form: &mut Form, accounts: &[Account]) -> Option<Needs> {
     let ticked = accounts.iter().filter(|account| form.includes("reviewers", &account.id.to_string()));
     let reviewers: Vec<_> = ticked.map(Account::person).collect();
-    if form.text("signatures").trim().is_empty() {
+    if form.optional("signatures").is_none() {
         if reviewers.is_empty() {
             form.add_error("reviewers", "Choose at least one reviewer, or give a number of signatures");
         }
