@@ -100,6 +100,12 @@ pub fn request_link(secret: &Secret) -> String {
     format!("/request/{}", secret.reveal())
 }
 
+/// What an address has in the place of a record's number or id. Empty if it is about no record.
+pub fn record_named_in(address: &str) -> &str {
+    let path = address.split('?').next().unwrap_or_default();
+    path.split('/').skip_while(|step| *step != "evaluations").nth(1).unwrap_or_default()
+}
+
 /// Whether this address answers with a file to save, and not with a page.
 pub fn is_download(address: &str) -> bool {
     let (path, query) = address.split_once('?').unwrap_or((address, ""));

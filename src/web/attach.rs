@@ -43,8 +43,8 @@ async fn attach(viewer: Viewer, Path(number): Path<Number>, request: Request) ->
     if attached > 0 {
         form.add_error("file", format!("{} came before it and went through", count(attached, "file")));
     }
-    match form.text("subject").parse() {
-        Ok(Subject::Duty(duty)) => Ok(duty_page(viewer, number, duty, form).await?.into_response()),
+    match form.parse("subject") {
+        Some(Subject::Duty(duty)) => Ok(duty_page(viewer, number, duty, form).await?.into_response()),
         _ if viewer.may(Permission::Read) => {
             Ok(tab(&viewer, &viewer.record(number).await?, &form).await?.into_response())
         }
@@ -63,17 +63,14 @@ async fn receive(
     if let Some(field) = request.next().await? {
         form.set("subject", shortened(&field.text_of("subject").await?, 200));
     }
-    let subject: Subject = form.text("subject").parse().map_err(|_| no_subject())?;
+    let subject: Subject = form.parse("subject").ok_or_else(no_subject)?;
     let store = viewer.store();
     let directory = duties::directory(store, record).await?;
     record.require_attachable(&subject, &viewer.account, &directory)?;
     if request.stated_length > MAX_REQUEST_BYTES as u64 {
         let (each, together) = (format_size(MAX_FILE_BYTES), format_size(MAX_REQUEST_BYTES as u64));
-        return Err(ValidationErrors::at(
-            "file",
-            format!("Choose files of at most {each} each, and {together} together"),
-        )
-        .into());
+        let message = format!("Choose files of at most {each} each, and {together} together");
+        return Err(ValidationErrors::at("file", message).into());
     }
 
     while let Some(field) = request.next().await? {

@@ -1,19 +1,22 @@
 //! The brief as it stands on a record's overview, on the memo and on the dossier's first page.
 
+use std::borrow::Cow;
+
 use askama::{Template, filters::HtmlSafe};
 
-use super::{Viewer, asking::AskSomeone, changes::Changes, pager::PAGE};
+use super::{Result, Viewer, asking::AskSomeone, changes::Changes, pager::PAGE};
 use crate::{
     domain::{
         brief::{Brief, Item, Summary},
         calendar::format_date,
-        change::Change,
+        change::{self, Change},
         evaluation::Row,
         field::{FieldRef, Kind, Part},
         gate::Severity,
         record::{Record, ReviewState},
     },
     paths::{self, Tab},
+    store::records,
 };
 
 /// More of either would not fit on the memo's one page. Cautions take the room of changes where there are none.
@@ -33,17 +36,33 @@ pub struct BriefView<'a> {
 impl HtmlSafe for BriefView<'_> {}
 
 /// What has changed since an earlier version.
-#[derive(Clone, Copy)]
 pub struct Difference<'a> {
-    pub heading: &'static str,
-    pub since: i32,
-    pub changes: &'a [Change],
+    heading: &'static str,
+    since: i32,
+    pub changes: Cow<'a, [Change]>,
+}
+
+impl Difference<'_> {
+    /// Since a reviewer last looked at the record, or else since it was sent back. `looked_at` is the version that they saw.
+    pub async fn recent(viewer: &Viewer, record: &Record, looked_at: Option<i32>) -> Result<Option<Self>> {
+        let state = &record.state;
+        let approved_at = state.approval.as_ref().map_or(0, |approval| approval.version);
+        let (heading, since) = match (looked_at, &state.sent_back) {
+            (Some(version), _) if version > approved_at => ("Changed since your last look", version),
+            (_, Some(sent)) if sent.version < state.version || state.review != ReviewState::SentBack => {
+                ("Changed since it was sent back", sent.version)
+            }
+            _ => return Ok(None),
+        };
+        let changes = change::between(&*records::version(viewer.store(), record, since).await?, &record.content);
+        Ok(Some(Self { heading, since, changes: changes.into() }))
+    }
 }
 
 impl<'a> BriefView<'a> {
     pub fn on_paper(brief: &'a Brief, record: &'a Record) -> Self {
         let since = record.state.approval.as_ref().map_or(0, |approval| approval.version);
-        let amendment = brief.amendment.as_deref();
+        let amendment = brief.amendment.as_deref().map(Cow::Borrowed);
         let amendment = amendment.map(|changes| Difference { heading: "What this amendment changes", since, changes });
         Self { brief, record, differences: Vec::from_iter(amendment), viewer: None }
     }

@@ -9,7 +9,7 @@ use axum::{
 use super::{Error, Form, Page, Viewer};
 use crate::{
     domain::record::{Number, Refusal},
-    paths::Tab,
+    paths::{Tab, record_named_in},
 };
 
 impl Error {
@@ -29,17 +29,16 @@ impl Error {
             _ => vec![self.to_string()],
         };
         let worth_retrying = status.is_server_error() || status == StatusCode::BAD_REQUEST;
-        let record = if viewer.is_some() && status != StatusCode::NOT_FOUND { record_at(address) } else { None };
+        let record = if viewer.is_some() && status != StatusCode::NOT_FOUND {
+            record_named_in(address).parse().ok()
+        } else {
+            None
+        };
         // Whoever holds a link that has ended has no account, and no Home to go to.
         let has_home = viewer.is_some() || status != StatusCode::GONE;
         let page = Page::new(viewer, title, &ErrorPage { title, sentences, typed, worth_retrying, record, has_home });
         (status, page).into_response()
     }
-}
-
-/// The record that a page belongs to.
-fn record_at(address: &str) -> Option<Number> {
-    address.strip_prefix("/evaluations/")?.split(['/', '?']).next()?.parse().ok()
 }
 
 #[derive(Template)]

@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     domain::record::Refusal,
+    paths::record_named_in,
     secret::Secret,
     store::{
         sessions,
@@ -168,7 +169,9 @@ async fn check_access(
         (Some(Access::With(permission)), Some(viewer)) if !viewer.may(permission) => {
             return Err(Refusal::Forbidden(permission.refusal()).into());
         }
-        (Some(_), Some(viewer)) => drop(parts.extensions.insert(viewer.clone())),
+        (Some(_), Some(viewer)) => {
+            parts.extensions.insert(viewer.clone());
+        }
     }
     Ok(())
 }
@@ -186,7 +189,7 @@ async fn session(app: &App, request: &Parts) -> Result<Option<Viewer>> {
     let viewer =
         |account, settings| Viewer::new(app, account, settings).in_session(&secret, cookies::notice(&request.headers));
     // A handler that writes must see what it has written, so it reads its record by itself.
-    let shown = large_records::named_in(&request.uri).parse().ok().filter(|_| request.method.is_safe());
+    let shown = record_named_in(request.uri.path()).parse().ok().filter(|_| request.method.is_safe());
     let Some(number) = shown else {
         return Ok(sessions::holder(&app.store, &secret).await?.map(|(account, settings)| viewer(account, settings)));
     };

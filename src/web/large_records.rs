@@ -25,7 +25,7 @@ use tokio::{
 use tracing::Instrument;
 
 use super::{App, Error, Result, Viewer};
-use crate::store::records;
+use crate::{paths::record_named_in, store::records};
 
 /// A sender who stalls must not keep the others waiting for good.
 const LONGEST_TURN: Duration = Duration::from_secs(60);
@@ -43,13 +43,8 @@ static THREAD: LazyLock<mpsc::Sender<Box<dyn FnOnce() + Send>>> = LazyLock::new(
     sender
 });
 
-/// What an address has in the place of a record's number or id.
-pub fn named_in(address: &Uri) -> &str {
-    address.path().split('/').skip_while(|step| *step != "evaluations").nth(1).unwrap_or_default()
-}
-
 async fn names_a_large_one(app: &App, address: &Uri) -> Result<bool> {
-    let name = named_in(address);
+    let name = record_named_in(address.path());
     match (name.parse().ok(), name.parse().ok()) {
         (None, None) => Ok(false),
         (number, id) => Ok(records::is_large(&app.store, number, id).await?),

@@ -36,10 +36,24 @@ impl Pager {
     }
 
     /// The page of a list in memory that the query asks for. Only the lines of that page are taken from `lines`.
+    pub fn page<T>(query: &Form, lines: impl Iterator<Item = T>, max_lines: usize) -> (Vec<T>, Self) {
+        Self::take(query, lines, max_lines, |_| 0)
+    }
+
+    /// As [`Self::page`], for lines that can be long. `size` gives about how many bytes one takes.
     pub fn fill<T>(query: &Form, lines: impl Iterator<Item = T>, size: impl Fn(&T) -> usize) -> (Vec<T>, Self) {
+        Self::take(query, lines, PAGE, size)
+    }
+
+    fn take<T>(
+        query: &Form,
+        lines: impl Iterator<Item = T>,
+        most: usize,
+        size: impl Fn(&T) -> usize,
+    ) -> (Vec<T>, Self) {
         let start = query.position();
         let mut lines = lines.skip(start).peekable();
-        let page = take_page(&mut lines, PAGE, size);
+        let page = take_page(&mut lines, most, size);
         let next = lines.peek().map(|_| start + page.len());
         (page, Self::new(query, next))
     }

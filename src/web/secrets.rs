@@ -18,6 +18,7 @@ use crate::{
         secrets::{self, SecretKind},
         validation::{FieldError, ValidationErrors},
     },
+    paths::record_named_in,
     store::records,
 };
 
@@ -43,12 +44,12 @@ impl Place {
 
 #[derive(Template)]
 #[template(path = "form/secret.html")]
-struct Question<'a> {
+struct SecretPage<'a> {
     form: &'a Form,
     places: &'a [Place],
 }
 
-impl Question<'_> {
+impl SecretPage<'_> {
     fn other_inputs(&self) -> impl Iterator<Item = (&str, &str)> {
         let is_asked_about = |name, value| self.places.iter().any(|place| place.name == name && place.text == value);
         self.form.kept().filter(move |&(name, value)| !is_asked_about(name, value))
@@ -64,7 +65,7 @@ pub async fn ask_about_form(app: &App, viewer: Option<&Viewer>, form: &Form) -> 
     let typed = form.kept().filter(|(name, _)| !name.starts_with('_'));
     let texts = typed.map(|(name, text)| (name.to_owned(), text)).collect();
     let places = new_secrets(app, viewer, form.address(), texts).await;
-    let page = || Page::new(viewer, "Is this a secret?", &Question { form, places: &places });
+    let page = || Page::new(viewer, "Is this a secret?", &SecretPage { form, places: &places });
     (!places.is_empty()).then(|| (StatusCode::UNPROCESSABLE_ENTITY, page()).into_response())
 }
 
@@ -127,7 +128,7 @@ fn unbroken(text: &str) -> String {
 }
 
 async fn saved_content(app: &App, address: &str) -> Option<Value> {
-    let name = address.split_once("/evaluations/")?.1.split(['/', '?']).next()?;
+    let name = record_named_in(address);
     let number = match name.parse() {
         Ok(id) => records::number_of(&app.store, id).await.ok()?,
         Err(_) => name.parse().ok()?,

@@ -7,16 +7,16 @@ use super::Visit;
 use crate::{
     domain::{
         ask::{Channel, CopyAnswer, Reply, Terms},
-        calendar::{format_date, format_span},
+        calendar::format_date,
         choice::choices,
         evaluation::{Id, Row},
         field::Kind,
     },
-    web::{Error, Form, Page, Result, once},
+    web::{Error, Form, Page, Result, once, summary},
 };
 
 choices! {
-    Word {
+    YesOrNo {
         Yes = "yes", "Yes, it may be copied", "Your yes lapses if the data, its system or the provider changes";
         No = "no", "No, it may not", "No rental with this data is approved until you take your no back";
     }
@@ -41,12 +41,11 @@ struct CopyPage<'a> {
 }
 
 fn facts(row: &Row, terms: &Terms) -> Vec<(&'static str, String)> {
-    let days = row.hours.window_start.zip(row.hours.window_end).map(|(first, last)| format_span(first, last));
     vec![
         ("Data", terms.data.clone()),
         ("Held today in", terms.system.clone()),
         ("Copied to", terms.providers.join(", ")),
-        ("Days", days.unwrap_or_default()),
+        ("Days", summary::dates(row).unwrap_or_default()),
         ("Kept afterwards", row.exit.artifact.clone()),
         ("Stored at", row.exit.stored_at.clone()),
         ("Copy deleted by", row.exit.deleted_by.clone()),
@@ -77,10 +76,10 @@ pub fn page(visit: &Visit, row: &Id, form: &Form, wants_to_change: bool) -> Resu
 }
 
 pub async fn answer(visit: &Visit, row: &Id, mut form: Form) -> Result<Response> {
-    if let Some(word) = form.require::<Word>("answer", Kind::Choice(Word::OPTIONS), "Say yes or no") {
+    if let Some(word) = form.require::<YesOrNo>("answer", Kind::Choice(YesOrNo::OPTIONS), "Say yes or no") {
         let terms = form.text("terms").into();
         let note = form.text("note").into();
-        let outcome = visit.reply(Reply::Copy { is_yes: word == Word::Yes, terms, note }, &form).await;
+        let outcome = visit.reply(Reply::Copy { is_yes: word == YesOrNo::Yes, terms, note }, &form).await;
         if let Some(replied) = form.take_errors(outcome)? {
             return Ok(visit.after(&replied));
         }

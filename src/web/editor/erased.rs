@@ -17,7 +17,7 @@ impl Editor {
 
     /// Shows each such field as it is saved now, and says so.
     pub(super) fn follow_erasure(&mut self, layout: &Layout) {
-        if self.form.text(STAND_INS).parse().is_ok_and(|known: usize| known < self.stand_ins()) {
+        if self.form.parse(STAND_INS).is_some_and(|known: usize| known < self.stand_ins()) {
             for values in layout.parts() {
                 for prompt in layout.prompts_of(&values.part) {
                     let saved = values.value(&prompt.field);

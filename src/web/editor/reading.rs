@@ -72,8 +72,7 @@ impl Editor {
     /// A currency's sign and a rate's unit are moved to their own inputs.
     fn follow_what_is_beside_a_price(&mut self, quote: &Part) {
         let name = |key| quote.at(key).to_string();
-        for (key, chosen) in
-            [("rate", self.form.text(&name("rate_per")).parse().ok()), ("overflow_rate", Some(RateUnit::GpuHour))]
+        for (key, chosen) in [("rate", self.form.parse(&name("rate_per"))), ("overflow_rate", Some(RateUnit::GpuHour))]
         {
             let typed = self.form.text(&name(key)).to_owned();
             match read_rate_unit(&typed, chosen) {

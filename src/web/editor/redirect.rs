@@ -85,8 +85,8 @@ impl Saved<'_> {
         })
     }
 
-    /// A value on the page that was typed and will not do. What was merely left empty can wait.
-    pub fn second_look(&self) -> Option<FieldRef> {
+    /// Goes back to a value on the page that was typed and will not do. What was merely left empty can wait.
+    pub fn second_look(&self) -> Option<Response> {
         let content = &self.after.content;
         let is_typed = |address: &FieldRef| {
             let values = content.part(&address.part);
@@ -98,7 +98,8 @@ impl Saved<'_> {
         let is_on_the_page = |id| self.layout.prompts().any(|prompt| prompt.address.part.row() == Some(id));
         let bad_values = content.rows.iter().filter(|row| is_on_the_page(&row.id)).flat_map(cost::bad_values);
         let mut addresses = blocked.map(|found| found.address.clone()).chain(bad_values.map(|problem| problem.address));
-        addresses.find(|address| self.is_changed() && self.layout.asks_about(&address.part))
+        let address = addresses.find(|address| self.is_changed() && self.layout.asks_about(&address.part))?;
+        Some(self.go_to(&edit_link(&self.after.number, &address), "One of the answers needs another look."))
     }
 
     /// The next part after this page that still needs writing, or else the overview.

@@ -24,7 +24,7 @@ use crate::{
         record::{Number, Record},
     },
     store::{accounts, budgets, recent},
-    web::{Form, Html, Page, Result, Viewer, input::Control},
+    web::{Form, Page, Result, Viewer, input::Control},
 };
 
 pub struct View<'a> {
@@ -186,16 +186,5 @@ impl<'a> View<'a> {
             Some((approved, before)) => Amount::of_amendment(&self.typed, approved, &before),
             None => Amount::of(&self.typed),
         }
-    }
-
-    /// The button that works the figures out where no script does.
-    pub fn preview_button(&self, figures_at: &str) -> Html {
-        #[derive(Template)]
-        #[template(path = "editor/preview.html")]
-        struct Button<'a> {
-            address: &'a str,
-            figures_at: &'a str,
-        }
-        Html::of(&Button { address: self.form.address(), figures_at }).unwrap_or_default()
     }
 }

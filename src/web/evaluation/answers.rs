@@ -7,7 +7,6 @@ use askama::{Template, filters::HtmlSafe};
 use crate::{
     domain::{
         calendar::Zone,
-        change::Change,
         evaluation::Evaluation,
         field::{FieldRef, Label, Part, PartValues},
         gate::Finding,
@@ -23,22 +22,22 @@ const PARTS_ON_A_PAGE: usize = 100;
 /// What a line adds to a page besides its words, as [`pager::PAGE_BYTES`] counts.
 const LINE_BYTES: usize = 100;
 
-#[derive(Template)]
+#[derive(Template, Default)]
 #[template(path = "evaluation/answers.html")]
 pub struct Answers<'a> {
     blocks: Vec<Block<'a>>,
     has_one_row: bool,
     /// Where the next page begins, among all parts.
-    next: Option<usize>,
+    pub(super) next: Option<usize>,
     /// Who last changed each part, and the zone to show it in.
     written: Option<(&'a BTreeMap<Part, Stamp>, Zone)>,
-    changed: HashSet<&'a FieldRef>,
+    pub(super) changed: HashSet<&'a FieldRef>,
     /// The record, if the reader may comment on it.
-    discuss: Option<Number>,
+    pub(super) discuss: Option<Number>,
     /// The record, if the reader may change it.
-    edit: Option<Number>,
+    pub(super) edit: Option<Number>,
     /// The send-back form, if each field is to have a tick and a note.
-    picking: Option<&'a Form>,
+    pub(super) picking: Option<&'a Form>,
 }
 
 impl HtmlSafe for Answers<'_> {}
@@ -49,10 +48,10 @@ struct Block<'a> {
     part: Part,
     title: Label,
     is_left_out: bool,
-    lines: Vec<Line<'a>>,
+    lines: Vec<AnswerLine<'a>>,
 }
 
-struct Line<'a> {
+struct AnswerLine<'a> {
     address: FieldRef,
     path: String,
     name: &'static str,
@@ -76,45 +75,15 @@ impl<'a> Answers<'a> {
     }
 
     fn new(content: &Evaluation, blocks: Vec<Block<'a>>, next: Option<usize>) -> Self {
-        let has_one_row = content.rows.len() == 1;
-        Self {
-            blocks,
-            has_one_row,
-            next,
-            written: None,
-            changed: HashSet::new(),
-            discuss: None,
-            edit: None,
-            picking: None,
-        }
+        Self { blocks, has_one_row: content.rows.len() == 1, next, ..Self::default() }
     }
 
     pub fn written_by(self, written: &'a BTreeMap<Part, Stamp>, zone: Zone) -> Self {
         Self { written: Some((written, zone)), ..self }
     }
 
-    pub(super) fn marking(self, changes: &'a [Change]) -> Self {
-        Self { changed: changes.iter().filter_map(|change| change.address.as_ref()).collect(), ..self }
-    }
-
-    pub(super) fn discussing(self, discuss: Option<Number>) -> Self {
-        Self { discuss, ..self }
-    }
-
-    pub(super) fn editing(self, edit: Option<Number>) -> Self {
-        Self { edit, ..self }
-    }
-
-    pub(super) fn picking(self, form: &'a Form) -> Self {
-        Self { picking: Some(form), ..self }
-    }
-
     pub fn pager(&self, query: &Form) -> Pager {
         Pager::new(query, self.next)
-    }
-
-    pub(super) fn next(&self) -> Option<usize> {
-        self.next
     }
 
     pub(super) fn paths(&self) -> HashSet<&str> {
@@ -137,7 +106,7 @@ impl<'a> Answers<'a> {
         bylines.all(|other| other == first).then_some(first)
     }
 
-    fn is_picked(&self, line: &Line<'_>) -> bool {
+    fn is_picked(&self, line: &AnswerLine<'_>) -> bool {
         self.picking.is_some_and(|form| form.includes("fields", &line.path))
     }
 
@@ -145,7 +114,7 @@ impl<'a> Answers<'a> {
         block.lines.iter().any(|line| self.is_picked(line))
     }
 
-    fn has_changed(&self, line: &Line<'_>) -> bool {
+    fn has_changed(&self, line: &AnswerLine<'_>) -> bool {
         self.changed.contains(&line.address)
     }
 }
@@ -170,7 +139,7 @@ impl<'a> Block<'a> {
         let asked = matches!(values.part, Part::Answer(_) | Part::Note(_)).then(|| values.fields()[0].key);
         let line = |key: &str, name, value: String| {
             let finding = findings.iter().copied().find(|finding| finding.address.key == key);
-            (!value.is_empty() || finding.is_some()).then(|| Line {
+            (!value.is_empty() || finding.is_some()).then(|| AnswerLine {
                 address: values.part.at(key),
                 path: values.path_of(key),
                 name,

@@ -1,9 +1,6 @@
 //! Dating all that a renewal or a copy took over, in one step, once a lead has read it.
 
-use axum::{
-    extract::Path,
-    response::{IntoResponse, Response},
-};
+use axum::{extract::Path, response::Response};
 use serde_json::{Value, json};
 
 use super::{next_steps::awaits_confirmation, overview};
@@ -42,6 +39,5 @@ async fn confirm(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> 
     {
         return Ok(done(&overview, CONFIRMED));
     }
-    form.move_to(overview);
-    Ok(overview::page(&viewer, &viewer.record(number).await?, &form).await?.into_response())
+    overview::again(&viewer, number, form).await
 }

@@ -59,8 +59,7 @@ async fn approve(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> 
         // What was ticked was ticked for other content.
         ["acknowledge", "acknowledge_rest", "begun"].into_iter().for_each(|input| form.clear(input));
     }
-    form.move_to(Tab::Overview.of(&number));
-    Ok(overview::page(&viewer, &viewer.record(number).await?, &form).await?.into_response())
+    overview::again(&viewer, number, form).await
 }
 
 async fn after_signing(viewer: &Viewer, record: &Record) -> Result<String> {
@@ -78,13 +77,13 @@ async fn after_signing(viewer: &Viewer, record: &Record) -> Result<String> {
 
 #[derive(Template)]
 #[template(path = "evaluation/decline.html")]
-struct Decline<'a> {
+struct DeclinePage<'a> {
     record: &'a Record,
     form: &'a Form,
 }
 
 fn decline_page(viewer: &Viewer, record: &Record, form: &Form) -> Page {
-    viewer.step_page(record, "Decline", &Decline { record, form }).with_form(form)
+    viewer.step_page(record, "Decline", &DeclinePage { record, form }).with_form(form)
 }
 
 async fn ask_why(viewer: Viewer, Path(number): Path<Number>) -> Result<Response> {

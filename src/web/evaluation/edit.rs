@@ -138,8 +138,8 @@ impl EditPage for PartPage {
     /// Stays on a page whose new values need a second look, and else goes on to what needs writing next.
     fn redirect(&self, saved: &Saved<'_>) -> Response {
         let number = &saved.after.number;
-        if let Some(address) = saved.second_look() {
-            return saved.go_to(&edit_link(number, &address), "One of the answers needs another look.");
+        if let Some(response) = saved.second_look() {
+            return response;
         }
         let onward = saved.onward();
         let address = match &self.parts[0] {

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::extract::Path;
 
-use super::{Answers, recent::Recent};
+use super::Answers;
 use crate::{
     domain::{
         access::Permission,
@@ -12,7 +12,7 @@ use crate::{
         record::{Number, Record},
     },
     paths::answers_link,
-    web::{Form, Page, Result, Routes, Viewer, pager::Pager},
+    web::{Form, Page, Result, Routes, Viewer, brief::Difference, pager::Pager},
 };
 
 /// So many parts are always on the first page, however long their texts are.
@@ -35,16 +35,17 @@ struct EveryAnswer<'a> {
 async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result<Page> {
     let record = viewer.record(number).await?;
     let verdict = record.verdict(&viewer.context());
-    let changes = match (Recent::load(&viewer, &record, None).await?, &record.approved) {
-        (Some(recent), _) => recent.changes,
+    let changes = match (Difference::recent(&viewer, &record, None).await?, &record.approved) {
+        (Some(recent), _) => recent.changes.into_owned(),
         (None, Some(approved)) if record.state.is_amendment() => change::between(approved, &record.content),
         (None, _) => Vec::new(),
     };
-    let answers = Answers::page(&record.content, verdict.findings(), &query)
-        .written_by(&record.state.written, record.zone(&viewer.organisation))
-        .marking(&changes)
-        .discussing(viewer.may(Permission::Discuss).then_some(number))
-        .editing(viewer.can_edit(&record).then_some(number));
+    let zone = record.zone(&viewer.organisation);
+    let mut answers =
+        Answers::page(&record.content, verdict.findings(), &query).written_by(&record.state.written, zone);
+    answers.changed = changes.iter().filter_map(|change| change.address.as_ref()).collect();
+    answers.discuss = viewer.may(Permission::Discuss).then_some(number);
+    answers.edit = viewer.can_edit(&record).then_some(number);
     Ok(viewer.step_page(&record, "Every answer", &EveryAnswer { pager: answers.pager(&query), answers }))
 }
 

@@ -48,37 +48,37 @@ struct History<'a> {
     record: &'a Record,
     days: Days,
     comment_form: Option<CommentForm<'a>>,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<TimelineEntry<'a>>,
     /// False on the page of one event.
     is_timeline: bool,
     pager: Pager,
 }
 
 /// An event, with those of its details that are shown.
-struct Entry<'a> {
+struct TimelineEntry<'a> {
     logged: &'a Logged,
     /// What was sent back or acknowledged.
-    notes: Vec<Note<'a>>,
+    notes: Vec<Detail<'a>>,
     changes: &'a [Change],
 }
 
-struct Note<'a> {
+struct Detail<'a> {
     label: String,
     text: &'a str,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> TimelineEntry<'a> {
     fn in_timeline(logged: &'a Logged) -> Self {
         let changes = &logged.event.changes;
         let shown = pager::take_page(&mut changes.iter(), DETAILS_SHOWN, |change| changes::size_of(change)).len();
-        let notes = pager::take_page(&mut notes(logged).into_iter(), DETAILS_SHOWN, Note::size);
+        let notes = pager::take_page(&mut notes(logged).into_iter(), DETAILS_SHOWN, Detail::size);
         Self { logged, notes, changes: &changes[..shown] }
     }
 
     /// An event has changes or notes, and never both.
     fn in_full(logged: &'a Logged, query: &Form) -> (Self, Pager) {
         if logged.event.changes.is_empty() {
-            let (notes, pager) = Pager::fill(query, notes(logged).into_iter(), Note::size);
+            let (notes, pager) = Pager::fill(query, notes(logged).into_iter(), Detail::size);
             return (Self { logged, notes, changes: &[] }, pager);
         }
         let (changes, pager) = page_of_changes(&logged.event.changes, query);
@@ -97,19 +97,19 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl Note<'_> {
+impl Detail<'_> {
     fn size(&self) -> usize {
         self.label.len() + self.text.len()
     }
 }
 
-fn notes(logged: &Logged) -> Vec<Note<'_>> {
+fn notes(logged: &Logged) -> Vec<Detail<'_>> {
     match review_event(logged) {
         Some(ReviewEvent::SentBack(sent)) => {
-            sent.fields.iter().map(|remark| Note { label: remark.label.to_string(), text: &remark.note }).collect()
+            sent.fields.iter().map(|remark| Detail { label: remark.label.to_string(), text: &remark.note }).collect()
         }
         Some(ReviewEvent::Approved(approval)) => {
-            approval.warnings().map(|warning| Note { label: "Acknowledged".into(), text: &warning.message }).collect()
+            approval.warnings().map(|warning| Detail { label: "Acknowledged".into(), text: &warning.message }).collect()
         }
         _ => Vec::new(),
     }
@@ -145,7 +145,7 @@ async fn timeline(viewer: &Viewer, number: Number, tab: Tab, form: &Form, query:
         record: &record,
         days: viewer.days_for(&record).await?,
         comment_form: viewer.may(Discuss).then(|| CommentForm::new(&record, form)),
-        entries: page.events.iter().map(Entry::in_timeline).collect(),
+        entries: page.events.iter().map(TimelineEntry::in_timeline).collect(),
         is_timeline: true,
         pager: Pager::new(query, page.next),
     };
@@ -169,7 +169,8 @@ async fn one_event(viewer: Viewer, Path((number, seq)): Path<(Number, i64)>, que
     let record = viewer.record(number).await?;
     let slice = Slice { action: None, before: seq.checked_add(1), most: 1 };
     let found = log::of_record(viewer.store(), record.id, slice).await?;
-    let (entry, pager) = Entry::in_full(found.iter().find(|logged| logged.seq == seq).ok_or(Error::NotFound)?, &query);
+    let (entry, pager) =
+        TimelineEntry::in_full(found.iter().find(|logged| logged.seq == seq).ok_or(Error::NotFound)?, &query);
     let days = viewer.days_for(&record).await?;
     let body = History { record: &record, days, comment_form: None, entries: vec![entry], is_timeline: false, pager };
     Ok(viewer.step_page(&record, &format!("Event {seq}"), &body))
@@ -188,13 +189,13 @@ struct Version<'a> {
 async fn version(viewer: Viewer, Path((number, version)): Path<(Number, i32)>, query: Form) -> Result<Page> {
     let record = viewer.record(number).await?;
     let evaluation = records::version(viewer.store(), &record, version).await?;
-    let (title, content, pager) = match query.text("since").parse::<i32>() {
-        Ok(since) => {
+    let (title, content, pager) = match query.parse("since") {
+        Some(since) => {
             let all = change::between(&*records::version(viewer.store(), &record, since).await?, &evaluation);
             let (changes, pager) = page_of_changes(&all, &query);
             (format!("Changes from version {since} to {version}"), Html::of(&Changes::new(changes))?, pager)
         }
-        Err(_) => {
+        None => {
             let approval = record.state.approval.as_ref().filter(|approval| approval.version == version);
             let answers = Answers::page(&evaluation, approval.map_or(&[], |approval| &approval.findings), &query);
             (format!("Version {version}"), Html::of(&answers)?, answers.pager(&query))

@@ -10,7 +10,7 @@ mod history;
 mod memo;
 mod next_steps;
 mod overview;
-mod recent;
+
 mod row_page;
 mod row_questions;
 mod send_back;

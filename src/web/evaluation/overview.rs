@@ -3,13 +3,15 @@
 use std::collections::HashSet;
 
 use askama::Template;
-use axum::{extract::Path, response::Redirect};
+use axum::{
+    extract::Path,
+    response::{IntoResponse, Redirect, Response},
+};
 use uuid::Uuid;
 
 use super::{
     every_answer,
     next_steps::{MAX_STEPS, NextStep, next_steps, warnings},
-    recent::Recent,
 };
 use crate::{
     domain::{
@@ -31,7 +33,7 @@ use crate::{
     web::{
         Form, Html, Page, Result, Routes, Viewer,
         asking::{AskSomeone, NoesOnRental, Waiting},
-        brief::BriefView,
+        brief::{BriefView, Difference},
         once,
         pager::{PAGE, Pager},
         rental::{self, FlagNotice, SignedNotice},
@@ -87,7 +89,13 @@ async fn from_mail(Path(number): Path<Number>) -> Redirect {
     Redirect::to(&Tab::Overview.of(&number))
 }
 
-pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page> {
+/// After a step from this page was refused: the record as it is now, with the form's errors.
+pub async fn again(viewer: &Viewer, number: Number, mut form: Form) -> Result<Response> {
+    form.move_to(Tab::Overview.of(&number));
+    Ok(page(viewer, &viewer.record(number).await?, &form).await?.into_response())
+}
+
+async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page> {
     let (state, store, context) = (&record.state, viewer.store(), viewer.context());
     let can_edit = viewer.can_edit(record);
     let is_deciding = viewer.may(Permission::Decide) && state.review == ReviewState::InReview;
@@ -99,22 +107,21 @@ pub async fn page(viewer: &Viewer, record: &Record, form: &Form) -> Result<Page>
         reviewers = Some(accounts);
     }
     let looked_at = if is_deciding { records::mark_viewed(store, record, viewer.account.id).await? } else { None };
-    let recent = Recent::load(viewer, record, looked_at).await?;
+    let recent = Difference::recent(viewer, record, looked_at).await?;
     let verdict = record.verdict(&context);
     let brief = Brief::of(record, verdict.findings(), &context)?;
 
-    let query = form.query();
     let unlisted = if brief.rentals.len() < record.content.rows.len() { &record.content.rows[..] } else { &[] };
-    let end = query.position().saturating_add(ROWS_ON_PAGE);
+    let (rows, pager) = Pager::page(&form.query(), unlisted.iter().zip(1..), ROWS_ON_PAGE);
     let body = Overview {
         viewer,
         record,
         form,
         days: viewer.days_for(record).await?,
         verdict: &verdict,
-        brief: BriefView::on_screen(&brief, record, viewer, recent.as_ref().map(Recent::difference)),
-        rows: unlisted.iter().zip(1..).take(end).skip(query.position()).collect(),
-        pager: Pager::new(&query, (end < unlisted.len()).then_some(end)),
+        brief: BriefView::on_screen(&brief, record, viewer, recent),
+        rows,
+        pager,
         duties: rental::duties_for_record(viewer, record).await?,
         flags: FlagNotice::of(viewer, record).await?,
         undelivered: undelivered::of_record(store, record).await?,

@@ -151,9 +151,9 @@ fn row_on(layout: &Layout) -> Option<&Row> {
 fn add_row(editor: &Editor, content: &mut Evaluation) -> Result<Id> {
     let id = editor.form.new_id('r', 1);
     if content.row(&id).is_none() {
-        let row = match editor.form.query().text("copy").parse() {
-            Ok(source) => content.row(&source).ok_or(Error::NotFound)?.clone(),
-            Err(_) => Row::default(),
+        let row = match editor.form.query().parse("copy") {
+            Some(source) => content.row(&source).ok_or(Error::NotFound)?.clone(),
+            None => Row::default(),
         };
         content.rows.push(Row { id: id.clone(), ..row });
         content.require_counts()?;

@@ -31,13 +31,13 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "evaluation/send_back.html")]
-struct SendBack<'a> {
+struct SendBackPage<'a> {
     record: &'a Record,
     form: &'a Form,
     answers: Answers<'a>,
 }
 
-impl SendBack<'_> {
+impl SendBackPage<'_> {
     /// What is ticked on the other pages of a large record.
     fn ticked_elsewhere(&self) -> Vec<(&str, &str)> {
         let here = self.answers.paths();
@@ -54,8 +54,9 @@ fn ticked(form: &Form) -> impl Iterator<Item = (&str, &str)> {
 
 fn page(viewer: &Viewer, record: &Record, form: &Form) -> Response {
     let verdict = record.verdict(&viewer.context());
-    let answers = Answers::page(&record.content, verdict.findings(), form).picking(form);
-    viewer.step_page(record, "Send back", &SendBack { record, form, answers }).with_form(form).into_response()
+    let mut answers = Answers::page(&record.content, verdict.findings(), form);
+    answers.picking = Some(form);
+    viewer.step_page(record, "Send back", &SendBackPage { record, form, answers }).with_form(form).into_response()
 }
 
 async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Response> {

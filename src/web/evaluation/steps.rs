@@ -34,7 +34,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "evaluation/remove.html")]
-struct Remove<'a> {
+struct RemovePage<'a> {
     record: &'a Record,
     is_row: bool,
 }
@@ -42,7 +42,7 @@ struct Remove<'a> {
 async fn ask_to_remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)>) -> Result<Page> {
     let record = viewer.record(number).await?;
     let title = format!("Remove {}?", record.content.label_of(&part.at("")).ok_or(Error::NotFound)?);
-    Ok(viewer.step_page(&record, &title, &Remove { record: &record, is_row: matches!(part, Part::Row(_)) }))
+    Ok(viewer.step_page(&record, &title, &RemovePage { record: &record, is_row: matches!(part, Part::Row(_)) }))
 }
 
 async fn remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)>, form: Form) -> Result<Response> {
@@ -64,8 +64,7 @@ async fn submit(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> R
         }
         refused => _ = form.take_errors(refused)?,
     }
-    form.move_to(Tab::Overview.of(&number));
-    Ok(overview::page(&viewer, &viewer.record(number).await?, &form).await?.into_response())
+    overview::again(&viewer, number, form).await
 }
 
 async fn after_submitting(viewer: &Viewer, record: &Record) -> Result<Response> {
@@ -77,14 +76,14 @@ async fn after_submitting(viewer: &Viewer, record: &Record) -> Result<Response> 
 
 #[derive(Template)]
 #[template(path = "evaluation/withdraw.html")]
-struct Withdraw<'a> {
+struct WithdrawPage<'a> {
     record: &'a Record,
     form: &'a Form,
 }
 
 fn withdraw_page(viewer: &Viewer, record: &Record, form: &Form) -> Page {
     let title = if record.state.is_amendment() { "Discard the amendment?" } else { "Withdraw this evaluation?" };
-    viewer.step_page(record, title, &Withdraw { record, form }).with_form(form)
+    viewer.step_page(record, title, &WithdrawPage { record, form }).with_form(form)
 }
 
 async fn ask_to_withdraw(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {

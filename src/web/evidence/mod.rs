@@ -80,8 +80,8 @@ pub async fn tab<'a>(viewer: &Viewer, record: &'a Record, form: &Form) -> Result
     };
     let groups = shown.chunk_by(|a, b| a.subject == b.subject).map(group).collect();
 
-    let picked = match form.text("subject").parse() {
-        Ok(Subject::Part(part)) => Some(part),
+    let picked = match form.parse("subject") {
+        Some(Subject::Part(part)) => Some(part),
         _ => None,
     };
     let subjects = Subjects::new(&record.content, form, picked.as_ref());

@@ -127,8 +127,8 @@ impl EditPage for QuoteForm {
     fn redirect(&self, saved: &Saved<'_>) -> Response {
         let number = &saved.after.number;
         let Some(row) = saved.after.content.row(&self.row) else { return saved.go_to(&Tab::Overview.of(number), "") };
-        if let Some(address) = saved.second_look() {
-            saved.go_to(&edit_link(number, &address), "One of the answers needs another look.")
+        if let Some(response) = saved.second_look() {
+            response
         } else if saved.then == ANOTHER {
             saved.go_to(&new_quote_link(number, &row.id), "")
         } else if let Some(response) = ask_why(saved, &row.id).filter(|_| self.is_chosen_in(row)) {
