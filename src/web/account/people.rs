@@ -43,7 +43,7 @@ struct People<'a> {
 
 #[derive(Template)]
 #[template(path = "account/person.html")]
-struct Person<'a> {
+struct PersonPage<'a> {
     account: &'a Account,
     sends_mail: bool,
     form: &'a Form,
@@ -146,7 +146,7 @@ async fn show_link(viewer: &Viewer, secret: &Secret) -> Result<Page> {
 
 fn person_page(viewer: &Viewer, account: &Account, form: &Form) -> Page {
     let sends_mail = viewer.app.notifier.sends_mail();
-    viewer.admin_page(PEOPLE, &account.name, &Person { account, sends_mail, form }).with_form(form)
+    viewer.admin_page(PEOPLE, &account.name, &PersonPage { account, sends_mail, form }).with_form(form)
 }
 
 fn form_of(account: &Account) -> Form {

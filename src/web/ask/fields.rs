@@ -43,7 +43,7 @@ struct SurveySection<'a> {
 
 #[derive(Template)]
 #[template(path = "ask/answers.html")]
-struct Answers<'a> {
+struct AnswersPage<'a> {
     visit: &'a Visit,
     /// Each question with its answer.
     answers: Vec<(&'a str, String)>,
@@ -87,7 +87,7 @@ pub fn show(visit: &Visit, wants_to_change: bool) -> Page {
         }
         findings = visit.findings();
     }
-    visit.survey_page(&Form::default(), &Answers { visit, answers, findings })
+    visit.survey_page(&Form::default(), &AnswersPage { visit, answers, findings })
 }
 
 /// Whether it hangs on a choice that is on the same page.

@@ -55,13 +55,13 @@ pub struct Waiting<'a> {
     is_lead: bool,
     /// The sender's ask, until the record is approved.
     request: Option<&'a Ask>,
-    lines: Vec<Line<'a>>,
+    lines: Vec<AskLine<'a>>,
     approvers: Vec<Approver>,
 }
 
 impl HtmlSafe for Waiting<'_> {}
 
-struct Line<'a> {
+struct AskLine<'a> {
     ask: &'a Ask,
     /// Its tone and its words.
     tag: (&'static str, String),
@@ -106,13 +106,13 @@ fn lines<'a>(
     record: &'a Record,
     undelivered: &HashSet<Uuid>,
     is_wanted: impl Fn(&Ask) -> bool,
-) -> Vec<Line<'a>> {
+) -> Vec<AskLine<'a>> {
     let today = record.today(&viewer.context());
     let asks = record.state.asks.all.iter().filter(|ask| is_wanted(ask));
     asks.filter_map(|ask| line(viewer, record, ask, undelivered.contains(&ask.id), today)).collect()
 }
 
-fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, is_undelivered: bool, today: Date) -> Option<Line<'a>> {
+fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, is_undelivered: bool, today: Date) -> Option<AskLine<'a>> {
     let due = record.due_date(ask);
     let again = |words: String| Some((words, paths::asking_link(record.number, "instead", &ask.id)));
     let reply = ask.last_reply.as_ref();
@@ -145,7 +145,7 @@ fn line<'a>(viewer: &Viewer, record: &Record, ask: &'a Ask, is_undelivered: bool
     let replied_on = reply.map(|reply| record.zone(&viewer.organisation).date_at(reply.at));
     let replied =
         replied_on.map_or_else(|| format!("due {}", format_date(due)), |on| format!("replied {}", format_date(on)));
-    Some(Line { ask, tag, when: format!("Asked {}, {replied}", format_date(ask.made_on)), words, next })
+    Some(AskLine { ask, tag, when: format!("Asked {}, {replied}", format_date(ask.made_on)), words, next })
 }
 
 pub fn waiting_tag(since: Date, due: Date, today: Date) -> (&'static str, String) {

@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "calendar/link.html")]
-struct Link<'a> {
+struct CalendarPage<'a> {
     viewer: &'a Viewer,
     made_at: Option<OffsetDateTime>,
     /// Known only at the moment that it is made.
@@ -31,7 +31,7 @@ struct Link<'a> {
 
 async fn show(viewer: Viewer) -> Result<Page> {
     let made_at = calendar::made_at(viewer.store(), &viewer.account).await?;
-    Ok(viewer.account_page(PATH, "Your calendar", &Link { viewer: &viewer, made_at, address: None }))
+    Ok(viewer.account_page(PATH, "Your calendar", &CalendarPage { viewer: &viewer, made_at, address: None }))
 }
 
 async fn issue(viewer: Viewer, form: Form) -> Result<Page> {
@@ -42,7 +42,11 @@ async fn issue(viewer: Viewer, form: Form) -> Result<Page> {
         return show(viewer).await;
     }
     let address = Some(viewer.app.url(&format!("/duties.ics?key={}", request.secret.reveal())));
-    Ok(viewer.account_page(PATH, "Your calendar", &Link { viewer: &viewer, made_at: Some(viewer.now), address }))
+    Ok(viewer.account_page(
+        PATH,
+        "Your calendar",
+        &CalendarPage { viewer: &viewer, made_at: Some(viewer.now), address },
+    ))
 }
 
 async fn revoke(viewer: Viewer) -> Result<Response> {

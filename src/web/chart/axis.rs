@@ -1,8 +1,8 @@
 //! From figures to positions, with round ticks.
 
-use time::Date;
+use time::{Date, macros::format_description};
 
-use crate::domain::calendar::{format_date, format_month};
+use crate::domain::calendar::format_month;
 
 /// The least distance between two ticks, as a percentage of the axis. Closer labels collide on a phone.
 const TICK_ROOM: f64 = 14.0;
@@ -63,7 +63,8 @@ impl Axis {
         let ticks: Vec<_> = if count > 100 {
             days.filter(|(day, _)| day.day() == 1).map(|(day, at)| (at as f64, format_month(day))).collect()
         } else {
-            days.map(|(day, at)| (at as f64, format_date(day).replace(&format!(" {}", day.year()), ""))).collect()
+            let day_and_month = format_description!("[day padding:none] [month repr:short]");
+            days.map(|(day, at)| (at as f64, day.format(day_and_month).unwrap_or_default())).collect()
         };
         let step = ticks.len().div_ceil(4).max(1);
         let axis = Self { title: String::new(), ticks: Vec::new(), from: 0.0, to: count as f64, logarithmic: false };

@@ -18,8 +18,8 @@ pub struct Plot {
     y: Axis,
     series: Vec<Series>,
     uprights: Vec<Upright>,
-    levels: Vec<Label>,
-    rings: Vec<Label>,
+    levels: Vec<Mark>,
+    rings: Vec<Mark>,
 }
 
 impl HtmlSafe for Plot {}
@@ -37,7 +37,7 @@ struct Upright {
     line: usize,
 }
 
-struct Label {
+struct Mark {
     x: f64,
     y: f64,
     text: String,
@@ -57,7 +57,10 @@ impl Plot {
         for x in along {
             match value_at(x).map(|y| (self.x.at(x), self.down(y))).filter(|(x, y)| x.is_finite() && y.is_finite()) {
                 // Far enough outside to leave at the right angle, and near enough for a browser to draw.
-                Some((x, y)) => path += &format!("{}{x} {}", std::mem::replace(&mut pen, 'L'), y.clamp(-400.0, 500.0)),
+                Some((x, y)) => {
+                    path += &format!("{pen}{x} {}", y.clamp(-400.0, 500.0));
+                    pen = 'L';
+                }
                 None => pen = 'M',
             }
         }
@@ -77,15 +80,14 @@ impl Plot {
 
     /// Marks a value of the y axis with a line across.
     pub fn level(&mut self, y: f64, text: &str) {
-        self.levels.extend(Some(self.down(y)).filter(|&y| is_shown(y)).map(|y| Label {
-            x: 50.0,
-            y,
-            text: text.into(),
-        }));
+        let y = self.down(y);
+        if is_shown(y) {
+            self.levels.push(Mark { x: 50.0, y, text: text.into() });
+        }
     }
 
     pub fn ring(&mut self, x: f64, y: f64, text: &str) {
-        self.rings.extend(self.place(x, y).map(|(x, y)| Label { x, y, text: text.into() }));
+        self.rings.extend(self.place(x, y).map(|(x, y)| Mark { x, y, text: text.into() }));
     }
 
     fn place(&self, x: f64, y: f64) -> Option<(f64, f64)> {

@@ -43,8 +43,9 @@ impl Curves<'_> {
         let x = Axis::linear("Useful GPU-hours needed", from * 0.8, to * 1.1);
 
         let prices = quotes.iter().flat_map(|(_, priced)| cases.iter().filter_map(|&hours| self.price(priced, hours)));
-        let prices = prices.chain(crossing.map(|(_, price)| price)).map(|price| (price, price));
-        let (cheapest, dearest) = prices.reduce(|(least, most), (price, _)| (least.min(price), most.max(price)))?;
+        let prices: Vec<_> = prices.chain(crossing.map(|(_, price)| price)).collect();
+        let cheapest = prices.iter().copied().reduce(f64::min)?;
+        let dearest = prices.iter().copied().reduce(f64::max)?;
         let y = Axis::linear(format!("{} per useful GPU-hour", self.ranking.currency), cheapest * 0.8, dearest * 1.04);
 
         let mut plot =
@@ -53,7 +54,12 @@ impl Curves<'_> {
             plot.curve(&compared.name, |hours| self.price(priced, hours), &cases);
         }
         for (case, hours) in self.cases() {
-            plot.upright(hours, case.label().trim_end_matches(" case"));
+            let name = match case {
+                Case::Low => "Low",
+                Case::Base => "Base",
+                Case::High => "High",
+            };
+            plot.upright(hours, name);
         }
         if let Some((hours, price)) = crossing {
             plot.ring(hours, price, "Break-even");
@@ -70,14 +76,13 @@ impl Curves<'_> {
     fn worth_drawing(&self) -> Vec<(&ComparedQuote, &Priced)> {
         let comparison = self.comparison;
         let rivals: Vec<_> = comparison.priced().filter_map(|(.., it)| Some(it.versus.as_ref()?.on_demand)).collect();
-        let quotes = comparison.priced().filter_map(|(position, compared, priced)| {
-            let price = self
-                .ranking
-                .convert(priced.cases.get(comparison.main_case()?)?.per_useful_hour?, priced.terms.currency)?;
-            Some(((!compared.chosen, !rivals.contains(&position), price), compared, priced))
-        });
-        let mut quotes: Vec<_> = quotes.collect();
-        quotes.sort_by_key(|&(order, ..)| order);
+        let price = |priced: &Priced| {
+            let outcome = priced.cases.get(comparison.main_case()?)?;
+            self.ranking.convert(outcome.per_useful_hour?, priced.terms.currency)
+        };
+        let mut quotes: Vec<_> = comparison.priced().filter(|(.., priced)| price(priced).is_some()).collect();
+        quotes
+            .sort_by_key(|(position, compared, priced)| (!compared.chosen, !rivals.contains(position), price(priced)));
         quotes.into_iter().take(SERIES_STYLES).map(|(_, compared, priced)| (compared, priced)).collect()
     }
 

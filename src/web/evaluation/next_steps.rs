@@ -24,32 +24,30 @@ pub fn next_steps(content: &Evaluation, verdict: &Verdict) -> Vec<NextStep> {
     for finding in verdict.blockers() {
         let part = &finding.address.part;
         let is_untouched = || content.part(part).is_some_and(|values| values.is_empty());
-        let (address, words) = match part {
+        // A step that stands for several findings has words of its own.
+        let summed_up = match part {
             Part::OwnAnswer(_) if is_untouched() && is_undated(finding) => continue,
-            Part::Answer(_) if is_untouched() => (Part::About.at("checklist"), "Answer the checklist".into()),
+            Part::Answer(_) if is_untouched() => Some((Part::About.at("checklist"), "Answer the checklist".into())),
             Part::Answer(_) if is_undated(finding) => {
-                (Part::About.at("checklist"), "Read the checklist again, and date it".into())
+                Some((Part::About.at("checklist"), "Read the checklist again, and date it".into()))
             }
             Part::Section(_, Section::Demand) if finding.severity == Severity::Blank => {
-                (part.at("low"), "Give a low and a high case beside the hours".into())
+                Some((part.at("low"), "Give a low and a high case beside the hours".into()))
             }
             Part::Section(_, section) if *section != Section::Supply && is_untouched() => {
-                (finding.address.clone(), format!("Write the {}", section.label().to_lowercase()))
+                Some((finding.address.clone(), format!("Write the {}", section.label().to_lowercase())))
             }
             Part::Section(row, _) if is_undated(finding) => {
-                (Part::Row(row.clone()).at(""), "Confirm that the answers are true today".into())
+                Some((Part::Row(row.clone()).at(""), "Confirm that the answers are true today".into()))
             }
-            _ => (finding.address.clone(), finding.message.clone()),
+            _ => None,
         };
-        let is_one_blank = finding.severity == Severity::Blank && words == finding.message;
+        let is_one_blank = finding.severity == Severity::Blank && summed_up.is_none();
+        let (address, words) = summed_up.unwrap_or_else(|| (finding.address.clone(), finding.message.clone()));
         let words = placed(content, part, &words);
         if steps.iter().all(|step| step.words != words) {
-            steps.push(NextStep {
-                address,
-                words,
-                is_one_blank,
-                is_confirmation: awaits_confirmation(content, verdict, finding),
-            });
+            let is_confirmation = awaits_confirmation(content, verdict, finding);
+            steps.push(NextStep { address, words, is_one_blank, is_confirmation });
         }
         if steps.len() == MAX_STEPS {
             break;

@@ -173,26 +173,32 @@ impl DutyContext {
         let (Some(deletion), Some(check)) = (self.sibling(DutyKind::Delete), self.sibling(DutyKind::Check)) else {
             return Vec::new();
         };
-        let is_one_person = deletion.assignee.key() == check.assignee.key()
-            || matches!(self.directory.holder(&check.assignee), holder @ Holder::Account(_) if holder == self.directory.holder(&deletion.assignee));
-        let warnings = match self.duty.id.kind {
-            DutyKind::Delete if deletion.is_open() => {
-                vec![
-                    check
-                        .reports()
-                        .last()
-                        .map(|(_, failed)| format!("The check of {} failed: {}", format_date(failed.on), failed.note)),
-                ]
+        let mut warnings = Vec::new();
+        if self.duty.id.kind == DutyKind::Delete
+            && deletion.is_open()
+            && let Some((_, failed)) = check.reports().last()
+        {
+            warnings.push(format!("The check of {} failed: {}", format_date(failed.on), failed.note));
+        }
+        if self.duty.id.kind == DutyKind::Check && check.is_open() {
+            if deletion.is_open() {
+                warnings.push(format!(
+                    "The check cannot pass until the deletion by {} is confirmed.",
+                    deletion.assignee.name
+                ));
             }
-            DutyKind::Check if check.is_open() => vec![
-                deletion.is_open().then(|| {
-                    format!("The check cannot pass until the deletion by {} is confirmed.", deletion.assignee.name)
-                }),
-                is_one_person.then(|| "The same person deletes the copy and checks that it is gone.".into()),
-            ],
-            _ => Vec::new(),
-        };
-        warnings.into_iter().flatten().chain(self.warning_about_the_stop()).collect()
+            if self.is_one_person(deletion, check) {
+                warnings.push("The same person deletes the copy and checks that it is gone.".into());
+            }
+        }
+        warnings.extend(self.warning_about_the_stop());
+        warnings
+    }
+
+    fn is_one_person(&self, one: &Duty, other: &Duty) -> bool {
+        let holder = self.directory.holder(&one.assignee);
+        let is_one_account = matches!(holder, Holder::Account(_)) && holder == self.directory.holder(&other.assignee);
+        is_one_account || one.assignee.key() == other.assignee.key()
     }
 
     fn warning_about_the_stop(&self) -> Option<String> {

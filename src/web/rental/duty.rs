@@ -8,7 +8,7 @@ use axum::{
 
 use super::{
     context::{DutyContext, DutyPath},
-    lines::Line,
+    lines::DutyLine,
 };
 use crate::{
     domain::{

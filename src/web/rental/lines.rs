@@ -19,11 +19,11 @@ const SOON_DAYS: i64 = 7;
 
 #[derive(Template)]
 #[template(path = "rental/lines.html")]
-pub struct Lines(pub Vec<Line>);
+pub struct DutyLines(pub Vec<DutyLine>);
 
-impl HtmlSafe for Lines {}
+impl HtmlSafe for DutyLines {}
 
-pub struct Line {
+pub struct DutyLine {
     link: String,
     kind: DutyKind,
     /// The record and the row, as far as the page does not say them.
@@ -34,7 +34,7 @@ pub struct Line {
     pub tags: Vec<(&'static str, String)>,
 }
 
-impl Line {
+impl DutyLine {
     pub fn of(viewer: &Viewer, record: &Record, duty: &Duty, directory: &Directory) -> Self {
         let timing = duty.timing(record.today(&viewer.context()));
         // Once it is done, what matters is the name, not who answers to it today.

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::lines::{Line, Lines};
+use super::lines::{DutyLine, DutyLines};
 use crate::{
     domain::{access::Permission, record::Refusal},
     store::duties::{self, Filter, OpenDuty, Scope},
@@ -22,7 +22,7 @@ struct All<'a> {
     viewer: &'a Viewer,
     scopes: Vec<Scope>,
     current: Scope,
-    lines: Lines,
+    lines: DutyLines,
     pager: Pager,
 }
 
@@ -42,8 +42,8 @@ async fn all(viewer: Viewer, query: Form) -> Result<Page> {
     Ok(viewer.page("Duties", &body).under("/"))
 }
 
-fn lines(viewer: &Viewer, duties: &[OpenDuty]) -> Lines {
+fn lines(viewer: &Viewer, duties: &[OpenDuty]) -> DutyLines {
     let mut duties: Vec<_> = duties.iter().collect();
     duties.sort_by_key(|duty| (duty.due, duty.number, duty.row_number, duty.id.kind));
-    Lines(duties.into_iter().map(|duty| Line::listed(viewer, duty)).collect())
+    DutyLines(duties.into_iter().map(|duty| DutyLine::listed(viewer, duty)).collect())
 }

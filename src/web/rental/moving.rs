@@ -26,7 +26,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "rental/hand_over.html")]
-struct HandOver<'a> {
+struct HandOverPage<'a> {
     it: &'a DutyContext,
     form: &'a Form,
     people: Vec<String>,
@@ -39,7 +39,7 @@ async fn hand_over_page(it: &DutyContext, form: &Form) -> Result<Page> {
     let is_shared = |name: &str| accounts.iter().filter(|other| other.name == name).count() > 1;
     let people =
         accounts.iter().map(|it| if is_shared(&it.name) { it.email.clone() } else { it.name.clone() }).collect();
-    Ok(it.page(&format!("Hand over “{}”", it.duty.id.kind), form, &HandOver { it, form, people }))
+    Ok(it.page(&format!("Hand over “{}”", it.duty.id.kind), form, &HandOverPage { it, form, people }))
 }
 
 async fn ask_to_hand_over(viewer: Viewer, place: DutyPath) -> Result<Page> {
@@ -87,14 +87,14 @@ async fn move_check(viewer: Viewer, place: DutyPath, mut form: Form) -> Result<R
 
 #[derive(Template)]
 #[template(path = "rental/correct.html")]
-struct Correct<'a> {
+struct CorrectPage<'a> {
     it: &'a DutyContext,
     form: &'a Form,
 }
 
 fn correction_page(it: &DutyContext, form: &Form) -> Result<Page> {
     it.directory.require_confirmer(&it.duty, &it.viewer.account)?;
-    Ok(it.page(&format!("Correct the day of “{}”", it.duty.id.kind), form, &Correct { it, form }))
+    Ok(it.page(&format!("Correct the day of “{}”", it.duty.id.kind), form, &CorrectPage { it, form }))
 }
 
 async fn ask_to_correct(viewer: Viewer, place: DutyPath) -> Result<Page> {

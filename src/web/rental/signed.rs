@@ -26,13 +26,13 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "rental/signed.html")]
-struct Mark<'a> {
+struct SignedPage<'a> {
     record: &'a Record,
     form: &'a Form,
 }
 
 fn page(viewer: &Viewer, record: &Record, form: &Form) -> Page {
-    viewer.step_page(record, "Is this contract already signed?", &Mark { record, form }).with_form(form)
+    viewer.step_page(record, "Is this contract already signed?", &SignedPage { record, form }).with_form(form)
 }
 
 async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {

@@ -25,7 +25,7 @@ pub fn routes() -> Routes {
 
 #[derive(Template)]
 #[template(path = "rental/cancel.html")]
-struct Cancel<'a> {
+struct CancelPage<'a> {
     record: &'a Record,
     form: &'a Form,
 }
@@ -33,7 +33,7 @@ struct Cancel<'a> {
 async fn cancel_page(viewer: &Viewer, number: Number, form: &Form) -> Result<Page> {
     let record = viewer.record(number).await?;
     record.require_cancellable(&viewer.context())?;
-    Ok(viewer.step_page(&record, "Cancel this rental?", &Cancel { record: &record, form }).with_form(form))
+    Ok(viewer.step_page(&record, "Cancel this rental?", &CancelPage { record: &record, form }).with_form(form))
 }
 
 async fn ask_to_cancel(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {

@@ -6,14 +6,14 @@ use askama::Template;
 use axum::extract::Path;
 use time::Date;
 
-use super::lines::{Line, Lines};
+use super::lines::{DutyLine, DutyLines};
 use crate::{
     domain::{
         access::Permission,
         amount::RowAmount,
         brief,
         calendar::format_date,
-        evaluation::Row,
+        evaluation::{Row, Unit},
         money::Money,
         number,
         record::{Number, Record, ReviewState},
@@ -57,18 +57,20 @@ async fn show(viewer: Viewer, Path(number): Path<Number>) -> Result<Page> {
 }
 
 impl RentalTab<'_> {
-    fn lines(&self, row: &Row) -> Lines {
+    fn lines(&self, row: &Row) -> DutyLines {
         let mut duties: Vec<_> = self.record.state.rental.duties.iter().filter(|duty| duty.id.row == row.id).collect();
         duties.sort_by_key(|duty| (!(duty.is_open() && duty.due < self.today), duty.id.kind));
         self.list(duties)
     }
 
-    fn list<'d>(&self, duties: impl IntoIterator<Item = &'d Duty>) -> Lines {
-        Lines(duties.into_iter().map(|duty| Line::of(self.viewer, self.record, duty, &self.directory)).collect())
+    fn list<'d>(&self, duties: impl IntoIterator<Item = &'d Duty>) -> DutyLines {
+        DutyLines(
+            duties.into_iter().map(|duty| DutyLine::of(self.viewer, self.record, duty, &self.directory)).collect(),
+        )
     }
 
     /// What was done or missed for rows that an amendment has since taken away.
-    fn of_removed_rows(&self) -> Lines {
+    fn of_removed_rows(&self) -> DutyLines {
         let is_worth_keeping = |duty: &&Duty| duty.missed.is_some() || !duty.entries.is_empty();
         let removed =
             self.record.state.rental.duties.iter().filter(|duty| !self.rows.iter().any(|row| row.id == duty.id.row));
@@ -107,7 +109,7 @@ impl RentalTab<'_> {
             }
         });
         let unit = figures.unit.name();
-        let hour = figures.unit.name().trim_end_matches('s');
+        let hour = if figures.unit == Unit::GpuHours { "GPU-hour" } else { "hour" };
         let tiles = [
             (format!("Useful {unit}"), figures.useful.map(number::format_number), expected),
             (format!("Booked {unit}"), figures.booked.map(number::format_number), share),
@@ -159,7 +161,7 @@ impl RentalTab<'_> {
 #[template(path = "rental/next.html")]
 struct Next {
     number: Number,
-    lines: Lines,
+    lines: DutyLines,
     renewal_ahead: Option<Date>,
 }
 
@@ -171,13 +173,13 @@ pub async fn duties_for_record(viewer: &Viewer, record: &Record) -> Result<Html>
     let directory = duties::directory(viewer.store(), record).await?;
     let today = record.today(&viewer.context());
     let line = |duty: &Duty| {
-        let mut line = Line::of(viewer, record, duty, &directory);
+        let mut line = DutyLine::of(viewer, record, duty, &directory);
         if approved.rows.len() > 1 {
             line.place = format!("Row {}", duty.row_number());
         }
         line
     };
     let renewal_ahead = approved.rows.iter().filter_map(|row| record.renewal_ahead(row, today)).min();
-    let lines = Lines(open.into_iter().take(ON_OVERVIEW).map(line).collect());
+    let lines = DutyLines(open.into_iter().take(ON_OVERVIEW).map(line).collect());
     Ok(Html::of(&Next { number: record.number, lines, renewal_ahead })?)
 }
