@@ -1,9 +1,10 @@
 //! The domain's types as columns, so that a row's struct can derive `FromRow`.
 
 use sqlx::{
-    Decode, FromRow, Postgres, Row, Type,
+    Decode, Encode, FromRow, Postgres, Row, Type,
+    encode::IsNull,
     error::BoxDynError,
-    postgres::{PgRow, PgTypeInfo, PgValueRef},
+    postgres::{PgArgumentBuffer, PgHasArrayType, PgRow, PgTypeInfo, PgValueRef},
 };
 
 use crate::{
@@ -16,7 +17,7 @@ use crate::{
         month_report::Commitment,
         record::{Number, ReviewState},
         rental::{CopyStatus, DutyId, Spending},
-        spend::FlagKind,
+        spend::{FlagKind, Span},
         webhook,
     },
 };
@@ -54,6 +55,18 @@ impl Type<Postgres> for Number {
     }
 }
 
+impl PgHasArrayType for Number {
+    fn array_type_info() -> PgTypeInfo {
+        i64::array_type_info()
+    }
+}
+
+impl Encode<'_, Postgres> for Number {
+    fn encode_by_ref(&self, buffer: &mut PgArgumentBuffer) -> Result<IsNull, BoxDynError> {
+        <i64 as Encode<Postgres>>::encode(self.0, buffer)
+    }
+}
+
 impl Decode<'_, Postgres> for Number {
     fn decode(value: PgValueRef<'_>) -> Result<Self, BoxDynError> {
         <i64 as Decode<Postgres>>::decode(value).map(Self)
@@ -63,6 +76,12 @@ impl Decode<'_, Postgres> for Number {
 impl FromRow<'_, PgRow> for Money {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {
         Ok(Self { amount: row.try_get("amount")?, currency: row.try_get("currency")? })
+    }
+}
+
+impl FromRow<'_, PgRow> for Span {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        Ok(Self { first: row.try_get("first")?, last: row.try_get("last")? })
     }
 }
 

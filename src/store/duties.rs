@@ -138,7 +138,7 @@ pub async fn open(store: &Store, account: &Account, filter: &Filter) -> Result<V
             sql.push(" AND shown_from <= (SELECT ").push_bind(today).push("::date)");
         }
         if let Some(After(due, number, duty)) = &filter.after {
-            sql.push(" AND (due, number, duty) > (").push_bind(due).push(", ").push_bind(number.0);
+            sql.push(" AND (due, number, duty) > (").push_bind(due).push(", ").push_bind(number);
             sql.push(", ").push_bind(duty.to_string()).push(")");
         }
         sql.push(format!("{first}) d"));

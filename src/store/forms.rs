@@ -33,9 +33,9 @@ pub async fn saved_by(writer: &mut Writer, form: Hash) -> Result<Option<SavedByF
 
 async fn read(connection: impl PgExecutor<'_>, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
     let query = sqlx::query_as("SELECT number, saved FROM requests WHERE account_id = $1 AND key_sha256 = $2");
-    let row: Option<(i64, String)> = query.bind(account_id).bind(form).fetch_optional(connection).await?;
+    let row: Option<(Number, String)> = query.bind(account_id).bind(form).fetch_optional(connection).await?;
     let Some((number, fields)) = row else { return Ok(None) };
-    Ok(Some(SavedByForm { number: Number(number), fields: serde_json::from_str(&fields)? }))
+    Ok(Some(SavedByForm { number, fields: serde_json::from_str(&fields)? }))
 }
 
 pub async fn remember(writer: &mut Writer, form: Hash, saved: &SavedByForm) -> Result<()> {
@@ -48,7 +48,7 @@ pub async fn remember(writer: &mut Writer, form: Hash, saved: &SavedByForm) -> R
     )
     .bind(account_id)
     .bind(form)
-    .bind(saved.number.0)
+    .bind(saved.number)
     .bind(expires_at)
     .bind(serde_json::to_string(&saved.fields)?)
     .execute(writer.tx())

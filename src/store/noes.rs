@@ -38,7 +38,7 @@ pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record
         "SELECT DISTINCT ON (objection_id) number, objection FROM objections
          WHERE system_key = ANY ($1) AND number <> $2 ORDER BY objection_id, number",
     );
-    let noes: Vec<(Number, Json<Objection>)> = noes.bind(systems).bind(record.number.0).fetch_all(executor).await?;
+    let noes: Vec<(Number, Json<Objection>)> = noes.bind(systems).bind(record.number).fetch_all(executor).await?;
     let no = |(number, Json(objection))| NoElsewhere { number, objection };
     record.noes_elsewhere = noes.into_iter().map(no).collect();
     Ok(())

@@ -156,6 +156,6 @@ pub async fn spenders(
          JOIN evaluations USING (number) ORDER BY number",
         converted_spending(conversion)
     )));
-    let sums = sums.bind(currency.code()).bind(month).bind(after.map_or(0, |number| number.0)).bind(most as i64);
+    let sums = sums.bind(currency.code()).bind(month).bind(after.unwrap_or(Number(0))).bind(most as i64);
     Ok(sums.fetch_all(&store.pool).await?)
 }

@@ -65,7 +65,7 @@ pub async fn find(store: &Store, number: Number) -> Result<Record> {
 
 pub(super) async fn read(executor: impl PgExecutor<'_>, number: Number) -> Result<Record> {
     let record = sqlx::query_as(AssertSqlSafe(format!("SELECT {COLUMNS} FROM evaluations e WHERE number = $1")));
-    record.bind(number.0).fetch_optional(executor).await?.ok_or(Error::NotFound)
+    record.bind(number).fetch_optional(executor).await?.ok_or(Error::NotFound)
 }
 
 /// In no particular order.
@@ -75,7 +75,7 @@ pub async fn read_many(executor: impl PgExecutor<'_>, ids: &[Uuid]) -> Result<Ve
 }
 
 pub async fn id_of(store: &Store, number: Number) -> Result<Uuid> {
-    let id = sqlx::query_scalar("SELECT id FROM evaluations WHERE number = $1").bind(number.0);
+    let id = sqlx::query_scalar("SELECT id FROM evaluations WHERE number = $1").bind(number);
     id.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)
 }
 
@@ -116,7 +116,7 @@ pub async fn mark_viewed(store: &Store, record: &Record, account_id: Uuid) -> Re
 pub async fn is_large(store: &Store, number: Option<Number>, id: Option<Uuid>) -> Result<bool> {
     let named = if id.is_some() { "id = $2" } else { "number = $1" };
     let is_large = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {IS_LARGE} FROM evaluations e WHERE {named}")));
-    let is_large = is_large.bind(number.map(|number| number.0)).bind(id).fetch_optional(&store.pool).await?;
+    let is_large = is_large.bind(number).bind(id).fetch_optional(&store.pool).await?;
     Ok(is_large.unwrap_or(false))
 }
 

@@ -22,8 +22,7 @@ pub async fn records_with(store: &Store, reference: &str, most: usize) -> Result
                   number DESC
          LIMIT $3",
     );
-    let numbers = numbers.bind(reference).bind(store.now().date()).bind(most as i64).fetch_all(&store.pool).await?;
-    Ok(numbers.into_iter().map(Number).collect())
+    Ok(numbers.bind(reference).bind(store.now().date()).bind(most as i64).fetch_all(&store.pool).await?)
 }
 
 /// Whether no other record has this reference in any spelling, or had it as a rental. Until the transaction ends, no
@@ -39,6 +38,6 @@ pub(super) async fn is_free(connection: &mut PgConnection, reference: &str, aski
              ))
          )",
     );
-    let is_taken: bool = is_taken.bind(&tag).bind(asking.0).fetch_one(connection).await?;
+    let is_taken: bool = is_taken.bind(&tag).bind(asking).fetch_one(connection).await?;
     Ok(!is_taken)
 }

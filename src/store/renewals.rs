@@ -20,7 +20,7 @@ pub async fn of(store: &Store, rental: &Record) -> Result<Vec<(Number, ReviewSta
         "SELECT number, state FROM renewals JOIN evaluations ON number = renewal
          WHERE rental = $1 AND state <> 'withdrawn' ORDER BY renewal DESC LIMIT 5",
     );
-    Ok(renewals.bind(rental.number.0).fetch_all(&store.pool).await?)
+    Ok(renewals.bind(rental.number).fetch_all(&store.pool).await?)
 }
 
 /// The draft that a request to renew or to copy leads to.
@@ -89,7 +89,7 @@ async fn under_way(executor: impl PgExecutor<'_>, rental: Number) -> Result<Opti
          WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND phase IS DISTINCT FROM 'cancelled'
          ORDER BY renewal DESC LIMIT 1",
     );
-    Ok(latest.bind(rental.0).fetch_optional(executor).await?)
+    Ok(latest.bind(rental).fetch_optional(executor).await?)
 }
 
 /// The latest renewal that is still on its way to a first decision.

@@ -72,7 +72,7 @@ pub async fn holder_opening(
             Action::SettingsChanged.name()
         )
     });
-    let found = sqlx::query(SQL.as_str()).bind(secret.sha256()).bind(store.now()).bind(number.0);
+    let found = sqlx::query(SQL.as_str()).bind(secret.sha256()).bind(store.now()).bind(number);
     let Some(row) = found.fetch_optional(&store.pool).await? else { return Ok(None) };
     let (account, organisation) = Member::from_row(&row)?.into();
     let settings_changed_at = row.try_get("at")?;

@@ -101,14 +101,14 @@ impl Writer {
     }
 
     pub(super) async fn next_number(&mut self) -> Result<Number> {
-        Ok(Number(sqlx::query_scalar("SELECT nextval('evaluation_numbers')").fetch_one(&mut *self.tx).await?))
+        Ok(sqlx::query_scalar("SELECT nextval('evaluation_numbers')").fetch_one(&mut *self.tx).await?)
     }
 
     /// The record as it is now, which nobody else can change until this ends.
     pub async fn lock(&mut self, number: Number) -> Result<Record> {
         // Apart from the read, whose subqueries would not see the version of a writer that it had waited for.
         sqlx::query("SELECT FROM evaluations WHERE number = $1 FOR NO KEY UPDATE")
-            .bind(number.0)
+            .bind(number)
             .execute(&mut *self.tx)
             .await?;
         let mut record = records::read(&mut *self.tx, number).await?;
@@ -246,7 +246,7 @@ impl Writer {
         .bind(self.account.id)
         .bind(request.key)
         .bind(request.body)
-        .bind(number.0)
+        .bind(number)
         .bind(self.store.now() + REMEMBER_REQUESTS)
         .bind(request.form)
         .execute(&mut *self.tx)

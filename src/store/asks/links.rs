@@ -39,7 +39,7 @@ pub(super) async fn issue(
          ON CONFLICT DO NOTHING",
     )
     .bind(secret.sha256())
-    .bind(number.0)
+    .bind(number)
     .bind(ask_id)
     .bind(channel.key())
     .execute(to)
@@ -50,6 +50,6 @@ pub(super) async fn issue(
 /// An earlier private link may be the lead's, from a no of their own, and must not reach this one.
 pub(super) async fn replace_private(tx: &mut sqlx::PgConnection, number: Number, ask_id: Uuid) -> Result<Secret> {
     let earlier = sqlx::query("DELETE FROM ask_links WHERE number = $1 AND ask_id = $2 AND channel = 'private'");
-    earlier.bind(number.0).bind(ask_id).execute(&mut *tx).await?;
+    earlier.bind(number).bind(ask_id).execute(&mut *tx).await?;
     issue(tx, Secret::random(), number, ask_id, Channel::Private).await
 }

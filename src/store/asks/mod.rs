@@ -157,8 +157,8 @@ async fn lift_in_copies(writer: &mut Writer, done: &Executed) -> Result<()> {
     };
     let others =
         sqlx::query_scalar("SELECT number FROM objections WHERE objection_id = $1 AND number <> $2 ORDER BY 1");
-    for number in others.bind(taken.objection_id).bind(taken.on_record.0).fetch_all(writer.tx()).await? {
-        let mut other = writer.lock(Number(number)).await?;
+    for number in others.bind(taken.objection_id).bind(taken.on_record).fetch_all(writer.tx()).await? {
+        let mut other = writer.lock(number).await?;
         let lifted = other.follow(taken.clone(), actor.clone(), &writer.context())?;
         writer.save(&other, Vec::from_iter(lifted)).await?;
     }

@@ -32,10 +32,8 @@ impl Selection {
 
     /// Adds those of these records that exist.
     pub async fn choose(&mut self, store: &Store, numbers: &[Number]) -> Result<()> {
-        let found = sqlx::query_as::<_, (i64, Uuid)>("SELECT number, id FROM evaluations WHERE number = ANY ($1)");
-        let found =
-            found.bind(numbers.iter().map(|number| number.0).collect::<Vec<_>>()).fetch_all(&store.pool).await?;
-        self.records.extend(found.into_iter().map(|(number, id)| (Number(number), id)));
+        let found = sqlx::query_as::<_, (Number, Uuid)>("SELECT number, id FROM evaluations WHERE number = ANY ($1)");
+        self.records.extend(found.bind(numbers).fetch_all(&store.pool).await?);
         Ok(())
     }
 

@@ -159,7 +159,7 @@ impl Snapshot {
             "SELECT content FROM versions v JOIN evaluations e ON e.id = v.evaluation_id
              WHERE e.number = $1 AND v.version = $2",
         );
-        let content: String = content.bind(number.0).bind(version).fetch_one(&self.store.pool).await?;
+        let content: String = content.bind(number).bind(version).fetch_one(&self.store.pool).await?;
         Ok(serde_json::from_str(&content)?)
     }
 

@@ -89,7 +89,7 @@ pub(super) async fn lock_for_decision(
     sqlx::query("SELECT pg_advisory_xact_lock(0, 20)").execute(&mut *tx).await?;
     let seen = store.budgets.tally().seq;
     let news = News::after(&mut *tx, seen).await?;
-    let changed: Vec<_> = news.numbers.into_iter().chain(uncommitted.into_iter().map(|number| number.0)).collect();
+    let changed: Vec<_> = news.numbers.into_iter().chain(uncommitted).collect();
     let changed = outlays::of_records(&mut *tx, &changed).await?;
     Ok(store.budgets.tally().others_take(Some(number), &changed))
 }
@@ -121,7 +121,7 @@ async fn count_afresh(store: &Store, seq: i64) -> Result<()> {
     if let Some(((home, budgets), (first, last))) = tally.terms().zip(tally.days()) {
         tally.billed = Billed::read(store, &home, &budgets).await?;
         tally.know_teams(outlays::teams(&store.pool).await?);
-        let billed: Vec<_> = tally.billed.records().map(|number| number.0).collect();
+        let billed: Vec<_> = tally.billed.records().collect();
         outlays::each_between(&*store.pool, first, last, &billed, |rental| tally.count(rental.number, Some(&rental)))
             .await?;
     }
@@ -139,7 +139,7 @@ async fn count_again(store: &Store, News { last_seq, mut numbers, .. }: News) ->
     let mut billed = None;
     if outlays::can_move_billed_lines(&store.pool, &numbers).await? {
         let now = Billed::read(store, &home, &budgets).await?;
-        numbers.extend(now.differences(&store.budgets.tally().billed).map(|number| number.0));
+        numbers.extend(now.differences(&store.budgets.tally().billed));
         billed = Some(now);
     }
     let changed = outlays::of_records(&store.pool, &numbers).await?;
@@ -160,7 +160,7 @@ async fn count_again(store: &Store, News { last_seq, mut numbers, .. }: News) ->
 struct News {
     last_seq: i64,
     /// The records that have changed.
-    numbers: Vec<i64>,
+    numbers: Vec<Number>,
     /// Whether anything happened that is about no single record, such as a bill or a change of policy.
     is_general: bool,
 }

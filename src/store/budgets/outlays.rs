@@ -22,7 +22,7 @@ pub struct Rental {
 }
 
 /// One for each number. A record that is no rental, or is none any longer, commits nothing.
-pub async fn of_records(executor: impl PgExecutor<'_>, numbers: &[i64]) -> Result<Vec<(Number, Option<Rental>)>> {
+pub async fn of_records(executor: impl PgExecutor<'_>, numbers: &[Number]) -> Result<Vec<(Number, Option<Rental>)>> {
     let rows = sqlx::query(
         "SELECT number, outlay, rates, is_only_signed
          FROM (SELECT DISTINCT unnest($1::bigint[]) AS number) wanted LEFT JOIN outlays USING (number)",
@@ -39,7 +39,7 @@ pub async fn each_between(
     executor: impl PgExecutor<'_>,
     first: Date,
     last: Date,
-    numbers: &[i64],
+    numbers: &[Number],
     mut take: impl FnMut(Rental),
 ) -> Result<()> {
     let rentals = sqlx::query_as(
@@ -54,7 +54,7 @@ pub async fn each_between(
 }
 
 /// Whose a billed line is depends on rentals' days and on references. Most changes are to drafts, and touch neither.
-pub async fn can_move_billed_lines(executor: impl PgExecutor<'_>, numbers: &[i64]) -> Result<bool> {
+pub async fn can_move_billed_lines(executor: impl PgExecutor<'_>, numbers: &[Number]) -> Result<bool> {
     let can = sqlx::query_scalar(
         "SELECT EXISTS (SELECT FROM outlays WHERE number = ANY ($1))
              OR EXISTS (SELECT FROM reference_tags own JOIN reference_tags other USING (tag)

@@ -1,8 +1,8 @@
 //! What is remembered of each register: its headings, how its columns are matched, and each row with its record.
 
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
-use sqlx::{FromRow, PgConnection, Postgres, pool::PoolConnection, types::Json};
+use serde_json::json;
+use sqlx::{AssertSqlSafe, FromRow, PgConnection, Postgres, Row, pool::PoolConnection, postgres::PgRow, types::Json};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
@@ -15,45 +15,22 @@ use crate::{
 /// Rows to a statement, which bounds its size.
 const BATCH: usize = 200;
 
-macro_rules! select_rows {
-    ($rest:literal) => {
-        concat!(
-            "SELECT r.evaluation_id, e.number, r.signature, r.key, r.fingerprint, r.line, r.cells, r.content, r.pending,
-                    r.gone
-             FROM register_rows r JOIN evaluations e ON e.id = r.evaluation_id ",
-            $rest
-        )
-    };
-}
+const ROWS: &str = "SELECT r.*, e.number FROM register_rows r JOIN evaluations e ON e.id = r.evaluation_id";
 
-#[derive(FromRow)]
-struct StoredRow {
-    evaluation_id: Uuid,
-    number: i64,
-    signature: String,
-    key: String,
-    fingerprint: String,
-    line: i32,
-    cells: Json<Cells>,
-    content: Json<Content>,
-    pending: Option<Json<Content>>,
-    gone: bool,
-}
-
-impl From<StoredRow> for ImportedRow {
-    fn from(row: StoredRow) -> Self {
-        Self {
-            record_id: row.evaluation_id,
-            record: Number(row.number),
-            signature: row.signature,
-            key: row.key,
-            fingerprint: row.fingerprint,
-            line: row.line.unsigned_abs(),
-            cells: row.cells.0,
-            content: row.content.0,
-            pending: row.pending.map(|Json(pending)| pending),
-            is_gone: row.gone,
-        }
+impl FromRow<'_, PgRow> for ImportedRow {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        Ok(Self {
+            record_id: row.try_get("evaluation_id")?,
+            record: row.try_get("number")?,
+            signature: row.try_get("signature")?,
+            key: row.try_get("key")?,
+            fingerprint: row.try_get("fingerprint")?,
+            line: row.try_get::<i32, _>("line")?.unsigned_abs(),
+            cells: row.try_get::<Json<Cells>, _>("cells")?.0,
+            content: row.try_get::<Json<Content>, _>("content")?.0,
+            pending: row.try_get::<Option<Json<Content>>, _>("pending")?.map(|Json(pending)| pending),
+            is_gone: row.try_get("gone")?,
+        })
     }
 }
 
@@ -102,20 +79,15 @@ pub struct RowSearch {
 }
 
 pub async fn find_rows(connection: &mut PgConnection, search: &RowSearch) -> Result<Vec<ImportedRow>> {
-    let rows: Vec<StoredRow> = sqlx::query_as(select_rows!(
-        "WHERE r.evaluation_id IN (
+    let rows = sqlx::query_as(AssertSqlSafe(format!(
+        "{ROWS} WHERE r.evaluation_id IN (
              SELECT evaluation_id FROM register_rows WHERE signature = ANY($1) OR key = ANY($2) OR fingerprint = ANY($3)
              UNION SELECT id FROM evaluations WHERE number = ANY($4)
          )
          ORDER BY e.number"
-    ))
-    .bind(&search.signatures)
-    .bind(&search.keys)
-    .bind(&search.fingerprints)
-    .bind(search.records.iter().map(|number| number.0).collect::<Vec<_>>())
-    .fetch_all(connection)
-    .await?;
-    Ok(rows.into_iter().map(Into::into).collect())
+    )));
+    let rows = rows.bind(&search.signatures).bind(&search.keys).bind(&search.fingerprints).bind(&search.records);
+    Ok(rows.fetch_all(connection).await?)
 }
 
 /// The latest 50 records for each of these references, spelt as tags, that belong to no row of a register.
@@ -155,33 +127,25 @@ pub async fn save_register(
 }
 
 pub async fn save_rows(writer: &mut Writer, rows: &[ImportedRow]) -> Result<()> {
+    let columns = |row: &ImportedRow| {
+        json!({
+            "evaluation_id": row.record_id, "signature": row.signature, "key": row.key, "fingerprint": row.fingerprint,
+            "line": row.line, "cells": row.cells, "content": row.content, "pending": row.pending, "gone": row.is_gone,
+        })
+    };
     for rows in rows.chunks(BATCH) {
-        let column = |value: fn(&ImportedRow) -> Value| rows.iter().map(value).collect::<Vec<_>>();
-        let texts = |value: fn(&ImportedRow) -> &str| rows.iter().map(value).collect::<Vec<_>>();
-        sqlx::query(
+        let save = sqlx::query(
             "INSERT INTO register_rows
                  (evaluation_id, signature, key, fingerprint, line, cells, content, pending, gone, imported_at)
-             SELECT id, signature, key, fingerprint, line, cells, content, nullif(pending, 'null'), gone, $10
-             FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bigint[], $6::jsonb[], $7::jsonb[],
-                         $8::jsonb[], $9::boolean[])
-                  AS new (id, signature, key, fingerprint, line, cells, content, pending, gone)
+             SELECT evaluation_id, signature, key, fingerprint, line, cells, content, pending, gone, $2
+             FROM jsonb_populate_recordset(NULL::register_rows, $1)
              ON CONFLICT (evaluation_id) DO UPDATE
              SET signature = excluded.signature, key = excluded.key, fingerprint = excluded.fingerprint,
                  line = excluded.line, cells = excluded.cells, content = excluded.content, pending = excluded.pending,
                  gone = excluded.gone, imported_at = excluded.imported_at",
-        )
-        .bind(rows.iter().map(|row| row.record_id).collect::<Vec<_>>())
-        .bind(texts(|row| &row.signature))
-        .bind(texts(|row| &row.key))
-        .bind(texts(|row| &row.fingerprint))
-        .bind(rows.iter().map(|row| i64::from(row.line)).collect::<Vec<_>>())
-        .bind(column(|row| json!(row.cells)))
-        .bind(column(|row| json!(row.content)))
-        .bind(column(|row| json!(row.pending)))
-        .bind(rows.iter().map(|row| row.is_gone).collect::<Vec<_>>())
-        .bind(writer.context().now)
-        .execute(writer.tx())
-        .await?;
+        );
+        let rows = Json(Vec::from_iter(rows.iter().map(columns)));
+        save.bind(rows).bind(writer.context().now).execute(writer.tx()).await?;
     }
     Ok(())
 }
@@ -218,7 +182,6 @@ pub async fn list(store: &Store) -> Result<Vec<RegisterSummary>> {
 pub async fn with_rows(store: &Store, signature: &str) -> Result<(Vec<String>, Vec<ImportedRow>)> {
     let headings = sqlx::query_scalar("SELECT headings FROM registers WHERE signature = $1 AND habits IS NOT NULL");
     let Json(headings) = headings.bind(signature).fetch_optional(&store.pool).await?.ok_or(Error::NotFound)?;
-    let rows = sqlx::query_as(select_rows!("WHERE r.signature = $1 ORDER BY r.gone, r.line, e.number"));
-    let rows: Vec<StoredRow> = rows.bind(signature).fetch_all(&store.pool).await?;
-    Ok((headings, rows.into_iter().map(Into::into).collect()))
+    let rows = format!("{ROWS} WHERE r.signature = $1 ORDER BY r.gone, r.line, e.number");
+    Ok((headings, sqlx::query_as(AssertSqlSafe(rows)).bind(signature).fetch_all(&store.pool).await?))
 }

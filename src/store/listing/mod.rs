@@ -96,7 +96,7 @@ pub async fn first_of_each(store: &Store, filters: &[Filter], most: usize) -> Re
 }
 
 /// The numbers of the partly signed records that this account's signature would not help.
-async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>> {
+async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<Number>> {
     let lines = sqlx::query_scalar("SELECT line FROM evaluations WHERE signers <> '{}' AND line IS NOT NULL");
     let mut lines: Vec<Listed> = lines.fetch_all(&store.pool).await?.into_iter().map(|Json(line)| line).collect();
     if lines.is_empty() {
@@ -108,7 +108,7 @@ async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<i64>>
     let is_for_others =
         |round: &Round| !ApprovalPlan::of(round, &organisation, &reviewers, store.now()).allows(account_id);
     let for_others = lines.iter().filter(|line| line.round.as_deref().is_some_and(is_for_others));
-    Ok(for_others.map(|line| line.number.0).collect())
+    Ok(for_others.map(|line| line.number).collect())
 }
 
 /// Under a rule on budgets, who must sign depends on what other records have taken.
@@ -132,7 +132,7 @@ enum Among {
 }
 
 /// The first records after the cursor. They come as one row, which costs both sides far less than a row for each.
-async fn read(store: &Store, filter: &Filter, left_out: &[i64], among: Among, most: usize) -> Result<List> {
+async fn read(store: &Store, filter: &Filter, left_out: &[Number], among: Among, most: usize) -> Result<List> {
     let (column, kind, downwards) = filter.sort.column();
     let (beyond, direction) = if downwards != filter.is_reversed { ("<", "DESC") } else { (">", "ASC") };
     let order = format!(" ORDER BY key {direction}, number {direction}");

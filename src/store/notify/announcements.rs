@@ -47,7 +47,7 @@ pub async fn commit(store: &Store, events: &[Logged], messages: &[Message], touc
          ) touched
          ON CONFLICT (number) DO UPDATE SET next_at = $3, revision = reminders.revision + 1",
     )
-    .bind(touched.numbers.iter().map(|number| number.0).collect::<Vec<_>>())
+    .bind(&touched.numbers)
     .bind(touched.all)
     .bind(now)
     .bind(touched.in_review)

@@ -72,7 +72,7 @@ pub(in crate::store) async fn queue(tx: &mut PgConnection, messages: &[Message],
     .bind(messages.iter().map(|message| message.label.as_str()).collect::<Vec<_>>())
     .bind(messages.iter().map(|message| message.body.as_str()).collect::<Vec<_>>())
     .bind(now)
-    .bind(messages.iter().map(|message| message.number.map(|number| number.0)).collect::<Vec<_>>())
+    .bind(messages.iter().map(|message| message.number).collect::<Vec<_>>())
     .bind(now + LEASE)
     .execute(tx)
     .await?;

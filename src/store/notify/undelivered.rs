@@ -14,7 +14,7 @@ use crate::{
 pub async fn note(store: &Store, record: &Record, ask_id: Uuid, news: &[Message]) -> Result<()> {
     let mut tx = store.begin().await?;
     let noted = sqlx::query("INSERT INTO undelivered_asks (ask_id, number) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-    if noted.bind(ask_id).bind(record.number.0).execute(&mut *tx).await?.rows_affected() == 1 {
+    if noted.bind(ask_id).bind(record.number).execute(&mut *tx).await?.rows_affected() == 1 {
         outbox::queue(&mut tx, news, store.now()).await?;
     }
     Ok(tx.commit().await?)
@@ -29,6 +29,6 @@ pub async fn of_record(store: &Store, record: &Record) -> Result<HashSet<Uuid>> 
     if record.state.asks.all.is_empty() {
         return Ok(HashSet::new());
     }
-    let ids = sqlx::query_scalar("SELECT ask_id FROM undelivered_asks WHERE number = $1").bind(record.number.0);
+    let ids = sqlx::query_scalar("SELECT ask_id FROM undelivered_asks WHERE number = $1").bind(record.number);
     Ok(ids.fetch_all(&store.pool).await?.into_iter().collect())
 }

@@ -164,7 +164,7 @@ impl Rows {
     /// Binds the records' numbers as `$1` and their ids as `$2`.
     fn query(&self, sql: String) -> Query<'static, Postgres, PgArguments> {
         sqlx::query(AssertSqlSafe(sql))
-            .bind(self.records.values().map(|number| number.0).collect::<Vec<_>>())
+            .bind(self.records.values().copied().collect::<Vec<_>>())
             .bind(self.records.keys().copied().collect::<Vec<_>>())
     }
 }

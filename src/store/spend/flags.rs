@@ -56,7 +56,7 @@ pub async fn of_record(store: &Store, record: &Record) -> Result<Vec<Raised>> {
         return Ok(Vec::new());
     }
     let flags = sqlx::query_as(AssertSqlSafe(format!("{RAISED} AND number = $2 ORDER BY kind")));
-    Ok(flags.bind(store.now()).bind(record.number.0).fetch_all(&store.pool).await?)
+    Ok(flags.bind(store.now()).bind(record.number).fetch_all(&store.pool).await?)
 }
 
 pub async fn next_to_mail(store: &Store) -> Result<Option<Raised>> {
@@ -71,7 +71,7 @@ pub async fn mail(store: &Store, flag: &Raised, messages: &[Message]) -> Result<
         "UPDATE spend_flags SET is_mailed = true
          WHERE number = $1 AND kind = $2 AND approved_version = $3 AND NOT is_mailed",
     );
-    let marked = marked.bind(flag.number.0).bind(flag.kind.key()).bind(flag.approved_version);
+    let marked = marked.bind(flag.number).bind(flag.kind.key()).bind(flag.approved_version);
     if marked.execute(&mut *tx).await?.rows_affected() == 1 {
         outbox::queue(&mut tx, messages, store.now()).await?;
     }
@@ -96,7 +96,6 @@ pub async fn refresh(store: &Store) -> Result<bool> {
         let records = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT {COLUMNS} FROM evaluations e WHERE number = ANY ($1) AND phase = 'active'"
         )));
-        let numbers: Vec<_> = numbers.iter().map(|number| number.0).collect();
         let records: Vec<Record> = records.bind(numbers).fetch_all(&store.pool).await?;
         let billed = books.billed(&records.iter().map(|record| record.number).collect()).await?;
         let gaps = books.gaps();
@@ -126,8 +125,7 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
     );
     let numbers =
         numbers.bind(done).bind(until).bind(!books.ledger.bills.is_empty()).bind(Action::ActualsRecorded.name());
-    let numbers: Vec<i64> = numbers.bind(has_changed).fetch_all(&store.pool).await?;
-    let mut numbers: BTreeSet<_> = numbers.into_iter().map(Number).collect();
+    let mut numbers = BTreeSet::from_iter(numbers.bind(has_changed).fetch_all(&store.pool).await?);
     if has_changed {
         let first: Option<Date> =
             sqlx::query_scalar("SELECT min(first_day) - 1 FROM approved_rows WHERE stopped_on IS NULL")
@@ -152,7 +150,7 @@ async fn save(store: &Store, done: i64, until: i64, found: Vec<Found>) -> Result
     if moved.execute(&mut *tx).await?.rows_affected() == 0 {
         return Ok(());
     }
-    let numbers: Vec<_> = found.iter().map(|(number, ..)| number.0).collect();
+    let numbers: Vec<_> = found.iter().map(|(number, ..)| *number).collect();
     sqlx::query("UPDATE spend_flags SET raised_from = NULL WHERE number = ANY ($1)")
         .bind(numbers)
         .execute(&mut *tx)
@@ -163,7 +161,7 @@ async fn save(store: &Store, done: i64, until: i64, found: Vec<Found>) -> Result
                 "INSERT INTO spend_flags (number, kind, approved_version, raised_from, summary) VALUES ($1, $2, $3, $4, $5)
                  ON CONFLICT (number, kind, approved_version) DO UPDATE SET raised_from = $4, summary = $5",
             )
-            .bind(number.0)
+            .bind(number)
             .bind(flag.kind.key())
             .bind(version)
             .bind(from)

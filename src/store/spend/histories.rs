@@ -6,7 +6,6 @@ use std::{
 };
 
 use futures_util::TryStreamExt;
-use sqlx::{FromRow, Row, postgres::PgRow};
 use uuid::Uuid;
 
 use crate::{
@@ -22,23 +21,20 @@ pub(in crate::store) type Replayed = Remembered<Number, (Edition, Arc<History>),
 
 /// The records that have ever had one of these references.
 pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<Vec<(String, Number)>> {
-    let found = sqlx::query("SELECT DISTINCT tag, number FROM reference_tags WHERE tag = ANY ($1)");
-    let found = found.bind(Vec::from_iter(tags.iter().cloned()));
-    let pair = |row: PgRow| Ok((row.try_get("tag")?, Number(row.try_get("number")?)));
-    Ok(found.try_map(pair).fetch_all(&store.pool).await?)
+    let found = sqlx::query_as("SELECT DISTINCT tag, number FROM reference_tags WHERE tag = ANY ($1)");
+    Ok(found.bind(Vec::from_iter(tags)).fetch_all(&store.pool).await?)
 }
 
 /// Of those of the records that existed at the event `seq`.
 pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<Arc<History>>> {
-    let editions = sqlx::query(
+    let editions = sqlx::query_as(
         "SELECT number, (SELECT coalesce(max(seq), 0) FROM events WHERE evaluation_id IS NULL AND action = $3) AS erasure, seq
          FROM evaluations, LATERAL (SELECT seq FROM events WHERE evaluation_id = id AND seq <= $2 ORDER BY seq DESC LIMIT 1) last
          WHERE number = ANY ($1)",
     );
-    let editions =
-        editions.bind(Vec::from_iter(numbers.iter().map(|number| number.0))).bind(seq).bind(Action::Erased.name());
-    let edition = |row: PgRow| Ok((Number(row.try_get("number")?), (row.try_get("erasure")?, row.try_get("seq")?)));
-    let editions: HashMap<Number, Edition> = editions.try_map(edition).fetch(&store.pool).try_collect().await?;
+    let editions = editions.bind(numbers).bind(seq).bind(Action::Erased.name()).fetch(&store.pool);
+    let editions = editions.map_ok(|(number, erasure, last)| (number, (erasure, last)));
+    let editions: HashMap<Number, Edition> = editions.try_collect().await?;
     let (mut histories, mut missing) = (Vec::new(), Vec::new());
     for (number, edition) in &editions {
         match store.histories.get(number).filter(|(known, _)| known == edition) {
@@ -61,15 +57,14 @@ async fn replay(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Res
          WHERE evaluation_id = ANY (ARRAY(SELECT id FROM evaluations WHERE number = ANY ($1))) AND seq <= $2
          ORDER BY evaluation_id, seq",
     );
-    let numbers: Vec<_> = numbers.iter().map(|number| number.0).collect();
     let events: Vec<Logged> = events.bind(numbers).bind(seq).fetch_all(&store.pool).await?;
     let records = events.chunk_by(|one, next| one.event.evaluation_id() == next.event.evaluation_id());
     let records: Vec<_> = records.map(|events| (events[0].event.evaluation_id().unwrap_or_default(), events)).collect();
 
     let mut wanted = Vec::new();
     for (id, events) in &records {
-        wanted
-            .extend(History::versions_in(events.iter().map(|it| &it.event)).into_iter().map(|version| (*id, version)));
+        let versions = History::versions_in(events.iter().map(|it| &it.event));
+        wanted.extend(versions.into_iter().map(|version| (*id, version)));
     }
     let mut versions = read_versions(store, wanted).await?;
     let replay = |(id, events): (Uuid, &[Logged])| {
@@ -83,20 +78,14 @@ async fn replay(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Res
 }
 
 async fn read_versions(store: &Store, wanted: Vec<(Uuid, i32)>) -> Result<HashMap<Uuid, BTreeMap<i32, Evaluation>>> {
-    #[derive(FromRow)]
-    struct Version {
-        evaluation_id: Uuid,
-        version: i32,
-        content: String,
-    }
     let (ids, numbers): (Vec<_>, Vec<_>) = wanted.into_iter().unzip();
-    let found = sqlx::query_as::<_, Version>(
+    let found = sqlx::query_as::<_, (Uuid, i32, String)>(
         "SELECT evaluation_id, version, content
          FROM unnest($1::uuid[], $2::integer[]) wanted (evaluation_id, version) JOIN versions USING (evaluation_id, version)",
     );
     let mut versions = HashMap::<_, BTreeMap<_, _>>::new();
-    for found in found.bind(ids).bind(numbers).fetch_all(&store.pool).await? {
-        versions.entry(found.evaluation_id).or_default().insert(found.version, serde_json::from_str(&found.content)?);
+    for (id, version, content) in found.bind(ids).bind(numbers).fetch_all(&store.pool).await? {
+        versions.entry(id).or_default().insert(version, serde_json::from_str(&content)?);
     }
     Ok(versions)
 }

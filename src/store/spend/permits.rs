@@ -27,7 +27,7 @@ pub(in crate::store) struct WorkedOut {
     /// The last event that it surely knows of.
     seq: i64,
     /// The records that could have any of this one's lines, and the tags by which another could come to.
-    records: Vec<i64>,
+    records: Vec<Number>,
     tags: Vec<String>,
 }
 
@@ -51,7 +51,7 @@ static FIND: LazyLock<Arc<str>> = LazyLock::new(|| {
 pub async fn find(store: &Store, number: Number) -> Result<(Record, Arc<Circumstances>)> {
     let remembered = store.permits.get(&number);
     let known = remembered.clone().unwrap_or_default();
-    let found = sqlx::query(AssertSqlSafe(FIND.clone())).bind(number.0);
+    let found = sqlx::query(AssertSqlSafe(FIND.clone())).bind(number);
     let found = found.bind(known.seq).bind(&known.records).bind(&known.tags);
     let row = found.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)?;
     let record = Record::from_row(&row)?;
@@ -83,7 +83,7 @@ async fn work_out(store: &Store, record: &Record, seq: i64) -> Result<WorkedOut>
     Ok(WorkedOut {
         circumstances: Arc::new(Circumstances { usage, providers: equivalents.providers.clone() }),
         seq,
-        records: books.reader.asked.iter().chain([&record.number]).map(|number| number.0).collect(),
+        records: books.reader.asked.iter().chain([&record.number]).copied().collect(),
         tags: books.reader.attribution.tags().cloned().collect(),
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures_util::TryStreamExt;
-use sqlx::{Row, postgres::PgRow};
+use sqlx::{AssertSqlSafe, FromRow, Postgres, Row, postgres::PgArguments, postgres::PgRow, query::Query};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
@@ -27,6 +27,16 @@ use crate::{
 
 /// Records to a statement.
 const BATCH: i64 = 100;
+
+/// Of a row of `runs`: it has a day in the period, by what was known then. [`about_runs`] binds its parameters.
+const RAN: &str = "coalesce(stopped_on, 'infinity') >= $1 AND first_day <= $2
+                   AND coalesce(known_until, 'infinity') > $3 AND known_from <= $4";
+
+/// Planned afresh, since the best plan depends on the length of the period.
+fn about_runs(sql: String, period: Span, known: Known) -> Query<'static, Postgres, PgArguments> {
+    let query = sqlx::query(AssertSqlSafe(sql)).persistent(false);
+    query.bind(period.first.max(EARLIEST)).bind(period.last).bind(known.from).bind(known.until)
+}
 
 /// A rental as an auditor's period lists it.
 pub struct ActiveRental {
@@ -63,27 +73,24 @@ pub async fn active(
     after: Number,
 ) -> Result<(Vec<ActiveRental>, Option<Number>)> {
     let known = snapshot.known_of(selection.to);
-    let candidates = sqlx::query(
+    let candidates = format!(
         "SELECT number, id,
                 (SELECT min(decided_at) FROM decisions WHERE evaluation_id = id AND decision = 'rent') AS approved_at
          FROM evaluations
          WHERE number = ANY (ARRAY(
              SELECT number FROM (
-                 SELECT number FROM runs WHERE first_day <= $2 AND coalesce(stopped_on, 'infinity') >= $1
-                                           AND coalesce(known_until, 'infinity') > $5 AND known_from <= $8
-                 UNION SELECT number FROM evaluations WHERE number = ANY ($4) AND phase IS NOT NULL
+                 SELECT number FROM runs WHERE {RAN}
+                 UNION SELECT number FROM evaluations WHERE number = ANY ($5) AND phase IS NOT NULL
              ) candidates
-             WHERE number > $3 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7)) ORDER BY number LIMIT $6
-         ))",
+             WHERE number > $6 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7)) ORDER BY number LIMIT {BATCH}
+         ))"
     );
     let billed = report.records();
-    let candidates = candidates.bind(report.period.first.max(EARLIEST)).bind(report.period.last).bind(after.0);
-    let candidates = candidates.bind(numbers(&billed)).bind(known.from).bind(BATCH);
-    let candidates = candidates.bind(numbers(&selection.records.keys().copied().collect())).bind(known.until);
+    let candidates = about_runs(candidates, report.period, known).bind(Vec::from_iter(&billed)).bind(after);
     let mut found = Selection::default();
     let mut approved_at = HashMap::<Uuid, Option<OffsetDateTime>>::new();
-    for row in candidates.persistent(false).fetch_all(&snapshot.store().pool).await? {
-        found.records.insert(Number(row.try_get("number")?), row.try_get("id")?);
+    for row in candidates.bind(Vec::from_iter(selection.records.keys())).fetch_all(&snapshot.store().pool).await? {
+        found.records.insert(row.try_get("number")?, row.try_get("id")?);
         approved_at.insert(row.try_get("id")?, row.try_get("approved_at")?);
     }
     let Some(&last) = found.records.keys().next_back() else { return Ok((Vec::new(), None)) };
@@ -146,21 +153,12 @@ pub(super) async fn unbilled_providers(
     period: Span,
     billed: &BTreeSet<Number>,
 ) -> Result<Vec<(String, Span)>> {
-    let providers = sqlx::query(
+    let providers = format!(
         "SELECT provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
-         WHERE coalesce(stopped_on, 'infinity') >= $1 AND first_day <= $2 AND number NOT IN (SELECT unnest($3::bigint[]))
-           AND coalesce(known_until, 'infinity') > $4 AND known_from <= $5
-         GROUP BY provider",
+         WHERE {RAN} AND number NOT IN (SELECT unnest($5::bigint[])) GROUP BY provider"
     );
-    let providers = providers
-        .persistent(false)
-        .bind(period.first.max(EARLIEST))
-        .bind(period.last)
-        .bind(numbers(billed))
-        .bind(known.from)
-        .bind(known.until);
-    let pair =
-        |row: PgRow| Ok((row.try_get("provider")?, Span { first: row.try_get("first")?, last: row.try_get("last")? }));
+    let providers = about_runs(providers, period, known).bind(Vec::from_iter(billed));
+    let pair = |row: PgRow| Ok((row.try_get("provider")?, Span::from_row(&row)?));
     Ok(providers.try_map(pair).fetch_all(&store.pool).await?)
 }
 
@@ -177,31 +175,27 @@ pub(super) async fn at_providers(
     let names = sqlx::query_scalar("SELECT DISTINCT provider FROM runs WHERE coalesce(stopped_on, 'infinity') >= $1");
     let mut names: Vec<String> = names.bind(period.first.max(EARLIEST)).fetch_all(&store.pool).await?;
     names.retain(|name| providers.contains(&comparison_key(name)));
-    let runs = sqlx::query(
+    let runs = format!(
         "SELECT number, provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
-         WHERE coalesce(stopped_on, 'infinity') >= $1 AND first_day <= $2 AND provider = ANY ($3)
-           AND coalesce(known_until, 'infinity') > $4 AND known_from <= $5
-         GROUP BY provider, number ORDER BY provider, number",
+         WHERE {RAN} AND provider = ANY ($5) GROUP BY provider, number ORDER BY provider, number"
     );
-    let runs = runs.bind(period.first.max(EARLIEST)).bind(period.last).bind(names).bind(known.from).bind(known.until);
-    let run = |row: PgRow| {
-        let days = Span { first: row.try_get("first")?, last: row.try_get("last")? };
-        Ok((Number(row.try_get("number")?), row.try_get("provider")?, days))
-    };
-    Ok(runs.try_map(run).fetch_all(&store.pool).await?)
+    let run = |row: PgRow| Ok((row.try_get("number")?, row.try_get("provider")?, Span::from_row(&row)?));
+    Ok(about_runs(runs, period, known).bind(names).try_map(run).fetch_all(&store.pool).await?)
 }
 
 /// A rental that some spend may belong to.
+#[derive(FromRow)]
 pub struct Suggestion {
     pub number: Number,
     pub title: String,
     pub provider: String,
+    #[sqlx(flatten)]
     pub days: Span,
 }
 
 /// The rentals that were to run on these days. Those at this provider come first, and then the longest overlaps.
 pub async fn suggestions(store: &Store, provider: &str, days: Span, most: i64) -> Result<Vec<Suggestion>> {
-    let found = sqlx::query(
+    let found = sqlx::query_as(
         "SELECT page.*, title FROM (
              SELECT number, min(provider) AS provider, min(first_day) AS first, max(last_day) AS last,
                     bool_or(lower(provider) = lower($3)) AS is_same,
@@ -210,18 +204,5 @@ pub async fn suggestions(store: &Store, provider: &str, days: Span, most: i64) -
              GROUP BY number ORDER BY is_same DESC, overlap DESC, number DESC LIMIT $4
          ) page JOIN evaluations USING (number) ORDER BY is_same DESC, overlap DESC, number DESC",
     );
-    let suggestion = |row: PgRow| {
-        Ok(Suggestion {
-            number: Number(row.try_get("number")?),
-            title: row.try_get("title")?,
-            provider: row.try_get("provider")?,
-            days: Span { first: row.try_get("first")?, last: row.try_get("last")? },
-        })
-    };
-    let found = found.bind(days.first).bind(days.last).bind(provider).bind(most);
-    Ok(found.try_map(suggestion).fetch_all(&store.pool).await?)
-}
-
-fn numbers(records: &BTreeSet<Number>) -> Vec<i64> {
-    records.iter().map(|number| number.0).collect()
+    Ok(found.bind(days.first).bind(days.last).bind(provider).bind(most).fetch_all(&store.pool).await?)
 }

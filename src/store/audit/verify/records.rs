@@ -42,11 +42,11 @@ async fn require_same_records(tx: &mut PgConnection) -> Result<(), Failure> {
     if let Some(seq) = deleted.fetch_one(&mut *tx).await? {
         return Err(Failure::Wrong(format!("the record that event {seq} created was deleted")));
     }
-    let added = sqlx::query_scalar::<_, Option<i64>>(
+    let added = sqlx::query_scalar::<_, Option<Number>>(
         "SELECT min(number) FROM evaluations WHERE NOT EXISTS (SELECT FROM events WHERE evaluation_id = id)",
     );
     match added.fetch_one(tx).await? {
-        Some(number) => Err(Failure::Wrong(format!("{} was added without an event", Number(number)))),
+        Some(number) => Err(Failure::Wrong(format!("{number} was added without an event"))),
         None => Ok(()),
     }
 }
