@@ -1,6 +1,7 @@
 //! The log of everything that happened: appended in commit order, and changed only by an erasure.
 
-use sqlx::{FromRow, PgConnection, Row};
+use futures_util::stream::BoxStream;
+use sqlx::{FromRow, PgConnection, PgExecutor, Row};
 use time::OffsetDateTime;
 use uuid::Uuid;
 
@@ -85,6 +86,25 @@ impl FromRow<'_, sqlx::postgres::PgRow> for Logged {
     }
 }
 
+/// The events about no record that have one of these actions, after one event and up to another, oldest first.
+pub(super) fn general<'e>(
+    executor: impl PgExecutor<'e> + 'e,
+    actions: &[Action],
+    after: i64,
+    up_to: i64,
+) -> BoxStream<'e, sqlx::Result<Logged>> {
+    let events = sqlx::query_as(
+        "SELECT seq, at, action, evaluation_id, body FROM events
+         WHERE evaluation_id IS NULL AND action = ANY ($1) AND seq > $2 AND seq <= $3 ORDER BY seq",
+    );
+    events.bind(Vec::from_iter(actions.iter().map(|action| action.name()))).bind(after).bind(up_to).fetch(executor)
+}
+
+/// The number of the last event.
+pub(super) async fn last_seq(store: &Store) -> Result<i64> {
+    Ok(sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(&store.pool).await?)
+}
+
 /// Which of a record's events to read, newest first.
 #[derive(Debug, Clone, Copy)]
 pub struct Slice {
@@ -94,16 +114,7 @@ pub struct Slice {
 }
 
 pub async fn of_record(store: &Store, id: Uuid, slice: Slice) -> Result<Vec<Logged>> {
-    let events = sqlx::query_as(
-        "SELECT seq, at, action, evaluation_id, body FROM events
-         WHERE evaluation_id = $1 AND seq < $2 AND ($3::text IS NULL OR action = $3)
-         ORDER BY evaluation_id DESC, seq DESC LIMIT $4",
-    )
-    .bind(id)
-    .bind(slice.before.unwrap_or(i64::MAX))
-    .bind(slice.action.map(Action::name))
-    .bind(slice.most as i64);
-    Ok(events.fetch_all(&store.pool).await?)
+    Ok(page_of_record(store, id, slice, usize::MAX).await?.events)
 }
 
 /// Some events, newest first.
@@ -131,7 +142,7 @@ pub async fn page_of_record(store: &Store, id: Uuid, slice: Slice, max_bytes: us
     .bind(slice.before.unwrap_or(i64::MAX))
     .bind(slice.action.map(Action::name))
     .bind(slice.most as i64)
-    .bind(max_bytes as i64);
+    .bind(i64::try_from(max_bytes).unwrap_or(i64::MAX));
     let mut page = EventPage::default();
     for row in rows.fetch_all(&store.pool).await? {
         let logged = Logged::from_row(&row)?;

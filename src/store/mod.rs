@@ -11,6 +11,7 @@ pub(crate) mod calendar;
 mod columns;
 pub mod conversion;
 pub mod duties;
+mod equivalents;
 pub mod erasure;
 pub mod evidence;
 pub(crate) mod forms;
@@ -20,6 +21,7 @@ pub(crate) mod imports;
 pub(crate) mod ledger;
 pub(crate) mod links;
 pub(crate) mod listing;
+mod locks;
 pub mod log;
 pub(crate) mod month_report;
 pub(crate) mod noes;
@@ -28,7 +30,6 @@ pub mod organisation;
 mod pool;
 pub(crate) mod portfolio;
 pub mod projection;
-pub(crate) mod provider_pairs;
 pub(crate) mod providers;
 pub(crate) mod recent;
 pub mod records;
@@ -51,7 +52,7 @@ use sqlx::{
     Postgres,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
-use time::OffsetDateTime;
+use time::{Date, OffsetDateTime, macros::date};
 
 pub use self::after::After;
 use self::pool::Pool;
@@ -62,6 +63,9 @@ use crate::{
 
 const CONNECTIONS: u32 = 20;
 const WAIT_FOR_CONNECTION: Duration = Duration::from_secs(5);
+
+/// Stands for an open beginning, since Postgres knows no year as early as the first that a date can have.
+const EARLIEST: Date = date!(0001 - 01 - 01);
 
 /// Writers wait for a lock and must then see what its holder committed, which a stricter isolation would refuse.
 /// No statement here runs long enough to earn back the time that compiling it takes.

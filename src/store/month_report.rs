@@ -1,15 +1,13 @@
 //! The money of a period, for its page and for a month's report: committed, billed, and held against the budgets.
 
 use sqlx::AssertSqlSafe;
-use time::{Date, macros::date};
+use time::Date;
 
 use super::{
-    Result, Store,
-    audit::Snapshot,
-    budgets,
+    EARLIEST, Result, Store, budgets,
     conversion::Conversion,
     portfolio::{self, Booked, Group},
-    spend::{Books, equivalents},
+    spend::Books,
 };
 use crate::domain::{
     budget::{Budget, Taken},
@@ -40,12 +38,9 @@ pub struct MonthReport {
 
 impl MonthReport {
     pub async fn read(store: &Store, conversion: Conversion<'_>, month: Span) -> Result<Self> {
-        let snapshot = Snapshot::now(store).await?;
-        let mut books = Books::at(&snapshot).await?;
+        let mut books = Books::now(store).await?;
         let spend = books.report(month).await?;
-        let equivalents = equivalents::history(store, snapshot.seq).await?;
-        // Postgres has no days as early as an open beginning.
-        let days = Span { first: month.first.max(date!(0001 - 01 - 01)), ..month };
+        let days = Span { first: month.first.max(EARLIEST), ..month };
         let months = (month_of(days.first), days.last);
         let commitments = commitments(store, conversion, months).await?;
         let mut converted = Vec::new();
@@ -56,7 +51,7 @@ impl MonthReport {
         budgets.retain(|(budget, _)| budget.from <= month.last && month.first <= budget.to);
         Ok(Self {
             month,
-            figures: MonthFigures::of(&commitments, &spend, &equivalents.latest().providers),
+            figures: MonthFigures::of(&commitments, &spend, &books.equivalents.latest().providers),
             budgets,
             notices: portfolio::list(store, Group::Renewing, conversion.today, None, MAX_NOTICES).await?,
             unpriced: unpriced(store, days).await?,

@@ -1,6 +1,6 @@
 //! The noes to data copies, across records.
 
-use sqlx::{FromRow, PgConnection, PgExecutor, types::Json};
+use sqlx::{FromRow, PgExecutor, types::Json};
 use time::Date;
 use uuid::Uuid;
 
@@ -41,18 +41,6 @@ pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record
     let noes: Vec<(Number, Json<Objection>)> = noes.bind(systems).bind(record.number).fetch_all(executor).await?;
     let no = |(number, Json(objection))| NoElsewhere { number, objection };
     record.noes_elsewhere = noes.into_iter().map(no).collect();
-    Ok(())
-}
-
-/// Approvals share this lock and a no takes it alone, so no approval follows a no that it did not see.
-/// Both take it before any record's lock.
-pub(super) async fn hold_still(connection: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock_shared(0, 25)").execute(connection).await?;
-    Ok(())
-}
-
-pub(super) async fn wait_for_approvals(connection: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock(0, 25)").execute(connection).await?;
     Ok(())
 }
 

@@ -1,38 +1,48 @@
-//! The names that a reviewer or an admin has confirmed to be one provider. They are read from the log.
+//! Confirming that two names are one provider, and taking that back.
 
-use sqlx::PgExecutor;
+use uuid::Uuid;
 
-use super::{Result, Store, log::Logged};
+use super::{Result, Store, equivalents, locks::Lock, writer::Writer};
 use crate::domain::{
-    event::{Action, EventKind, GeneralEvent},
-    provider::ProviderNames,
+    access::Permission,
+    event::{Actor, Event, GeneralEvent},
+    provider::{ProviderNames, SameProvider},
+    record::Refusal,
 };
 
-const ACTIONS: [Action; 2] = [Action::ProvidersJoined, Action::ProvidersParted];
-
 pub async fn read(store: &Store) -> Result<ProviderNames> {
-    names(&store.pool).await
+    equivalents::provider_names(&store.pool).await
 }
 
-pub(super) async fn names(executor: impl PgExecutor<'_>) -> Result<ProviderNames> {
-    let events = sqlx::query_as(
-        "SELECT seq, at, action, evaluation_id, body FROM events
-         WHERE evaluation_id IS NULL AND action = ANY ($1) ORDER BY seq",
-    );
-    let events: Vec<Logged> = events.bind(ACTIONS.map(Action::name)).fetch_all(executor).await?;
-    let mut names = ProviderNames::default();
-    for Logged { event, .. } in events {
-        if let EventKind::General(details) = event.kind {
-            follow(&mut names, *details);
-        }
+/// The same pair again records nothing more.
+pub async fn join(store: &Store, account_id: Uuid, pair: SameProvider) -> Result<()> {
+    let (mut writer, actor, names) = begin(store, account_id).await?;
+    if names.find(&pair).is_none() {
+        names.require_joinable(&pair)?;
+        let summary = format!("Confirmed that {pair} are one provider");
+        writer.note(Event::general(GeneralEvent::ProvidersJoined(pair), Some(actor), summary));
     }
-    Ok(names)
+    writer.commit().await
 }
 
-pub(super) fn follow(names: &mut ProviderNames, event: GeneralEvent) {
-    match event {
-        GeneralEvent::ProvidersJoined(pair) => names.join(pair),
-        GeneralEvent::ProvidersParted(pair) => names.part(&pair),
-        _ => {}
+pub async fn part(store: &Store, account_id: Uuid, pair: &SameProvider) -> Result<()> {
+    let (mut writer, actor, names) = begin(store, account_id).await?;
+    if let Some(pair) = names.find(pair) {
+        let summary = format!("Took back that {pair} are one provider");
+        writer.note(Event::general(GeneralEvent::ProvidersParted(pair.clone()), Some(actor), summary));
     }
+    writer.commit().await
+}
+
+/// With the names, which nobody else can change until the writer ends.
+async fn begin(store: &Store, account_id: Uuid) -> Result<(Writer, Actor, ProviderNames)> {
+    let mut writer = Writer::begin(store, account_id).await?;
+    let account = writer.context().account;
+    if !account.may(Permission::NameProviders) {
+        return Err(Refusal::Forbidden(Permission::NameProviders.refusal()).into());
+    }
+    let actor = Actor::using(account, Permission::NameProviders);
+    Lock::ProviderNames.take(writer.tx()).await?;
+    let names = equivalents::provider_names(writer.tx()).await?;
+    Ok((writer, actor, names))
 }

@@ -5,11 +5,12 @@ use time::Duration;
 use uuid::Uuid;
 
 use super::{
-    Result, Store, Transaction, accounts, budgets, duties,
+    Result, Store, Transaction, accounts, budgets, duties, equivalents,
+    locks::Lock,
     log::{self, Logged},
     noes,
     projection::Rows,
-    providers, records, references,
+    records, references,
 };
 use crate::{
     domain::{
@@ -135,7 +136,7 @@ impl Writer {
     ) -> Result<Changed> {
         let commands = Vec::from_iter(commands);
         if commands.iter().any(|command| matches!(command, Command::Approve { .. })) {
-            noes::hold_still(&mut self.tx).await?;
+            Lock::Noes.share(&mut self.tx).await?;
         }
         let mut record = self.lock(number).await?;
         let mut executed = Vec::new();
@@ -184,7 +185,7 @@ impl Writer {
     }
 
     pub(super) async fn follow_next_term(&mut self, rental: Number, next: &Record, actor: &Actor) -> Result<()> {
-        let names = providers::names(self.tx()).await?;
+        let names = equivalents::provider_names(self.tx()).await?;
         let mut rental = self.lock(rental).await?;
         let executed = rental.follow_next_term(next, &names, actor, &self.context())?;
         self.save(&rental, executed).await?;

@@ -8,7 +8,8 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::{
-    Error, Result, Store, duties, noes,
+    Error, Result, Store, duties,
+    locks::Lock,
     requests::SecretRequest,
     spool::Upload,
     writer::{IdempotencyKey, Writer},
@@ -100,7 +101,7 @@ impl Answering<'_> {
         let id = id_for(self.account.id, key);
         let mut writer = self.begin(store).await?;
         if matches!(reply, Reply::Copy { is_yes: false, .. }) {
-            noes::wait_for_approvals(writer.tx()).await?;
+            Lock::Noes.take(writer.tx()).await?;
         }
         let record = match writer.repeat_of(key).await? {
             Some(_) => writer.lock(self.number).await?,

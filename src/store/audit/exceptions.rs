@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use futures_util::{Stream, StreamExt};
 use sqlx::{Postgres, QueryBuilder, Row, postgres::PgRow, types::Json};
-use time::{Date, macros::date};
+use time::Date;
 
 use super::{Selection, Snapshot, batch::batches, selection::within};
 use crate::{
     audit::exceptions::{self, Departure, Exception, Kind, Rewording},
     domain::{calendar::format_days, rental::EarlierHolder},
-    store::{Result, log::Logged},
+    store::{EARLIEST, Result, log::Logged},
 };
 
 /// A row's key is its event's or its record's number times this, plus its position there.
@@ -136,7 +136,7 @@ impl Snapshot {
     /// A duty counts in each period with a day on which it was overdue. What it is called there goes by what had been
     /// entered when the period ended, so nothing later can change a closed period's list.
     fn select_duties(&self, sql: &mut QueryBuilder<Postgres>, selection: &Selection) {
-        let from = selection.from.unwrap_or(date!(0001 - 01 - 01));
+        let from = selection.from.unwrap_or(EARLIEST);
         let to = selection.to.unwrap_or(Date::MAX);
         // The log's time can be ahead of this instance's clock.
         let now = format!("(SELECT at FROM events WHERE seq = {})", self.seq);

@@ -52,8 +52,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub async fn now(store: &Store) -> Result<Self> {
-        let seq = sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(&store.pool).await?;
-        Self::new(store, seq, store.now()).await
+        Self::new(store, log::last_seq(store).await?, store.now()).await
     }
 
     /// Logs an export, and ends on that very event.

@@ -15,7 +15,7 @@ use std::{
 use sqlx::{FromRow, PgConnection, PgExecutor};
 
 use self::{billed::Billed, tally::Tally};
-use super::{Result, Store, organisation};
+use super::{Result, Store, locks::Lock, log, organisation};
 use crate::domain::{
     budget::{Budget, OthersTake, Taken},
     event::Action,
@@ -86,7 +86,7 @@ pub(super) async fn lock_for_decision(
     if !store.budgets.tally().is_for(policy) {
         catch_up(store).await?;
     }
-    sqlx::query("SELECT pg_advisory_xact_lock(0, 20)").execute(&mut *tx).await?;
+    Lock::Budgets.take(tx).await?;
     let seen = store.budgets.tally().seq;
     let news = News::after(&mut *tx, seen).await?;
     let changed: Vec<_> = news.numbers.into_iter().chain(uncommitted).collect();
@@ -96,7 +96,7 @@ pub(super) async fn lock_for_decision(
 
 /// Brings the sums up to the end of the log.
 pub async fn catch_up(store: &Store) -> Result<()> {
-    let head: i64 = sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(&store.pool).await?;
+    let head = log::last_seq(store).await?;
     if store.budgets.tally().seq >= head {
         return Ok(());
     }

@@ -22,7 +22,7 @@ use uuid::Uuid;
 
 pub use self::files::is_erased as is_file_erased;
 use self::{accounts::Subject, redraft::Redraft, search::Found};
-use super::{Result, Store, Transaction, accounts::Administration, ledger, log};
+use super::{Result, Store, Transaction, accounts::Administration, ledger, locks::Lock, log};
 use crate::domain::{
     erasure::{Eraser, Target, Unerasable, checked_reason},
     event::{Action, Actor, Erasure, ErasureKind, Event, GeneralEvent},
@@ -143,7 +143,7 @@ pub async fn erase(store: &Store, admin_id: Option<Uuid>, target: &Target, reaso
     let plan = plan(&mut reading, target).await?;
     let files_with_the_text = files::holding(&mut reading, target).await?;
     // Before any other lock, since the background work may need those to finish. It lasts until `reading` is dropped.
-    sqlx::query("SELECT pg_advisory_xact_lock(0, 28)").execute(&mut *reading).await?;
+    Lock::Erasure.take(&mut reading).await?;
 
     let mut administration = match admin_id {
         Some(id) => Administration::begin_as(store, id).await?,
@@ -230,8 +230,7 @@ async fn stop_all_writers(tx: &mut PgConnection) -> Result<()> {
 /// None while an erasure is under way.
 pub async fn hold_off(store: &Store) -> Result<Option<Transaction>> {
     let mut tx = store.pool.begin_with("BEGIN READ ONLY").await?;
-    let is_held = sqlx::query_scalar("SELECT pg_try_advisory_xact_lock_shared(0, 28)").fetch_one(&mut *tx).await?;
-    Ok(bool::then_some(is_held, tx))
+    Ok(Lock::Erasure.try_to_share(&mut tx).await?.then_some(tx))
 }
 
 /// Whether anything has been erased since this event.

@@ -7,9 +7,14 @@ pub mod sums;
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgConnection;
 
-use super::{Result, Store, log::Logged, remembered::Remembered};
+use super::{
+    Result, Store,
+    locks::Lock,
+    log::{self, Logged},
+    remembered::Remembered,
+};
 use crate::domain::{event::Action, spend::Ledger};
 
 /// The newest ledger that was read. Every page about spend needs it, and it changes a few times a day.
@@ -29,13 +34,8 @@ pub(super) async fn at(store: &Store, seq: i64) -> Result<Arc<Ledger>> {
 
 /// The ledger, which nobody else can change until the transaction ends.
 pub(super) async fn lock(store: &Store, tx: &mut PgConnection) -> Result<Arc<Ledger>> {
-    take_lock(tx).await?;
+    Lock::Ledger.take(tx).await?;
     remembered(store, tx, i64::MAX).await
-}
-
-async fn take_lock(tx: &mut PgConnection) -> Result<()> {
-    sqlx::query("SELECT pg_advisory_xact_lock(0, 12)").execute(tx).await?;
-    Ok(())
 }
 
 async fn remembered(store: &Store, connection: &mut PgConnection, seq: i64) -> Result<Arc<Ledger>> {
@@ -61,13 +61,9 @@ async fn remembered(store: &Store, connection: &mut PgConnection, seq: i64) -> R
 }
 
 /// Gives a ledger the events after its own, up to the event `seq`.
-async fn read_on(executor: impl PgExecutor<'_>, mut ledger: Ledger, seq: i64) -> Result<Ledger> {
-    let events = sqlx::query_as(
-        "SELECT seq, at, action, evaluation_id, body FROM events
-         WHERE evaluation_id IS NULL AND action = ANY ($1) AND seq > $2 AND seq <= $3 ORDER BY seq",
-    );
+async fn read_on(connection: &mut PgConnection, mut ledger: Ledger, seq: i64) -> Result<Ledger> {
     let known = ledger.moments.last().map_or(0, |&(seq, _)| seq);
-    let mut events = events.bind(Ledger::ACTIONS.map(Action::name)).bind(known).bind(seq).fetch(executor);
+    let mut events = log::general(connection, &Ledger::ACTIONS, known, seq);
     while let Some(Logged { seq, at, event }) = events.try_next().await? {
         ledger.apply(seq, at, event);
     }

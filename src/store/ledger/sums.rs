@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, hash_map::Entry};
 
 use serde::Serialize;
 use sqlx::{Connection, FromRow, PgConnection, Row, postgres::PgRow};
-use time::{Date, macros::date};
+use time::Date;
 use uuid::Uuid;
 
 use super::{
@@ -17,11 +17,8 @@ use super::{
 use crate::{
     domain::spend::{Ledger, Selector, Source, Span, Summed},
     hash::sha256,
-    store::{Result, Store},
+    store::{EARLIEST, Result, Store, locks::Lock},
 };
-
-/// Postgres knows no year as early as the first that a date can have.
-pub(in crate::store) const EARLIEST: Date = date!(0001 - 01 - 01);
 
 /// What lines can be found by.
 #[derive(Serialize)]
@@ -148,8 +145,8 @@ async fn upsert(tx: &mut PgConnection, statement: Uuid, rows: &[&SumRow]) -> Res
 /// Works all of it out again, in a transaction or as part of the caller's. Says whether anything differed.
 pub async fn rebuild(connection: &mut PgConnection) -> Result<bool> {
     let mut tx = connection.begin().await?;
-    super::take_lock(&mut tx).await?;
-    let ledger = super::read_on(&mut *tx, Ledger::default(), i64::MAX).await?;
+    Lock::Ledger.take(&mut tx).await?;
+    let ledger = super::read_on(&mut tx, Ledger::default(), i64::MAX).await?;
     let statements: Vec<_> = ledger.statements().collect();
     let strays = sqlx::query("DELETE FROM spend_sums WHERE statement <> ALL ($1)").bind(&statements);
     let mut differed = strays.execute(&mut *tx).await?.rows_affected() > 0;
@@ -165,7 +162,7 @@ pub async fn rebuild(connection: &mut PgConnection) -> Result<bool> {
 
 /// The first thing in it that does not follow from the bills and matches, in words.
 pub async fn find_difference(tx: &mut PgConnection) -> Result<Option<String>> {
-    let ledger = super::read_on(&mut *tx, Ledger::default(), i64::MAX).await?;
+    let ledger = super::read_on(tx, Ledger::default(), i64::MAX).await?;
     let mut rows = 0;
     for first in ledger.statements().filter_map(|id| ledger.bill(id)) {
         let (due, stored) = due_and_stored(tx, &ledger, &Part::whole(first.item.id)).await?;

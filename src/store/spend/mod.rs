@@ -3,7 +3,6 @@
 //! It reads the derived sums of [`super::ledger`]. Whose they are is not stored, so no amendment or stop can leave
 //! a sum out of date.
 
-pub mod equivalents;
 mod exceptions;
 pub mod flags;
 pub(super) mod histories;
@@ -28,6 +27,7 @@ use self::reader::Reader;
 use super::{
     Error, Result, Store,
     audit::Snapshot,
+    equivalents,
     ledger::{self, statements, sums::Filter},
 };
 use crate::domain::{
@@ -45,7 +45,7 @@ use crate::domain::{
 pub struct Books {
     pub ledger: Arc<Ledger>,
     at: OffsetDateTime,
-    equivalents: Arc<EquivalentsHistory>,
+    pub equivalents: Arc<EquivalentsHistory>,
     reader: Reader,
 }
 
@@ -56,7 +56,7 @@ impl Books {
 
     pub async fn at(snapshot: &Snapshot) -> Result<Self> {
         let ledger = ledger::at(snapshot.store(), snapshot.seq).await?;
-        let equivalents = Arc::new(equivalents::history(snapshot.store(), snapshot.seq).await?);
+        let equivalents = Arc::new(equivalents::history(&snapshot.store().pool, snapshot.seq).await?);
         let reader = Reader::new(snapshot, ledger.clone(), equivalents.clone());
         Ok(Self { ledger, at: snapshot.at, equivalents, reader })
     }

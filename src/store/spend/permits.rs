@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use sqlx::{AssertSqlSafe, FromRow, Row};
 
-use super::{Books, equivalents};
+use super::Books;
 use crate::{
     domain::{
         event::Action,
@@ -16,7 +16,7 @@ use crate::{
         rental::Phase,
         spend::Ledger,
     },
-    store::{Error, Result, Store, records::COLUMNS, remembered::Remembered},
+    store::{Error, Result, Store, equivalents, records::COLUMNS, remembered::Remembered},
 };
 
 pub(in crate::store) type AskedAbout = Remembered<Number, Arc<WorkedOut>, 3_000>;

@@ -19,9 +19,8 @@ use crate::{
         text::comparison_key,
     },
     store::{
-        Result, Store,
+        EARLIEST, Result, Store,
         audit::{Selection, Snapshot},
-        ledger::sums::EARLIEST,
     },
 };
 

@@ -9,7 +9,7 @@ use crate::{
         access::Permission::{NameProviders, Read},
         provider::{ProviderNames, SameProvider},
     },
-    store::{provider_pairs, providers},
+    store::providers,
     web::{Form, Page, Result, Routes, Viewer, done},
 };
 
@@ -50,7 +50,7 @@ async fn show(viewer: Viewer, form: Form) -> Result<Page> {
 async fn join(viewer: Viewer, mut form: Form) -> Result<Response> {
     let outcome = async {
         let pair = SameProvider::new(form.text("provider"), form.text("other_provider"))?;
-        provider_pairs::join(viewer.store(), viewer.account.id, pair.clone()).await.map(|()| pair)
+        providers::join(viewer.store(), viewer.account.id, pair.clone()).await.map(|()| pair)
     };
     let outcome = outcome.await;
     Ok(match form.take_errors(outcome)? {
@@ -61,6 +61,6 @@ async fn join(viewer: Viewer, mut form: Form) -> Result<Response> {
 
 async fn part(viewer: Viewer, form: Form) -> Result<Response> {
     let pair = SameProvider::new(form.text("provider"), form.text("other_provider"))?;
-    provider_pairs::part(viewer.store(), viewer.account.id, &pair).await?;
+    providers::part(viewer.store(), viewer.account.id, &pair).await?;
     Ok(done(PATH, &format!("Took back that {pair} are one provider.")))
 }
