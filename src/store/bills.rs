@@ -123,15 +123,15 @@ pub async fn add_export(
 pub async fn add_invoice(
     store: &Store,
     account_id: Uuid,
-    mut upload: Upload,
+    upload: Upload,
     invoice: &Invoice,
     handling: Handling,
 ) -> Result<(Bill, Outcome)> {
     let mut writer = Writer::begin(store, account_id).await?;
-    let file = upload.store(writer.tx(), super::evidence::INSERT_CHUNK, Uuid::now_v7()).await?;
+    let file = writer.store_file(upload).await?;
     let ledger = ledger::lock(store, writer.tx()).await?;
-    let draft = invoice.draft(Uuid::now_v7(), &ledger, handling, Zone::UTC.date_at(store.now()));
-    let InvoiceDraft { mut bill, lines, outcome } = draft.map_err(|errors| Error::Refused(errors.into()))?;
+    let draft = invoice.draft(Uuid::now_v7(), &ledger, handling, Zone::UTC.date_at(store.now()))?;
+    let InvoiceDraft { mut bill, lines, outcome } = draft;
     outcome.require_answer(&bill, handling)?;
     // Without an event, the file is not to be kept either.
     if outcome.is_stored() {

@@ -44,11 +44,8 @@ pub async fn issue(store: &Store, account: &Account, request: &SecretRequest) ->
     .bind(store.now())
     .execute(&mut *tx)
     .await?;
-    let event = Event::general(
-        GeneralEvent::CalendarLinkMade(()),
-        Some(Actor::themselves(account)),
-        "Made a new calendar link",
-    );
+    let actor = Some(Actor::themselves(account));
+    let event = Event::general(GeneralEvent::CalendarLinkMade(()), actor, "Made a new calendar link");
     log::append(&mut tx, store.now(), &[event]).await?;
     Ok(tx.commit().await?)
 }
@@ -58,11 +55,8 @@ pub async fn revoke(store: &Store, account: &Account) -> Result<()> {
     let gone =
         sqlx::query("DELETE FROM calendar_links WHERE account_id = $1").bind(account.id).execute(&mut *tx).await?;
     if gone.rows_affected() > 0 {
-        let event = Event::general(
-            GeneralEvent::CalendarLinkRevoked(()),
-            Some(Actor::themselves(account)),
-            "Revoked their calendar link",
-        );
+        let actor = Some(Actor::themselves(account));
+        let event = Event::general(GeneralEvent::CalendarLinkRevoked(()), actor, "Revoked their calendar link");
         log::append(&mut tx, store.now(), &[event]).await?;
     }
     Ok(tx.commit().await?)

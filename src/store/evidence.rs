@@ -12,18 +12,17 @@ use crate::domain::{
     record::{self, Number, Record},
 };
 
-pub(super) const INSERT_CHUNK: &str = "INSERT INTO file_chunks (file_id, position, bytes) VALUES ($1, $2, $3)";
-
 impl Writer {
     pub(super) async fn store_file(&mut self, mut upload: Upload) -> Result<File> {
-        upload.store(self.tx(), INSERT_CHUNK, Uuid::now_v7()).await
+        let insert = "INSERT INTO file_chunks (file_id, position, bytes) VALUES ($1, $2, $3)";
+        upload.store(self.tx(), insert, Uuid::now_v7()).await
     }
 
     /// Attaches a file to an evaluation, together with whatever else this transaction writes.
-    pub async fn attach(&mut self, number: Number, subject: Subject, mut upload: Upload) -> Result<Record> {
-        let file = upload.store(self.tx(), INSERT_CHUNK, Uuid::now_v7()).await?;
-        let command = Command::Attach { file, subject };
-        Ok(self.change(number, record::Command::Evidence(command), None).await?.record)
+    pub async fn attach(&mut self, number: Number, subject: Subject, upload: Upload) -> Result<File> {
+        let file = self.store_file(upload).await?;
+        self.change(number, record::Command::Evidence(Command::Attach { file: file.clone(), subject }), None).await?;
+        Ok(file)
     }
 }
 
@@ -36,9 +35,7 @@ pub async fn attach(
     upload: Upload,
 ) -> Result<File> {
     let mut writer = Writer::begin(store, account_id).await?;
-    let file = writer.store_file(upload).await?;
-    let command = Command::Attach { file: file.clone(), subject };
-    writer.change(record.number, record::Command::Evidence(command), None).await?;
+    let file = writer.attach(record.number, subject, upload).await?;
     writer.commit().await?;
     Ok(file)
 }

@@ -11,9 +11,14 @@ use crate::domain::{
     record::{Number, Record, RecordState},
 };
 
-/// Of the record `e`. The size is about forty rows with a quote each, and the index `large_versions` has the same.
-pub(super) const IS_LARGE: &str =
-    "EXISTS (SELECT FROM versions WHERE evaluation_id = e.id AND octet_length(content) > 65536)";
+/// The bytes of a version of about forty rows with a quote each. The index `large_versions` has the same figure, and
+/// serves only a query that spells it out.
+pub(super) const LARGE: i32 = 65_536;
+
+/// The condition that the record `e` has a large version.
+pub(super) fn has_large_version() -> String {
+    format!("EXISTS (SELECT FROM versions WHERE evaluation_id = e.id AND octet_length(content) > {LARGE})")
+}
 
 /// What a [`Record`] is read from, where `e` is its row in `evaluations`.
 pub(super) const COLUMNS: &str = "e.number, e.id AS record_id, e.standing::text,
@@ -115,17 +120,17 @@ pub async fn mark_viewed(store: &Store, record: &Record, account_id: Uuid) -> Re
 /// Whether some version of the record with this number or id is large.
 pub async fn is_large(store: &Store, number: Option<Number>, id: Option<Uuid>) -> Result<bool> {
     let named = if id.is_some() { "id = $2" } else { "number = $1" };
-    let is_large = sqlx::query_scalar(AssertSqlSafe(format!("SELECT {IS_LARGE} FROM evaluations e WHERE {named}")));
-    let is_large = is_large.bind(number).bind(id).fetch_optional(&store.pool).await?;
+    let sql = format!("SELECT {} FROM evaluations e WHERE {named}", has_large_version());
+    let is_large = sqlx::query_scalar(AssertSqlSafe(sql)).bind(number).bind(id).fetch_optional(&store.pool).await?;
     Ok(is_large.unwrap_or(false))
 }
 
 /// The size of the largest version of these records, or of all if none is given. It is 0 unless one is large.
 pub async fn largest_bytes(store: &Store, ids: &[Uuid]) -> Result<u32> {
-    let largest = sqlx::query_scalar(
+    let largest = sqlx::query_scalar(AssertSqlSafe(format!(
         "SELECT coalesce(max(octet_length(content)), 0) FROM versions
-         WHERE octet_length(content) > 65536 AND (cardinality($1::uuid[]) = 0 OR evaluation_id = ANY ($1))",
-    );
+         WHERE octet_length(content) > {LARGE} AND (cardinality($1::uuid[]) = 0 OR evaluation_id = ANY ($1))"
+    )));
     let bytes: i32 = largest.bind(ids).fetch_one(&store.pool).await?;
     Ok(bytes.unsigned_abs())
 }

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::{
     Result, Store,
     accounts::Member,
-    records::{COLUMNS, IS_LARGE},
+    records::{COLUMNS, has_large_version},
 };
 use crate::{
     domain::{
@@ -68,8 +68,9 @@ pub async fn holder_opening(
         format!(
             "SELECT holder.*, {COLUMNS},
                     (SELECT at FROM events WHERE evaluation_id IS NULL AND action = '{}' ORDER BY seq DESC LIMIT 1)
-             FROM ({HOLDER}) holder LEFT JOIN evaluations e ON e.number = $3 AND NOT {IS_LARGE}",
-            Action::SettingsChanged.name()
+             FROM ({HOLDER}) holder LEFT JOIN evaluations e ON e.number = $3 AND NOT {}",
+            Action::SettingsChanged.name(),
+            has_large_version()
         )
     });
     let found = sqlx::query(SQL.as_str()).bind(secret.sha256()).bind(store.now()).bind(number);

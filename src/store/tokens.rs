@@ -104,16 +104,12 @@ impl NewToken {
     fn into_token(self, now: OffsetDateTime) -> Result<Token, ValidationErrors> {
         let name = self.name.trim().to_owned();
         if name.chars().count() > NAME_LENGTH || name.contains(char::is_control) {
-            return Err(ValidationErrors::at(
-                "name",
-                format!("Give a name on one line, of at most {NAME_LENGTH} characters"),
-            ));
+            let message = format!("Give a name on one line, of at most {NAME_LENGTH} characters");
+            return Err(ValidationErrors::at("name", message));
         }
         if self.days.is_some_and(|days| !(1..=MAX_DAYS).contains(&days)) {
-            return Err(ValidationErrors::at(
-                "days",
-                format!("A token lasts from 1 to {MAX_DAYS} days, or until revoked"),
-            ));
+            let message = format!("A token lasts from 1 to {MAX_DAYS} days, or until revoked");
+            return Err(ValidationErrors::at("days", message));
         }
         let expires_at = self.days.map(|days| now.saturating_add(Duration::days(days.into())));
         Ok(Token { id: Uuid::now_v7(), name, reach: self.reach, created_at: now, expires_at, last_used_at: None })

@@ -11,7 +11,7 @@ use crate::domain::{
     evaluation::Row,
     money::Money,
     record::Record,
-    rental::{DutyKind, Phase},
+    rental::DutyKind,
 };
 
 /// The pace may end this many times the amount before it is flagged.
@@ -63,9 +63,7 @@ impl Flag {
         equivalents: &Equivalents,
     ) -> Vec<Self> {
         let mut flags: Vec<Self> = Vec::new();
-        let Some(scope) = record.scope().filter(|_| record.state.rental.phase() == Some(Phase::Active)) else {
-            return flags;
-        };
+        let Some(scope) = record.scope().filter(|_| record.runs_under_an_approval()) else { return flags };
         for progress in figures {
             let overrun = overrun(&scope, progress, equivalents);
             for flag in overrun.into_iter().chain(idle(record, progress)) {

@@ -1,6 +1,6 @@
 //! Messages on their way. One is leased while it is tried, so no connection is held while a peer thinks.
 
-use sqlx::{AssertSqlSafe, FromRow, PgConnection};
+use sqlx::{AssertSqlSafe, FromRow, PgConnection, Postgres, postgres::PgArguments, query::Query};
 use time::{Duration, OffsetDateTime};
 use uuid::Uuid;
 
@@ -52,7 +52,21 @@ pub enum AttemptResult {
     Failed { wait: Option<Duration>, pause_peer: Option<Duration> },
 }
 
-pub(in crate::store) async fn queue(tx: &mut PgConnection, messages: &[Message], now: OffsetDateTime) -> Result<()> {
+/// Queues the messages together with a statement that marks them as queued. If that changes no row, another instance
+/// was quicker, and has queued them.
+pub(in crate::store) async fn queue_once(
+    store: &Store,
+    mark: Query<'_, Postgres, PgArguments>,
+    messages: &[Message],
+) -> Result<()> {
+    let mut tx = store.begin().await?;
+    if mark.execute(&mut *tx).await?.rows_affected() == 1 {
+        queue(&mut tx, messages, store.now()).await?;
+    }
+    Ok(tx.commit().await?)
+}
+
+pub(super) async fn queue(tx: &mut PgConnection, messages: &[Message], now: OffsetDateTime) -> Result<()> {
     if messages.is_empty() {
         return Ok(());
     }

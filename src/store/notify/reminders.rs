@@ -25,13 +25,9 @@ pub async fn due(store: &Store, limit: i64) -> Result<Vec<ReminderState>> {
 
 /// Saves the state and queues its messages, or does neither if it has changed since it was read.
 pub async fn commit(store: &Store, state: &ReminderState, messages: &[Message]) -> Result<()> {
-    let mut tx = store.begin().await?;
     let saved = sqlx::query(
         "UPDATE reminders SET next_at = $3, sent = $4, revision = revision + 1 WHERE number = $1 AND revision = $2",
     );
     let saved = saved.bind(state.number).bind(state.revision).bind(state.next_at).bind(Json(&state.sent));
-    if saved.execute(&mut *tx).await?.rows_affected() == 1 {
-        outbox::queue(&mut tx, messages, store.now()).await?;
-    }
-    Ok(tx.commit().await?)
+    outbox::queue_once(store, saved, messages).await
 }

@@ -12,12 +12,8 @@ use crate::{
 
 /// Queues `news` only if the ask was not known as undelivered yet.
 pub async fn note(store: &Store, record: &Record, ask_id: Uuid, news: &[Message]) -> Result<()> {
-    let mut tx = store.begin().await?;
     let noted = sqlx::query("INSERT INTO undelivered_asks (ask_id, number) VALUES ($1, $2) ON CONFLICT DO NOTHING");
-    if noted.bind(ask_id).bind(record.number).execute(&mut *tx).await?.rows_affected() == 1 {
-        outbox::queue(&mut tx, news, store.now()).await?;
-    }
-    Ok(tx.commit().await?)
+    outbox::queue_once(store, noted.bind(ask_id).bind(record.number), news).await
 }
 
 pub async fn clear(store: &Store, ask_id: Uuid) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The receivers that an admin has added. Every change to one is an event.
 
-use sqlx::{FromRow, PgExecutor, Row, postgres::PgRow};
+use sqlx::{FromRow, PgExecutor, Postgres, Row, postgres::PgArguments, postgres::PgRow, query::Query};
 use time::{Duration, OffsetDateTime};
 use url::Url;
 use uuid::Uuid;
@@ -14,7 +14,7 @@ use crate::{
         webhook::{Subscription, Topic},
     },
     secret::Secret,
-    store::{Error, Result, Store, accounts::Administration},
+    store::{Error, Result, Store, accounts::Administration, log},
 };
 
 const MAX_WEBHOOKS: i64 = 50;
@@ -79,7 +79,7 @@ pub async fn switch_off(store: &Store, webhook: &Webhook) -> Result<()> {
         let summary = format!("Switched off the webhook {name}, whose receiver said that it is gone");
         let event = Event::general(GeneralEvent::WebhookChanged(WebhookRef { webhook_id: webhook.id }), None, summary);
         let event = event.with_changes(Change::of("active", "Switched on", true, false));
-        crate::store::log::append(&mut tx, store.now(), &[event]).await?;
+        log::append(&mut tx, store.now(), &[event]).await?;
     }
     Ok(tx.commit().await?)
 }
@@ -92,22 +92,16 @@ impl Administration {
     pub async fn add_webhook(&mut self, new: &Subscription) -> Result<Uuid> {
         let present: i64 = sqlx::query_scalar("SELECT count(*) FROM webhooks").fetch_one(self.tx()).await?;
         if present >= MAX_WEBHOOKS {
-            return Err(ValidationErrors::at(
-                "name",
-                format!("There can be {MAX_WEBHOOKS} webhooks. Remove one first"),
-            )
-            .into());
+            let message = format!("There can be {MAX_WEBHOOKS} webhooks. Remove one first");
+            return Err(ValidationErrors::at("name", message).into());
         }
         let id = Uuid::now_v7();
         let sql = "WITH peer AS (INSERT INTO peers (id) VALUES ($1))
                    INSERT INTO webhooks (id, name, url, format, topics, active, key, since_seq)
                    SELECT $1, $2, $3, $4, $5, $6, $7, seq FROM log_head";
         with_subscription(sql, id, new).bind(new_key()).execute(self.tx()).await?;
-        self.note_webhook(
-            GeneralEvent::WebhookAdded(WebhookRef { webhook_id: id }),
-            "Added",
-            new,
-            new.changes_since(None),
+        self.events.push(
+            self.webhook_event(GeneralEvent::WebhookAdded, id, "Added", new).with_changes(new.changes_since(None)),
         );
         Ok(id)
     }
@@ -118,7 +112,8 @@ impl Administration {
                    UPDATE webhooks SET (name, url, format, topics, active) = ($2, $3, $4, $5, $6) WHERE id = $1";
         if !changes.is_empty() {
             with_subscription(sql, id, new).execute(self.tx()).await?;
-            self.note_webhook(GeneralEvent::WebhookChanged(WebhookRef { webhook_id: id }), "Changed", new, changes);
+            self.events
+                .push(self.webhook_event(GeneralEvent::WebhookChanged, id, "Changed", new).with_changes(changes));
         }
         Ok(())
     }
@@ -128,12 +123,12 @@ impl Administration {
         let until = self.store.now() + KEY_OVERLAP;
         let replaced = sqlx::query("UPDATE webhooks SET old_key = key, old_key_until = $3, key = $2 WHERE id = $1");
         replaced.bind(id).bind(new_key()).bind(until).execute(self.tx()).await?;
-        self.note_webhook(
-            GeneralEvent::WebhookChanged(WebhookRef { webhook_id: id }),
+        self.events.push(self.webhook_event(
+            GeneralEvent::WebhookChanged,
+            id,
             "Replaced the secret of",
             &webhook.subscription,
-            Vec::new(),
-        );
+        ));
         Ok(())
     }
 
@@ -141,19 +136,13 @@ impl Administration {
     pub async fn remove_webhook(&mut self, id: Uuid) -> Result<()> {
         let webhook = read(self.tx(), id).await?;
         sqlx::query("DELETE FROM peers WHERE id = $1").bind(id).execute(self.tx()).await?;
-        self.note_webhook(
-            GeneralEvent::WebhookRemoved(WebhookRef { webhook_id: id }),
-            "Removed",
-            &webhook.subscription,
-            Vec::new(),
-        );
+        self.events.push(self.webhook_event(GeneralEvent::WebhookRemoved, id, "Removed", &webhook.subscription));
         Ok(())
     }
 
-    fn note_webhook(&mut self, event: GeneralEvent, verb: &str, about: &Subscription, changes: Vec<Change>) {
-        let summary = format!("{verb} the webhook {} to {}", quoted(&about.name), about.site());
-        let event = Event::general(event, self.actor.clone(), summary);
-        self.events.push(event.with_changes(changes));
+    fn webhook_event(&self, event: fn(WebhookRef) -> GeneralEvent, id: Uuid, verb: &str, to: &Subscription) -> Event {
+        let summary = format!("{verb} the webhook {} to {}", quoted(&to.name), to.site());
+        Event::general(event(WebhookRef { webhook_id: id }), self.actor.clone(), summary)
     }
 }
 
@@ -165,7 +154,7 @@ fn with_subscription(
     sql: &'static str,
     id: Uuid,
     subscription: &Subscription,
-) -> sqlx::query::Query<'static, sqlx::Postgres, sqlx::postgres::PgArguments> {
+) -> Query<'static, Postgres, PgArguments> {
     sqlx::query(sql)
         .bind(id)
         .bind(&subscription.name)

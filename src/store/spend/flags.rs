@@ -9,13 +9,13 @@ use uuid::Uuid;
 use super::{Books, permits};
 use crate::{
     domain::{
+        access::Permission,
         event::Action,
         record::{Number, Record},
-        rental::Phase,
         spend::{Attribution, Flag, FlagKind, Span, Summed},
     },
     store::{
-        Result, Store,
+        Result, Store, accounts,
         audit::Snapshot,
         ledger::sums::Filter,
         notify::outbox::{self, Message},
@@ -44,15 +44,16 @@ pub async fn raised(store: &Store, lead: Option<Uuid>, most: i64) -> Result<Vec<
     let flags = sqlx::query_as(AssertSqlSafe(format!(
         "{RAISED} AND ($2::uuid IS NOT NULL OR kind = ANY ($4))
                   AND ($2 IS NULL OR lead_id = $2
-                       OR NOT EXISTS (SELECT FROM accounts WHERE id = lead_id AND active AND 'lead' = ANY (roles)))
+                       OR NOT EXISTS (SELECT FROM accounts WHERE id = lead_id AND active AND roles && $5))
          ORDER BY number DESC, kind LIMIT $3"
     )));
     let off_plan: Vec<_> = FlagKind::ALL.iter().filter(|kind| kind.is_off_plan()).map(|kind| kind.key()).collect();
-    Ok(flags.bind(store.now()).bind(lead).bind(most).bind(off_plan).fetch_all(&store.pool).await?)
+    let flags = flags.bind(store.now()).bind(lead).bind(most).bind(off_plan);
+    Ok(flags.bind(accounts::roles_with(Permission::Write)).fetch_all(&store.pool).await?)
 }
 
 pub async fn of_record(store: &Store, record: &Record) -> Result<Vec<Raised>> {
-    if record.approved.is_none() || record.state.rental.phase() != Some(Phase::Active) {
+    if !record.runs_under_an_approval() {
         return Ok(Vec::new());
     }
     let flags = sqlx::query_as(AssertSqlSafe(format!("{RAISED} AND number = $2 ORDER BY kind")));
@@ -66,16 +67,12 @@ pub async fn next_to_mail(store: &Store) -> Result<Option<Raised>> {
 
 /// Queues a flag's messages, unless another instance was quicker.
 pub async fn mail(store: &Store, flag: &Raised, messages: &[Message]) -> Result<()> {
-    let mut tx = store.begin().await?;
     let marked = sqlx::query(
         "UPDATE spend_flags SET is_mailed = true
          WHERE number = $1 AND kind = $2 AND approved_version = $3 AND NOT is_mailed",
     );
-    let marked = marked.bind(flag.number).bind(flag.kind.key()).bind(flag.approved_version);
-    if marked.execute(&mut *tx).await?.rows_affected() == 1 {
-        outbox::queue(&mut tx, messages, store.now()).await?;
-    }
-    Ok(tx.commit().await?)
+    outbox::queue_once(store, marked.bind(flag.number).bind(flag.kind.key()).bind(flag.approved_version), messages)
+        .await
 }
 
 /// Works out the flags of the rentals that the next few events touch, and says whether there were any events.

@@ -59,11 +59,7 @@ impl NewBills {
 
     /// Moves the cursor and queues the messages, or does neither if another instance was quicker.
     pub async fn tell(self, store: &Store, messages: &[Message]) -> Result<()> {
-        let mut tx = store.begin().await?;
         let moved = sqlx::query("UPDATE spend_watch SET told_seq = $2 WHERE told_seq = $1");
-        if moved.bind(self.told_seq).bind(self.last_seq).execute(&mut *tx).await?.rows_affected() == 1 {
-            outbox::queue(&mut tx, messages, store.now()).await?;
-        }
-        Ok(tx.commit().await?)
+        outbox::queue_once(store, moved.bind(self.told_seq).bind(self.last_seq), messages).await
     }
 }

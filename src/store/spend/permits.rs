@@ -13,7 +13,6 @@ use crate::{
         event::Action,
         permit::Circumstances,
         record::{Number, Record},
-        rental::Phase,
         spend::Ledger,
     },
     store::{Error, Result, Store, equivalents, records::COLUMNS, remembered::Remembered},
@@ -55,7 +54,7 @@ pub async fn find(store: &Store, number: Number) -> Result<(Record, Arc<Circumst
     let found = found.bind(known.seq).bind(&known.records).bind(&known.tags);
     let row = found.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)?;
     let record = Record::from_row(&row)?;
-    if record.state.approval.is_none() || record.state.rental.phase() != Some(Phase::Active) {
+    if !record.runs_under_an_approval() {
         return Ok((record, Arc::default()));
     }
     if remembered.is_some() && !row.try_get::<bool, _>("has_changed")? {

@@ -30,6 +30,7 @@ use crate::domain::{
     money::{Currency, Money},
     provider::ProviderNames,
     record::Record,
+    rental::Phase,
     text::{count, either, shortened},
 };
 
@@ -113,6 +114,11 @@ impl RowScope {
 }
 
 impl Record {
+    /// Whether it has an approval, and a row that is not stopped. A contract that is only signed has none.
+    pub fn runs_under_an_approval(&self) -> bool {
+        self.state.approval.is_some() && self.state.rental.phase() == Some(Phase::Active)
+    }
+
     /// That of the approval in force.
     pub fn scope(&self) -> Option<Scope> {
         Some(Scope::of(self.approved.as_ref()?, &*self.approved_amount()?))
