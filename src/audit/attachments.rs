@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
 use uuid::Uuid;
 
 use super::{Entry, Unreadable};
 use crate::domain::{
     event::{Action, Bill, Delivery, Erasure},
-    evidence::File,
+    evidence::{File, FileOnRecord},
 };
 
 #[derive(Debug, Default)]
@@ -24,28 +23,18 @@ impl Attachments {
         [Action::EvidenceAttached, Action::EvidenceRemoved, Action::BillsAdded, Action::Erased];
 
     pub fn follow(&mut self, entry: &Entry) -> Result<(), Unreadable> {
-        #[derive(Deserialize)]
-        struct Body<T> {
-            details: T,
+        if entry.body.is_none() {
+            return Ok(());
         }
-        #[derive(Deserialize)]
-        struct Details {
-            file: File,
-        }
-        let attaches = entry.is(Action::EvidenceAttached);
-        if entry.body.is_some() && (attaches || entry.is(Action::EvidenceRemoved)) {
-            let file = entry.read_body::<Body<Details>>()?.details.file;
-            if attaches {
-                self.files.insert(file.id, (entry.seq(), file))
-            } else {
-                self.files.remove(&file.id)
-            };
-        }
-        if entry.body.is_some() && entry.is(Action::BillsAdded) {
-            self.deliveries.push((entry.seq(), entry.read_body::<Body<Delivery>>()?.details));
-        }
-        if entry.body.is_some() && entry.is(Action::Erased) {
-            self.erased.extend(entry.read_body::<Body<Erasure>>()?.details.files);
+        if entry.is(Action::EvidenceAttached) {
+            let FileOnRecord { file, .. } = entry.details()?;
+            self.files.insert(file.id, (entry.seq(), file));
+        } else if entry.is(Action::EvidenceRemoved) {
+            self.files.remove(&entry.details::<FileOnRecord>()?.file.id);
+        } else if entry.is(Action::BillsAdded) {
+            self.deliveries.push((entry.seq(), entry.details()?));
+        } else if entry.is(Action::Erased) {
+            self.erased.extend(entry.details::<Erasure>()?.files);
         }
         Ok(())
     }

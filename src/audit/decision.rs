@@ -1,22 +1,23 @@
 //! A decision as the log has it.
 
-use serde::Deserialize;
 use time::{Date, OffsetDateTime};
 
-use super::{Entry, Unreadable};
-use crate::domain::{
-    days::Days,
-    event::{Action, RecordSummary},
-    gate::Finding,
-    record::{Approval, Decision, Rejection},
+use super::{Entry, Outline, Unreadable};
+use crate::{
+    domain::{
+        days::Days,
+        event::{Action, RecordSummary},
+        gate::Finding,
+        record::{Approval, Decision, Rejection},
+    },
+    hash::Hash,
 };
-use crate::hash::Hash;
 
 #[derive(Debug, Clone)]
 pub struct LoggedDecision {
     pub seq: i64,
     pub at: OffsetDateTime,
-    /// The day that it is listed under: the gate's own day, until [`Self::dated`] gives the organisation's.
+    /// The organisation's day, under which it is listed. The gate went by the record's own.
     day: Date,
     pub hash: Hash,
     pub record: RecordSummary,
@@ -29,43 +30,22 @@ pub enum Decided {
     Declined(Box<Rejection>),
 }
 
-/// The body of a decision's event, read straight into its type, since reports go through every one.
-#[derive(Deserialize)]
-struct DecisionBody<T> {
-    record: Option<RecordSummary>,
-    details: T,
-}
-
 impl LoggedDecision {
     pub const ACTIONS: &[Action] = &[Action::Approved, Action::Declined];
 
     /// None for any other event, and for an approval that still waited for a second one.
-    pub fn of(entry: &Entry) -> Result<Option<Self>, Unreadable> {
+    pub fn of(entry: &Entry, days: &Days) -> Result<Option<Self>, Unreadable> {
         let (record, outcome) = if entry.is(Action::Approved) {
-            let DecisionBody { record, details } = entry.read_body::<DecisionBody<Box<Approval>>>()?;
+            let Outline { record, details, .. } = entry.read_body::<Outline<Box<Approval>>>()?;
             (record.filter(|_| details.is_complete()), Decided::Approved(details))
         } else if entry.is(Action::Declined) {
-            let DecisionBody { record, details } = entry.read_body()?;
+            let Outline { record, details, .. } = entry.read_body()?;
             (record, Decided::Declined(details))
         } else {
             return Ok(None);
         };
-        let day = match &outcome {
-            Decided::Approved(approval) => approval.on,
-            Decided::Declined(rejection) => rejection.on,
-        };
-        Ok(record.map(|record| Self {
-            seq: entry.seq(),
-            at: entry.envelope.at,
-            day,
-            hash: entry.hash,
-            record,
-            outcome,
-        }))
-    }
-
-    pub fn dated(self, days: &Days) -> Self {
-        Self { day: days.date_at(self.at), ..self }
+        let (seq, at) = (entry.seq(), entry.envelope.at);
+        Ok(record.map(|record| Self { seq, at, day: days.date_at(at), hash: entry.hash, record, outcome }))
     }
 
     pub fn approval(&self) -> Option<&Approval> {

@@ -3,14 +3,19 @@
 use std::{borrow::Cow, io::Write};
 
 use memchr::memmem;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 use serde_json::value::RawValue;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::chain::{Envelope, Hex, timestamp};
-use crate::domain::event::{Action, Event};
-use crate::hash::Hash;
+use crate::{
+    domain::event::{Action, Actor, Event, RecordSummary},
+    hash::Hash,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entry {
@@ -20,8 +25,18 @@ pub struct Entry {
     pub body: Option<String>,
 }
 
+/// A body without its changes, and with only as much of its details as `T` asks for. It is far quicker to read than
+/// an [`Event`].
 #[derive(Deserialize)]
-struct Line<'a> {
+pub struct Outline<T = Option<IgnoredAny>> {
+    pub actor: Option<Actor>,
+    pub summary: String,
+    pub record: Option<RecordSummary>,
+    pub details: T,
+}
+
+#[derive(Deserialize)]
+struct JsonLine<'a> {
     seq: i64,
     #[serde(with = "time::serde::rfc3339")]
     at: OffsetDateTime,
@@ -53,6 +68,10 @@ impl Entry {
         serde_json::from_str(self.body.as_deref().unwrap_or("null")).map_err(|cause| self.unreadable(cause))
     }
 
+    pub fn details<T: DeserializeOwned>(&self) -> Result<T, Unreadable> {
+        Ok(self.read_body::<Outline<T>>()?.details)
+    }
+
     pub fn event(&self) -> Result<Event, Unreadable> {
         let Envelope { action, evaluation_id, .. } = &self.envelope;
         let body = self.body.as_deref().unwrap_or("null");
@@ -79,7 +98,7 @@ impl Entry {
 
     /// Reads what the chain covers. Whether the line holds anything else shows by writing it again.
     pub fn read_line(line: &str) -> Option<Self> {
-        let Line { seq, at, action, evaluation_id, body_sha256, hash, body } = serde_json::from_str(line).ok()?;
+        let JsonLine { seq, at, action, evaluation_id, body_sha256, hash, body } = serde_json::from_str(line).ok()?;
         let envelope = Envelope {
             seq,
             at: Some(at).filter(|at| at.offset().is_utc())?,

@@ -1,16 +1,16 @@
 //! The erasures of a history. A body may differ from its envelope only if a later erasure names its new hash.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 use super::{
-    Entry, Failure,
+    Entry, Failure, Outline,
     chain::Hex,
     failure::{edited, require},
 };
 use crate::{
-    domain::event::{Action, Actor, Erasure, ErasureKind, Rewritten},
+    domain::event::{Action, Erasure, ErasureKind, Rewritten},
     hash::{Hash, sha256},
 };
 
@@ -27,12 +27,6 @@ pub struct LoggedErasure {
     /// The events whose bodies it changed, in order.
     pub events: Vec<i64>,
     pub files: Vec<Uuid>,
-}
-
-#[derive(Deserialize)]
-struct Body<T> {
-    actor: Option<Actor>,
-    details: T,
 }
 
 #[derive(Default)]
@@ -68,11 +62,11 @@ impl Erasures {
         }
         self.withheld.push(hash.is_none());
         if entry.is(Action::Erased) {
-            let Body { actor, details: Erasure { kind, reason, files, .. } } = entry.read_body()?;
+            let Outline { actor, details: Erasure { kind, reason, files, .. }, .. } = entry.read_body()?;
             let by = actor.map(|actor| format!("{} ({})", actor.name, actor.email));
             self.listed.push(LoggedErasure { seq, at: entry.envelope.at, by, kind, reason, events: Vec::new(), files });
         } else if entry.is(Action::Rewritten) {
-            self.vouch(seq, entry.read_body::<Body<Rewritten>>()?.details)?;
+            self.vouch(seq, entry.details()?)?;
         }
         self.is_open = entry.is_of_an_erasure();
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::{
     fmt, fs,
-    io::{ErrorKind, Read, Write},
+    io::{self, ErrorKind, Read, Write},
     path::Path,
     str::FromStr,
 };
@@ -36,15 +36,20 @@ impl Key {
         Self::load(path).with_context(|| format!("cannot use the signing key {}", path.display()))
     }
 
-    /// The file appears whole or not at all, so instances that start together end up with the same key.
     fn create(path: &Path) -> anyhow::Result<()> {
+        let text = format!("{}\n", hex::encode(Self::generate()?.0.to_bytes()));
+        Ok(Self::write_unless_there(path, text.as_bytes())?)
+    }
+
+    /// The file appears whole or not at all, so instances that start together end up with the same key.
+    pub fn write_unless_there(path: &Path, text: &[u8]) -> io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(file, "{}", hex::encode(Self::generate()?.0.to_bytes()))?;
+        file.write_all(text)?;
         file.as_file().sync_all()?;
         match file.persist_noclobber(path) {
-            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error.into()),
+            Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
             _ => Ok(()),
         }
     }

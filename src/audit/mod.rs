@@ -20,7 +20,7 @@ pub use self::{
     attachments::Attachments,
     checkpoint::Checkpoint,
     decision::{Decided, LoggedDecision},
-    entry::{Entry, Unreadable},
+    entry::{Entry, Outline, Unreadable},
     erasures::LoggedErasure,
     failure::Failure,
     key::{KEY_FILE, Key, PublicKey},

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::{Entry, Failure, LoggedDecision, require};
+use super::{Entry, Failure, LoggedDecision, Outline, require};
 use crate::domain::event::Action;
 
 /// Each version that has been sent for review so far, with the id of its record.
@@ -17,16 +17,6 @@ struct Versioned {
     version: i32,
 }
 
-#[derive(Deserialize)]
-struct Submission {
-    record: Versioned,
-}
-
-#[derive(Deserialize)]
-struct Decision {
-    details: Versioned,
-}
-
 impl Reviews {
     /// Takes each event in turn.
     pub fn follow(&mut self, entry: &Entry) -> Result<(), Failure> {
@@ -35,9 +25,9 @@ impl Reviews {
         }
         let record = entry.envelope.evaluation_id;
         if entry.is(Action::Submitted) {
-            self.0.insert((record, entry.read_body::<Submission>()?.record.version));
+            self.0.extend(entry.read_body::<Outline>()?.record.map(|sent| (record, sent.version)));
         } else if LoggedDecision::ACTIONS.iter().any(|action| entry.is(action)) {
-            let version = entry.read_body::<Decision>()?.details.version;
+            let version = entry.details::<Versioned>()?.version;
             require!(
                 self.0.contains(&(record, version)),
                 "event {} decides on version {version}, which no earlier event of its record sent for review",

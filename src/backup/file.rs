@@ -88,7 +88,7 @@ impl Writer {
     }
 }
 
-pub fn folder_of(path: &Path) -> &Path {
+fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 

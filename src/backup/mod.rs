@@ -4,10 +4,7 @@
 mod draft;
 mod file;
 
-use std::{
-    io::{ErrorKind, Write},
-    path::Path,
-};
+use std::{io::Write, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::TryStreamExt;
@@ -17,7 +14,10 @@ use time::OffsetDateTime;
 
 pub use self::file::{Backup, Manifest, Writer};
 use self::file::{FORMAT, SavedTable};
-use crate::store::backup::{Restoration, Snapshot};
+use crate::{
+    audit::Key,
+    store::backup::{Restoration, Snapshot},
+};
 
 impl Manifest {
     pub fn rows_of(&self, table: &str) -> usize {
@@ -88,17 +88,9 @@ impl Backup {
     /// Writes the backup's key unless there is one at `path`, and tells whether the backup's key is the one there now.
     pub fn place_signing_key(&self, path: &Path) -> std::io::Result<bool> {
         let Some(key) = &self.signing_key else { return Ok(false) };
-        match std::fs::read(path) {
-            Ok(present) => return Ok(present.trim_ascii() == key.trim_ascii()),
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => return Err(error),
+        if !path.exists() {
+            Key::write_unless_there(path, key)?;
         }
-        let folder = file::folder_of(&std::path::absolute(path)?).to_owned();
-        std::fs::create_dir_all(&folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(key)?;
-        draft.as_file().sync_all()?;
-        draft.persist_noclobber(path)?;
-        Ok(true)
+        Ok(std::fs::read(path)?.trim_ascii() == key.trim_ascii())
     }
 }

@@ -42,7 +42,7 @@ impl Source {
         let entries =
             self.with(Selection { decision: None, ..self.selection.clone() }).events(LoggedDecision::ACTIONS)?;
         let days = self.snapshot.days.clone();
-        let read = move |entry: Entry| Ok(LoggedDecision::of(&entry)?.map(|decision| decision.dated(&days)));
+        let read = move |entry: Entry| Ok(LoggedDecision::of(&entry, &days)?);
         let decisions = entries.filter_map(move |entry| entry.and_then(&read).transpose());
         Ok(decisions.filter(move |decision| {
             wanted.zip(decision.as_ref().ok()).is_none_or(|(wanted, it)| it.decision() == wanted)

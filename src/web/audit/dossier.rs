@@ -10,19 +10,18 @@ use axum::{
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use futures_util::TryStreamExt;
-use serde::Deserialize;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
 use crate::{
-    audit::{Decided, Entry, LoggedDecision},
+    audit::{Decided, Entry, LoggedDecision, Outline},
     domain::{
         access::Permission,
         brief::Brief,
         calendar::format_date,
         change,
         days::Days,
-        event::{Action, Actor, Event, Export, ExportScope, GeneralEvent},
+        event::{Action, Event, Export, ExportScope, GeneralEvent},
         evidence::format_size,
         gate::{Finding, Severity},
         record::{Context, Mark, Number, Record, marks},
@@ -62,11 +61,11 @@ struct Dossier<'a> {
     days: &'a Days,
     brief: BriefView<'a>,
     comparison: Html,
-    timeline: Vec<Moment>,
+    timeline: Vec<TimelineEntry>,
     is_file: bool,
 }
 
-struct Moment {
+struct TimelineEntry {
     seq: i64,
     at: OffsetDateTime,
     who: String,
@@ -117,7 +116,7 @@ async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result
         let before = records::version(viewer.store(), &record, amended.version()).await?;
         brief.amendment = Some(change::between(&before, &record.content));
     }
-    let timeline = collect(&snapshot, number, id, &[], moment).await?;
+    let timeline = collect(&snapshot, number, id, &[], timeline_entry).await?;
     let cancellation = snapshot.record(number, id).await?.and_then(|now| now.state.rental.cancellation);
     let dossier = Dossier {
         viewer: &viewer,
@@ -141,24 +140,19 @@ async fn show(viewer: Viewer, Path(number): Path<Number>, query: Form) -> Result
 /// A record's decisions, oldest first, without the comparisons that approvals store: those can be megabytes each.
 pub async fn decisions(snapshot: &Snapshot, number: Number, id: Uuid) -> Result<Vec<LoggedDecision>> {
     let read = |entry: &Entry| {
-        let mut logged = LoggedDecision::of(entry)?;
+        let mut logged = LoggedDecision::of(entry, &snapshot.days)?;
         if let Some(LoggedDecision { outcome: Decided::Approved(approval), .. }) = &mut logged {
             approval.comparison = Default::default();
         }
-        Ok(logged.map(|decision| decision.dated(&snapshot.days)))
+        Ok(logged)
     };
     Ok(collect(snapshot, number, id, LoggedDecision::ACTIONS, read).await?.into_iter().flatten().collect())
 }
 
-fn moment(entry: &Entry) -> anyhow::Result<Moment> {
-    #[derive(Deserialize)]
-    struct Headline {
-        actor: Option<Actor>,
-        summary: String,
-    }
-    let event: Headline = entry.read_body()?;
+fn timeline_entry(entry: &Entry) -> anyhow::Result<TimelineEntry> {
+    let event: Outline = entry.read_body()?;
     let who = event.actor.map(|actor| actor.name).unwrap_or_default();
-    Ok(Moment { seq: entry.seq(), at: entry.envelope.at, who, what: event.summary, hash: entry.hash })
+    Ok(TimelineEntry { seq: entry.seq(), at: entry.envelope.at, who, what: event.summary, hash: entry.hash })
 }
 
 async fn collect<T>(
