@@ -79,9 +79,13 @@ pub async fn by_email(store: &Store, email: &str) -> Result<Option<Credentials>>
 
 /// Active accounts first, by name.
 pub async fn all(store: &Store) -> Result<Vec<Account>> {
+    read_all(&store.pool).await
+}
+
+pub(super) async fn read_all(executor: impl PgExecutor<'_>) -> Result<Vec<Account>> {
     let accounts =
         sqlx::query_as("SELECT id, email, name, roles, active FROM accounts ORDER BY NOT active, name_key, id");
-    Ok(accounts.fetch_all(&store.pool).await?)
+    Ok(accounts.fetch_all(executor).await?)
 }
 
 /// The active accounts that have any of these roles, by name.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use time::Date;
+use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
 use super::{Bill, BillOrigin, Costs, DaySum, Entered, Piece, Source, Span, Stretch, Summed};
@@ -211,10 +211,12 @@ impl Bill {
 impl Entered<Bill> {
     /// A day is billed once it is over. An export must have come after it, while an invoice may be paid in advance.
     pub fn billed_days(&self, yesterday: Date) -> Vec<Span> {
-        let last = match self.item.is_invoice() {
-            true => yesterday,
-            false => Zone::UTC.date_at(self.at).previous_day().unwrap_or(Date::MIN),
-        };
+        let last = if self.item.is_invoice() { yesterday } else { day_before(self.at) };
         self.item.days_reached().into_iter().filter_map(|days| days.overlap(Span { last, ..Span::ALL })).collect()
     }
+}
+
+/// The last day in UTC that is over.
+pub(super) fn day_before(instant: OffsetDateTime) -> Date {
+    Zone::UTC.date_at(instant).previous_day().unwrap_or(Date::MIN)
 }

@@ -7,7 +7,7 @@ use std::{
 
 use time::{Date, Duration, OffsetDateTime};
 
-use super::{Bill, Entered, Ledger, Origins, Span};
+use super::{Bill, Entered, Ledger, Origins, Span, bill::day_before};
 use crate::domain::{
     cost::words,
     record::{Number, Record},
@@ -49,7 +49,7 @@ pub struct Gaps<'a> {
     /// With those that no longer count.
     accounts: BTreeMap<Account<'a>, Vec<&'a Entered<Bill>>>,
     /// The last day for which a bill could have come.
-    pub(super) yesterday: Date,
+    pub yesterday: Date,
 }
 
 /// None stands for the invoices.
@@ -60,10 +60,10 @@ fn account_of(bill: &Bill) -> Account<'_> {
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(ledger: &'a Ledger, yesterday: Date) -> Self {
+    pub fn new(ledger: &'a Ledger, now: OffsetDateTime) -> Self {
         let mut accounts = BTreeMap::<_, Vec<_>>::new();
         ledger.bills.iter().for_each(|bill| accounts.entry(account_of(&bill.item)).or_default().push(bill));
-        Self { ledger, accounts, yesterday }
+        Self { ledger, accounts, yesterday: day_before(now) }
     }
 
     /// For each account that a record's lines came from, the bills that speak for them. An invoice for other work

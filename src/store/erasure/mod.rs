@@ -112,7 +112,8 @@ async fn plan(tx: &mut PgConnection, target: &Target) -> Result<Plan> {
         }
         Target::File(named) => return Ok(Plan::Files(files::find(tx, named).await?)),
     };
-    let found = Found::search(tx, &mut eraser).await?;
+    let mut found = Found::default();
+    found.search(tx, &mut eraser).await?;
     Ok(Plan::Words { eraser: eraser.into(), found: found.into(), subject })
 }
 
@@ -177,7 +178,7 @@ async fn erase_words(
 ) -> Result<Places> {
     erasure.number = subject.as_ref().and_then(Subject::earlier_number).unwrap_or(erasure.number);
     eraser.number = erasure.number;
-    found.catch_up(administration.tx(), eraser).await?;
+    found.search(administration.tx(), eraser).await?;
     // The reason may repeat what is erased, and an admin may erase themselves.
     erasure.reason = eraser.erase_in_prose(&erasure.reason).unwrap_or(erasure.reason);
     if let Some(actor) = &mut administration.actor {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
-use sqlx::{PgConnection, Row};
+use sqlx::{PgConnection, Postgres, Row, postgres::PgArguments, query::Query};
 use uuid::Uuid;
 
 use super::refusal;
@@ -14,6 +14,15 @@ use crate::{
     },
     store::Result,
 };
+
+const VERSIONS: &str = "SELECT evaluation_id, content FROM versions";
+const NEW_VERSIONS: &str = "SELECT evaluation_id, content FROM versions
+                            WHERE evaluation_id = ANY (ARRAY (SELECT evaluation_id FROM events WHERE seq > $1))";
+const BILL_LINES: &str = "SELECT bill_id, content FROM bill_lines";
+const NEW_BILL_LINES: &str = "SELECT bill_id, content FROM bill_lines WHERE bill_id = ANY (ARRAY (
+    SELECT (json_array_elements(body::json #> '{details,bills}') ->> 'id')::uuid FROM events
+    WHERE evaluation_id IS NULL AND action = $2 AND seq > $1
+))";
 
 #[derive(Default)]
 pub struct Found {
@@ -27,21 +36,22 @@ pub struct Found {
 }
 
 impl Found {
+    /// Searches what has been written since the last search, or else everything.
+    ///
     /// The events come first. A version or a bill that is then missed has its event after them.
-    pub async fn search(tx: &mut PgConnection, eraser: &mut Eraser) -> Result<Self> {
-        let mut found = Self::default();
-        found.search_events(tx, eraser).await?;
-        found.search_versions(tx, eraser, None).await?;
-        found.search_bills(tx, eraser, None).await?;
-        Ok(found)
-    }
-
-    /// Searches what has been written since.
-    pub async fn catch_up(&mut self, tx: &mut PgConnection, eraser: &mut Eraser) -> Result<()> {
-        let since = Some(self.seq);
+    pub async fn search(&mut self, tx: &mut PgConnection, eraser: &mut Eraser) -> Result<()> {
+        let (versions, bill_lines) = match self.seq {
+            0 => (sqlx::query(VERSIONS), sqlx::query(BILL_LINES)),
+            seq => (
+                sqlx::query(NEW_VERSIONS).bind(seq),
+                sqlx::query(NEW_BILL_LINES).bind(seq).bind(Action::BillsAdded.name()),
+            ),
+        };
         self.search_events(tx, eraser).await?;
-        self.search_versions(tx, eraser, since).await?;
-        self.search_bills(tx, eraser, since).await
+        self.records_with_versions.extend(owners(tx, eraser, versions, Document::Version, "record").await?);
+        self.records.extend(&self.records_with_versions);
+        self.bills.extend(owners(tx, eraser, bill_lines, Document::BillLine, "bill").await?);
+        Ok(())
     }
 
     async fn search_events(&mut self, tx: &mut PgConnection, eraser: &mut Eraser) -> Result<()> {
@@ -63,48 +73,25 @@ impl Found {
         }
         Ok(())
     }
+}
 
-    async fn search_versions(&mut self, tx: &mut PgConnection, eraser: &mut Eraser, since: Option<i64>) -> Result<()> {
-        let versions = match since {
-            None => sqlx::query("SELECT evaluation_id, content FROM versions"),
-            Some(seq) => sqlx::query(
-                "SELECT evaluation_id, content FROM versions
-                 WHERE evaluation_id = ANY (ARRAY (SELECT evaluation_id FROM events WHERE seq > $1))",
-            )
-            .bind(seq),
-        };
-        let mut versions = versions.persistent(false).fetch(tx);
-        while let Some(row) = versions.try_next().await? {
-            let (id, content): (Uuid, &str) = (row.try_get(0)?, row.try_get(1)?);
-            if eraser.may_be_in(content) {
-                eraser.study(Document::Version, content).map_err(|cause| refusal(format!("the record {id}"), cause))?;
-                self.records.insert(id);
-                self.records_with_versions.insert(id);
-            }
+/// `rows` selects documents, each after the id of the record or the bill that owns it. Gives the ids of those that
+/// may hold what is looked for.
+async fn owners(
+    tx: &mut PgConnection,
+    eraser: &mut Eraser,
+    rows: Query<'static, Postgres, PgArguments>,
+    document: Document<'static>,
+    owner: &str,
+) -> Result<BTreeSet<Uuid>> {
+    let mut ids = BTreeSet::new();
+    let mut rows = rows.persistent(false).fetch(tx);
+    while let Some(row) = rows.try_next().await? {
+        let (id, content): (Uuid, &str) = (row.try_get(0)?, row.try_get(1)?);
+        if eraser.may_be_in(content) {
+            eraser.study(document, content).map_err(|cause| refusal(format!("the {owner} {id}"), cause))?;
+            ids.insert(id);
         }
-        Ok(())
     }
-
-    async fn search_bills(&mut self, tx: &mut PgConnection, eraser: &mut Eraser, since: Option<i64>) -> Result<()> {
-        let lines = match since {
-            None => sqlx::query("SELECT bill_id, content FROM bill_lines"),
-            Some(seq) => sqlx::query(
-                "SELECT bill_id, content FROM bill_lines WHERE bill_id = ANY (ARRAY (
-                     SELECT (json_array_elements(body::json #> '{details,bills}') ->> 'id')::uuid FROM events
-                     WHERE evaluation_id IS NULL AND action = $2 AND seq > $1
-                 ))",
-            )
-            .bind(seq)
-            .bind(Action::BillsAdded.name()),
-        };
-        let mut lines = lines.persistent(false).fetch(tx);
-        while let Some(row) = lines.try_next().await? {
-            let (id, content): (Uuid, &str) = (row.try_get(0)?, row.try_get(1)?);
-            if eraser.may_be_in(content) {
-                eraser.study(Document::BillLine, content).map_err(|cause| refusal(format!("the bill {id}"), cause))?;
-                self.bills.insert(id);
-            }
-        }
-        Ok(())
-    }
+    Ok(ids)
 }

@@ -49,7 +49,7 @@ pub async fn rebuild(connection: &mut PgConnection, mut report: impl FnMut(Progr
     let total: i64 = sqlx::query_scalar("SELECT count(*) FROM evaluations").fetch_one(&mut *connection).await?;
     let mut rebuilt = Rebuilt::default();
     // First, since a stray row may hold a number that a real record needs back.
-    rebuild_strays(connection, &mut rebuilt).await?;
+    rebuilt.mended.extend(delete_strays(connection).await?);
     let mut ids = replay::next_ids(connection, None).await?;
     while let Some(&last) = ids.last() {
         match rebuild_batch(connection, &ids).await {
@@ -67,12 +67,6 @@ pub async fn rebuild(connection: &mut PgConnection, mut report: impl FnMut(Progr
     sqlx::query("UPDATE spend_watch SET seq = 0").execute(&mut *connection).await?;
     sqlx::query("UPDATE projection SET version = $1").bind(VERSION).execute(connection).await?;
     Ok(rebuilt)
-}
-
-async fn rebuild_strays(connection: &mut PgConnection, rebuilt: &mut Rebuilt) -> Result<()> {
-    let mut tx = connection.begin().await?;
-    rebuilt.mended.extend(delete_strays(&mut tx).await?);
-    Ok(tx.commit().await?)
 }
 
 /// One damaged history must not keep the other records, or the app, from working.

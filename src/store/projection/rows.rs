@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde_json::Value;
-use sqlx::{AssertSqlSafe, FromRow, PgConnection, Postgres, postgres::PgArguments, query::Query};
+use sqlx::{AssertSqlSafe, Connection, FromRow, PgConnection, Postgres, postgres::PgArguments, query::Query};
 use uuid::Uuid;
 
 use super::{
@@ -169,11 +169,15 @@ impl Rows {
     }
 }
 
+async fn has_strays(tx: &mut PgConnection, table: &Table) -> Result<bool> {
+    let stray = sqlx::query(AssertSqlSafe(format!("SELECT {} LIMIT 1", table.strays())));
+    Ok(stray.fetch_optional(tx).await?.is_some())
+}
+
 /// The name of a table that has a row of no record in the history.
 pub async fn find_stray(tx: &mut PgConnection) -> Result<Option<&'static str>> {
     for table in TABLES {
-        let stray = sqlx::query(AssertSqlSafe(format!("SELECT {} LIMIT 1", table.strays())));
-        if stray.fetch_optional(&mut *tx).await?.is_some() {
+        if has_strays(tx, table).await? {
             return Ok(Some(table.name));
         }
     }
@@ -181,18 +185,19 @@ pub async fn find_stray(tx: &mut PgConnection) -> Result<Option<&'static str>> {
 }
 
 /// Gives the names of the tables that had any.
-pub(super) async fn delete_strays(tx: &mut PgConnection) -> Result<Vec<&'static str>> {
+pub(super) async fn delete_strays(connection: &mut PgConnection) -> Result<Vec<&'static str>> {
+    let mut tx = connection.begin().await?;
     let mut mended = Vec::new();
     // The records' own table comes last, since the others refer to it.
     for table in TABLES.iter().rev() {
-        let stray = sqlx::query(AssertSqlSafe(format!("SELECT {} LIMIT 1", table.strays())));
-        if stray.fetch_optional(&mut *tx).await?.is_some() {
-            set_triggers(tx, table, "DISABLE").await?;
+        if has_strays(&mut tx, table).await? {
+            set_triggers(&mut tx, table, "DISABLE").await?;
             sqlx::query(AssertSqlSafe(format!("DELETE {}", table.strays()))).execute(&mut *tx).await?;
-            set_triggers(tx, table, "ENABLE").await?;
+            set_triggers(&mut tx, table, "ENABLE").await?;
             mended.push(table.name);
         }
     }
+    tx.commit().await?;
     Ok(mended)
 }
 

@@ -5,6 +5,9 @@ use serde_json::{Value, value::RawValue};
 
 use crate::{domain::record::Record, store::log::Logged};
 
+/// What a row keeps of a name or a description.
+pub const TEXT_LENGTH: usize = 200;
+
 /// A row as JSON, with a member for each column.
 pub type Row = Box<RawValue>;
 

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use crate::{
     domain::{days::Days, evaluation::Evaluation, event::Action, record::Number, spend::History},
-    store::{Result, Store, ledger::Edition, log::Logged, remembered::Remembered},
+    store::{Result, Store, audit::Snapshot, ledger::Edition, log::Logged, remembered::Remembered},
 };
 
 /// Records to a statement.
@@ -25,8 +25,9 @@ pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<V
     Ok(found.bind(Vec::from_iter(tags)).fetch_all(&store.pool).await?)
 }
 
-/// Of those of the records that existed at the event `seq`.
-pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Result<Vec<Arc<History>>> {
+/// Of those of the records that existed at the snapshot.
+pub async fn read(snapshot: &Snapshot, numbers: &[Number]) -> Result<Vec<Arc<History>>> {
+    let (store, seq) = (snapshot.store(), snapshot.seq);
     let editions = sqlx::query_as(
         "SELECT number, (SELECT coalesce(max(seq), 0) FROM events WHERE evaluation_id IS NULL AND action = $3) AS erasure, seq
          FROM evaluations, LATERAL (SELECT seq FROM events WHERE evaluation_id = id AND seq <= $2 ORDER BY seq DESC LIMIT 1) last
@@ -43,7 +44,7 @@ pub async fn read(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> R
         }
     }
     for numbers in missing.chunks(BATCH) {
-        for history in replay(store, numbers, seq, days).await?.into_iter().map(Arc::new) {
+        for history in replay(store, numbers, seq, &snapshot.days).await?.into_iter().map(Arc::new) {
             store.histories.put(history.number, (editions[&history.number], history.clone()));
             histories.push(history);
         }

@@ -31,7 +31,7 @@ impl Books {
         let mut sources = Vec::new();
         for statement in report.statements_of(&found.thing).into_iter().take(SAMPLED_STATEMENTS) {
             let bills: Vec<_> = self.ledger.bills_of(statement).iter().map(|bill| bill.item.id).collect();
-            sources.extend(statements::some_sources(&self.reader.store, &bills, &found.thing, SAMPLED_LINES).await?);
+            sources.extend(statements::some_sources(self.reader.store(), &bills, &found.thing, SAMPLED_LINES).await?);
         }
         found.offer(&sources);
 
@@ -49,7 +49,7 @@ impl Books {
     }
 
     async fn measure_by_lines(&mut self, found: &mut Unapproved, selectors: &[Selector]) -> Result<()> {
-        let pool = self.reader.store.pool.clone();
+        let pool = self.reader.store().pool.clone();
         let selected = statements::selected_by(&mut *pool.acquire().await?, &self.ledger, selectors).await?;
         for part in selected {
             let mut lines =

@@ -19,7 +19,7 @@ use std::{
 };
 
 use rust_decimal::Decimal;
-use time::{Date, OffsetDateTime};
+use time::Date;
 use uuid::Uuid;
 
 pub use self::exceptions::exceptions;
@@ -31,7 +31,6 @@ use super::{
     ledger::{self, statements, sums::Filter},
 };
 use crate::domain::{
-    calendar::Zone,
     money::Currency,
     record::{Number, Record},
     rental::Known,
@@ -44,7 +43,6 @@ use crate::domain::{
 /// The bills, the matches and the records, as they stood after one event.
 pub struct Books {
     pub ledger: Arc<Ledger>,
-    at: OffsetDateTime,
     pub equivalents: Arc<EquivalentsHistory>,
     reader: Reader,
 }
@@ -58,12 +56,7 @@ impl Books {
         let ledger = ledger::at(snapshot.store(), snapshot.seq).await?;
         let equivalents = Arc::new(equivalents::history(&snapshot.store().pool, snapshot.seq).await?);
         let reader = Reader::new(snapshot, ledger.clone(), equivalents.clone());
-        Ok(Self { ledger, at: snapshot.at, equivalents, reader })
-    }
-
-    /// The last day for which a bill could have come.
-    fn yesterday(&self) -> Date {
-        Zone::UTC.date_at(self.at).previous_day().unwrap_or(Date::MIN)
+        Ok(Self { ledger, equivalents, reader })
     }
 
     fn empty_report(&self, period: Span) -> Report {
@@ -71,20 +64,20 @@ impl Books {
     }
 
     fn gaps(&self) -> Gaps<'_> {
-        Gaps::new(&self.ledger, self.yesterday())
+        Gaps::new(&self.ledger, self.reader.snapshot.at)
     }
 
     pub async fn report(&mut self, period: Span) -> Result<Report> {
         let mut report = self.spend_in(period).await?;
         report.has_bills = self.ledger.bills_in_force().any(|bill| bill.days.overlap(period).is_some());
 
-        let (store, known, gaps) = (&self.reader.store, self.known_of(period), self.gaps());
+        let (store, known, gaps) = (self.reader.store(), self.known_of(period), self.gaps());
         let rented = rentals::unbilled_providers(store, known, period, &report.records()).await?;
         // A period with no start begins with the first bill or rental.
         let starts = self.ledger.bills_in_force().map(|bill| bill.days.first);
         let start = starts.chain(rented.iter().map(|(_, days)| days.first)).min();
         let first = if period.first == Date::MIN { start.unwrap_or(Date::MAX) } else { period.first };
-        if let Some(past) = period.overlap(Span { first, last: self.yesterday() }) {
+        if let Some(past) = period.overlap(Span { first, last: gaps.yesterday }) {
             let invoiced = rentals::at_providers(store, known, past, &gaps.invoicing(past, known)).await?;
             let invoiced =
                 invoiced.into_iter().map(|(number, name, days)| (number, name, days, report.origins_of(number)));
@@ -111,8 +104,7 @@ impl Books {
     }
 
     fn known_of(&self, period: Span) -> Known {
-        let last_day = Some(period.last).filter(|&day| day < Date::MAX);
-        Known::of(&self.reader.days.instants(None, last_day), self.at)
+        self.reader.snapshot.known_of(Some(period.last).filter(|&day| day < Date::MAX))
     }
 
     /// What one bill still holds, or what it held at first if it is no longer in force.
@@ -131,7 +123,7 @@ impl Books {
             self.judge(&mut report, up_to_its_end, |theirs, _, it| theirs != statement || it.holder != bill.seq)
                 .await?;
         } else {
-            let stored = statements::read_up_to(&mut *self.reader.store.pool.acquire().await?, &ledger, bill).await?;
+            let stored = statements::read_up_to(&mut *self.reader.store().pool.acquire().await?, &ledger, bill).await?;
             let lines = stored.into_lines(Some(bill.seq));
             self.reader.meet(&Vec::from_iter(lines.iter().map(|line| &line.source))).await?;
             lines.iter().for_each(|line| report.add(statement, line, &self.reader.attribution));

@@ -7,47 +7,51 @@ use uuid::Uuid;
 use super::histories;
 use crate::{
     domain::{
-        days::Days,
         record::Number,
         spend::{Attribution, EquivalentsHistory, History, Ledger, Selector, Source, Span, Summed},
     },
     store::{
         Result, Store,
         audit::Snapshot,
-        ledger::sums::{self, Filter, Found, Key},
+        ledger::sums::{self, Filter, Key},
     },
 };
 
 pub struct Reader {
-    pub store: Store,
-    pub days: Days,
+    pub snapshot: Snapshot,
     pub attribution: Attribution,
     ledger: Arc<Ledger>,
-    seq: i64,
     /// The numbers that were looked for, whether or not there is such a record.
     pub asked: BTreeSet<Number>,
 }
 
 impl Reader {
     pub fn new(snapshot: &Snapshot, ledger: Arc<Ledger>, equivalents: Arc<EquivalentsHistory>) -> Self {
-        Self {
-            store: snapshot.store().clone(),
-            days: snapshot.days.clone(),
-            attribution: Attribution::new(ledger.clone(), equivalents),
-            ledger,
-            seq: snapshot.seq,
-            asked: BTreeSet::new(),
-        }
+        let attribution = Attribution::new(ledger.clone(), equivalents);
+        Self { snapshot: snapshot.clone(), attribution, ledger, asked: BTreeSet::new() }
+    }
+
+    pub fn store(&self) -> &Store {
+        self.snapshot.store()
     }
 
     /// Hands over each line with its statement, and with only its days in the filter's period.
     pub async fn read(
         &mut self,
         filter: Filter<'_>,
-        take: impl FnMut(Uuid, Summed, &Attribution) + Send,
+        mut take: impl FnMut(Uuid, Summed, &Attribution) + Send,
     ) -> Result<()> {
-        let found = sums::find(&self.store, &self.ledger, filter).await?;
-        self.hand_over(found, filter.period, take).await
+        let mut found = sums::find(self.store(), &self.ledger, filter).await?;
+        self.meet(&found.sources()).await?;
+        while let Some((statement, mut summed)) = found.next(&self.ledger)? {
+            summed.days.retain(|it| filter.period.contains(it.day));
+            if !summed.days.is_empty() {
+                take(statement, summed, &self.attribution);
+            }
+            // A large report must not hold up the requests that share its thread.
+            tokio::task::coop::consume_budget().await;
+        }
+        Ok(())
     }
 
     /// As [`Self::read`], but only the lines that these records could ever have had.
@@ -68,26 +72,8 @@ impl Reader {
             keys.extend(self.ledger.matches.selectors_of(number).map(|selector| Key::Selector(selector).id()));
         }
         // A commitment's idle hours go with its used ones.
-        keys.extend(commitment_keys(sums::commitments_among(&self.store, &keys).await?));
+        keys.extend(commitment_keys(sums::commitments_among(self.store(), &keys).await?));
         self.read(Filter { keys: Some(&keys), ..filter }, take).await
-    }
-
-    async fn hand_over(
-        &mut self,
-        mut found: Found,
-        period: Span,
-        mut take: impl FnMut(Uuid, Summed, &Attribution) + Send,
-    ) -> Result<()> {
-        self.meet(&found.sources()).await?;
-        while let Some((statement, mut summed)) = found.next(&self.ledger)? {
-            summed.days.retain(|it| period.contains(it.day));
-            if !summed.days.is_empty() {
-                take(statement, summed, &self.attribution);
-            }
-            // A large report must not hold up the requests that share its thread.
-            tokio::task::coop::consume_budget().await;
-        }
-        Ok(())
     }
 
     /// Loads the records that these lines could belong to, and the other lines of their commitments.
@@ -95,7 +81,7 @@ impl Reader {
         let keys = commitment_keys(self.attribution.meet_commitments(sources.iter().copied()));
         if !keys.is_empty() {
             let filter = Filter { keys: Some(&keys), with_ended: true, ..Filter::within(Span::ALL) };
-            let mut users = sums::find(&self.store, &self.ledger, filter).await?;
+            let mut users = sums::find(self.store(), &self.ledger, filter).await?;
             self.meet_records(&users.sources()).await?;
             while let Some((_, line)) = users.next(&self.ledger)? {
                 self.attribution.add_user(line);
@@ -107,7 +93,7 @@ impl Reader {
     async fn meet_records(&mut self, sources: &[&Source]) -> Result<()> {
         let tags = self.attribution.unknown_tags(sources.iter().copied());
         if !tags.is_empty() {
-            let found = histories::with_references(&self.store, &tags).await?;
+            let found = histories::with_references(self.store(), &tags).await?;
             self.attribution.add_references(tags, found);
         }
         self.load(self.attribution.records_for(sources.iter().copied())).await
@@ -116,7 +102,7 @@ impl Reader {
     async fn load(&mut self, numbers: BTreeSet<Number>) -> Result<()> {
         let new: Vec<_> = numbers.into_iter().filter(|&number| self.asked.insert(number)).collect();
         if !new.is_empty() {
-            for history in histories::read(&self.store, &new, self.seq, &self.days).await? {
+            for history in histories::read(&self.snapshot, &new).await? {
                 self.attribution.add_history(history);
             }
         }

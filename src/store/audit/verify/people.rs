@@ -9,11 +9,11 @@ use uuid::Uuid;
 use crate::{
     audit::{Entry, Failure, require},
     domain::{
-        access::Account,
         event::{Event, EventKind, GeneralEvent},
         organisation::Organisation,
         text::quoted,
     },
+    store::accounts,
 };
 
 #[derive(Default)]
@@ -71,9 +71,7 @@ impl People {
             sqlx::query_scalar("SELECT settings FROM organisation").fetch_one(&mut *tx).await?;
         require!(settings == self.organisation, "the settings or the policy no longer match their events");
 
-        let accounts: Vec<Account> =
-            sqlx::query_as("SELECT id, email, name, roles, active FROM accounts").fetch_all(tx).await?;
-        for account in accounts {
+        for account in accounts::read_all(tx).await? {
             let email = quoted(&account.email);
             let logged = self.accounts.remove(&account.id).unwrap_or_default();
             require!(!logged.is_empty(), "the account {email} was added without an event");

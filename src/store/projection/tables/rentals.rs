@@ -14,12 +14,11 @@ use crate::{
         rental::{Booking, CopyStatus, Duty, DutyId, Spending},
         text::shortened,
     },
-    store::projection::table::{Owner, Row, Source, Table, row, to_row},
+    store::projection::table::{Owner, Row, Source, TEXT_LENGTH, Table, row, to_row},
 };
 
 /// Longer than any account's name, and short enough for an index entry.
 const KEY_LENGTH: usize = 500;
-const TEXT_LENGTH: usize = 200;
 
 pub const DUTIES: Table = Table {
     name: "duties",
@@ -143,20 +142,13 @@ row! {
 
 fn spending(record: &Record) -> Vec<Row> {
     let Some(in_force) = record.in_force() else { return Vec::new() };
+    let number = record.number;
     let team = &shortened(in_force.team.trim(), TEXT_LENGTH);
     let mut rows = Vec::new();
     for (provider, months) in record.spending_by_provider(|name| shortened(name, TEXT_LENGTH)) {
         let provider = &provider;
         for ((currency, month), Spending { committed, flexible }) in months {
-            rows.push(to_row(SpendingRow {
-                number: record.number,
-                team,
-                provider,
-                currency,
-                month,
-                committed,
-                flexible,
-            }));
+            rows.push(to_row(SpendingRow { number, team, provider, currency, month, committed, flexible }));
         }
     }
     rows

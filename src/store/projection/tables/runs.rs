@@ -8,10 +8,8 @@ use crate::{
         rental::Run,
         text::shortened,
     },
-    store::projection::table::{Owner, Row, Source, Table, row, to_row},
+    store::projection::table::{Owner, Row, Source, TEXT_LENGTH, Table, row, to_row},
 };
-
-const TEXT_LENGTH: usize = 200;
 
 pub const RUNS: Table = Table {
     name: "runs",

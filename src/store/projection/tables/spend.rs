@@ -13,11 +13,9 @@ use crate::{
     },
     store::{
         log::Logged,
-        projection::table::{Owner, Row, Source, Table, row, to_row},
+        projection::table::{Owner, Row, Source, TEXT_LENGTH, Table, row, to_row},
     },
 };
-
-const TEXT_LENGTH: usize = 200;
 
 pub const REFERENCE_TAGS: Table = Table {
     name: "reference_tags",
