@@ -45,56 +45,52 @@ pub struct MonthFigures {
 
 impl MonthFigures {
     pub fn of(commitments: &[Commitment], spend: &Report, names: &ProviderNames) -> Self {
-        let lines = Lines { commitments, spend };
         let team = |name: &str| if name.is_empty() { "No team given".into() } else { name.to_owned() };
         let provider = |name: &str| if name.is_empty() { "No provider given".into() } else { name.to_owned() };
         let team_billed = |group: &Group| if group.record.is_some() { team(&group.team) } else { "No record".into() };
+        let provider_billed = |group: &Group| provider(&group.thing.provider);
         Self {
-            totals: lines.by(|_| "In all".into(), |_| "In all".into(), str::to_owned),
-            teams: lines.by(|it| team(&it.team), team_billed, team_key),
-            providers: lines.by(
+            totals: add_up(commitments, spend, |_| "In all".into(), |_| "In all".into(), str::to_owned),
+            teams: add_up(commitments, spend, |it| team(&it.team), team_billed, team_key),
+            providers: add_up(
+                commitments,
+                spend,
                 |it| provider(&it.provider),
-                |it| provider(&it.thing.provider),
+                provider_billed,
                 |it| names.shared_key(it),
             ),
         }
     }
 }
 
-struct Lines<'a> {
-    commitments: &'a [Commitment],
-    spend: &'a Report,
-}
-
-impl Lines<'_> {
-    /// Names with the same `key` share a line, under the first of them.
-    fn by(
-        &self,
-        of_commitment: impl Fn(&Commitment) -> String,
-        of_group: impl Fn(&Group) -> String,
-        key: impl Fn(&str) -> String,
-    ) -> Vec<Figures> {
-        let mut names = BTreeMap::new();
-        for name in self.commitments.iter().map(&of_commitment).chain(self.spend.groups().map(&of_group)) {
-            names.entry(key(&name)).or_insert(name);
-        }
-        let mut lines = BTreeMap::<(String, Currency), Figures>::new();
-        let empty = |(key, currency): &(String, Currency)| Figures::empty(names[key].clone(), *currency);
-        for commitment in self.commitments {
-            let line =
-                lines.entry((key(&of_commitment(commitment)), commitment.sum.currency)).or_insert_with_key(empty);
-            line.committed = line.committed.saturating_add(commitment.sum.amount);
-        }
-        for (key, total) in self.spend.totals_at_home_by(|group| Some(key(&of_group(group)))) {
-            lines.entry((key, total.currency)).or_insert_with_key(empty).take_bills(&total);
-        }
-        let home = self.spend.home_currency();
-        let mut lines: Vec<_> = lines.into_values().collect();
-        lines.sort_by_key(|line| {
-            (Some(line.currency) != home, line.currency, Reverse(line.billed.max(Some(line.committed))))
-        });
-        lines
+/// Names with the same `key` share a line, under the first of them.
+fn add_up(
+    commitments: &[Commitment],
+    spend: &Report,
+    name_of_commitment: impl Fn(&Commitment) -> String,
+    name_of_group: impl Fn(&Group) -> String,
+    key: impl Fn(&str) -> String,
+) -> Vec<Figures> {
+    let mut names = BTreeMap::new();
+    for name in commitments.iter().map(&name_of_commitment).chain(spend.groups().map(&name_of_group)) {
+        names.entry(key(&name)).or_insert(name);
     }
+    let mut lines = BTreeMap::<(String, Currency), Figures>::new();
+    let empty = |(key, currency): &(String, Currency)| Figures::empty(names[key].clone(), *currency);
+    for commitment in commitments {
+        let line =
+            lines.entry((key(&name_of_commitment(commitment)), commitment.sum.currency)).or_insert_with_key(empty);
+        line.committed = line.committed.saturating_add(commitment.sum.amount);
+    }
+    for (key, total) in spend.totals_at_home_by(|group| Some(key(&name_of_group(group)))) {
+        lines.entry((key, total.currency)).or_insert_with_key(empty).take_bills(&total);
+    }
+    let home = spend.home_currency();
+    let mut lines: Vec<_> = lines.into_values().collect();
+    lines.sort_by_key(|line| {
+        (Some(line.currency) != home, line.currency, Reverse(line.billed.max(Some(line.committed))))
+    });
+    lines
 }
 
 impl Figures {

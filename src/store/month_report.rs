@@ -48,7 +48,7 @@ impl MonthReport {
             converted = portfolio::converted_from(store, conversion, months).await?;
         }
         let mut budgets = budgets::taken(store).await?;
-        budgets.retain(|(budget, _)| budget.from <= month.last && month.first <= budget.to);
+        budgets.retain(|(budget, _)| budget.meets(month.first, month.last));
         Ok(Self {
             month,
             figures: MonthFigures::of(&commitments, &spend, &books.equivalents.latest().providers),

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
@@ -103,14 +104,14 @@ impl BudgetLine {
     }
 
     pub fn is_over(&self) -> bool {
-        self.left().amount.is_sign_negative() && !self.left().amount.is_zero()
+        self.left().amount < Decimal::ZERO
     }
 
     /// `Research, 1 Jan to 31 Dec 2027: EUR 600.00 of EUR 1,000.00 left after this deal, which takes EUR 400.00`, with
     /// its remarks. What it takes is less than its amount if it also runs on other days.
     pub fn sentence(&self) -> String {
         let left = self.left();
-        let whole = Money { amount: self.budget.amount, ..left };
+        let whole = self.taken.whole_of(&self.budget);
         let standing = if self.is_over() {
             format!("{} over {whole} with this deal", Money { amount: -left.amount, ..left })
         } else {

@@ -30,7 +30,7 @@ pub struct Budget {
 /// What the budgets allow for some days: each by its share of them. Those for all teams stand for any team's own.
 /// None if no budget has one of these days.
 pub fn allowance(budgets: &[Budget], first: Date, last: Date) -> Option<Decimal> {
-    let meeting = || budgets.iter().filter(|budget| budget.from <= last && first <= budget.to);
+    let meeting = || budgets.iter().filter(|budget| budget.meets(first, last));
     let has_one_for_all = meeting().any(Budget::is_for_all);
     let share = |budget: &Budget| {
         let days = days_in(budget.from.max(first), budget.to.min(last));
@@ -42,6 +42,11 @@ pub fn allowance(budgets: &[Budget], first: Date, last: Date) -> Option<Decimal>
 impl Budget {
     pub fn is_for_all(&self) -> bool {
         self.team.is_empty()
+    }
+
+    /// Whether it has any day from the first to the last.
+    pub fn meets(&self, first: Date, last: Date) -> bool {
+        self.from <= last && first <= self.to
     }
 
     /// `Research` or `All teams`.

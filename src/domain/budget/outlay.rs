@@ -59,11 +59,11 @@ impl Outlay {
 
     /// Whether any of its days is one of the budget's.
     pub fn meets(&self, budget: &Budget) -> bool {
-        self.days().any(|(first, last)| first <= budget.to && budget.from <= last)
+        self.days().any(|(first, last)| budget.meets(first, last))
     }
 
     pub fn is_unpriced_in(&self, budget: &Budget) -> bool {
-        self.unpriced.iter().any(|&(first, last)| first <= budget.to && budget.from <= last)
+        self.unpriced.iter().any(|&(first, last)| budget.meets(first, last))
     }
 
     pub fn currencies(&self) -> impl Iterator<Item = Currency> {

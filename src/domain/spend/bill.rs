@@ -91,10 +91,9 @@ impl Draft {
     pub(super) fn costs(&self, wanted: impl Fn(&Piece) -> bool) -> Costs {
         let mut costs = Costs::default();
         for line in &self.lines {
-            line.pieces
-                .iter()
-                .filter(|piece| wanted(piece))
-                .for_each(|piece| costs.add(line.currency, piece.sums.cost));
+            for piece in line.pieces.iter().filter(|piece| wanted(piece)) {
+                costs.add(line.currency, piece.sums.cost);
+            }
         }
         costs
     }

@@ -9,7 +9,7 @@ use super::{Bill, Handling, Match, Matches, Outcome, Revision, Selector, Span};
 use crate::domain::{
     access::Permission,
     cost::words,
-    event::{Action, Actor, BillRemoval, Delivery, Event, EventKind, GeneralEvent, MatchRemoval},
+    event::{Action, BillRemoval, Delivery, Event, EventKind, GeneralEvent, MatchRemoval},
     evidence::File,
     number::format_number,
     record::{Context, Refusal},
@@ -216,7 +216,7 @@ impl Ledger {
 
     /// The event for the bills of one file, each with its outcome.
     pub fn deliver(file: File, bills: Vec<(Bill, Outcome)>, context: &Context<'_>) -> Result<Event, Refusal> {
-        let actor = require_lead(context)?;
+        let actor = context.require(Permission::Write)?;
         let sentences = bills.iter().map(|(bill, outcome)| match outcome {
             Outcome::Replaces(earlier) | Outcome::Shrinks(earlier) => {
                 format!("{} in place of {earlier}", bill.describe())
@@ -230,7 +230,7 @@ impl Ledger {
 
     /// None if it is not in force, as after a double click.
     pub fn remove_bill(&self, id: Uuid, reason: &str, context: &Context<'_>) -> Result<Option<Event>, Refusal> {
-        let actor = require_lead(context)?;
+        let actor = context.require(Permission::Write)?;
         if comparison_key(reason).is_empty() {
             return Err(ValidationErrors::at("reason", "Say why this bill should not count").into());
         }
@@ -243,7 +243,7 @@ impl Ledger {
 
     /// None if the same match is in force.
     pub fn add_match(&self, new: Match, context: &Context<'_>) -> Result<Option<Event>, Refusal> {
-        let actor = require_lead(context)?;
+        let actor = context.require(Permission::Write)?;
         let (required, other) = match &new.selector {
             Selector::Resource { id } | Selector::Commitment { id } => (id.as_str(), ""),
             Selector::Tag { key, value } => (key.as_str(), value.as_str()),
@@ -264,17 +264,10 @@ impl Ledger {
     }
 
     pub fn remove_match(&self, id: Uuid, context: &Context<'_>) -> Result<Option<Event>, Refusal> {
-        let actor = require_lead(context)?;
+        let actor = context.require(Permission::Write)?;
         Ok(self.matches.in_force().find(|it| it.id == id).map(|it| {
             let summary = format!("Removed the match of {} to {}", it.selector, it.number);
             Event::general(GeneralEvent::MatchRemoved(MatchRemoval { match_id: id }), Some(actor), summary)
         }))
-    }
-}
-
-fn require_lead(context: &Context<'_>) -> Result<Actor, Refusal> {
-    match context.account.may(Permission::Write) {
-        true => Ok(Actor::using(context.account, Permission::Write)),
-        false => Err(Refusal::Forbidden(Permission::Write.refusal())),
     }
 }

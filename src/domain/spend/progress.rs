@@ -93,12 +93,12 @@ impl Progress {
             billed.spending.iter().filter(|(key, sums)| key.kind == SpendKind::UnknownHours && !sums.cost.is_zero());
         let without_hours = Span::joined(without_hours.map(|(key, _)| Span::one(key.day)).collect());
         let with_hours = Span::without_all(known.clone(), &without_hours);
-        let counted =
-            billed.spending.iter().filter(|(key, _)| key.kind == SpendKind::Gpus && holds(&with_hours, key.day));
-        let hours = counted.map(|(_, &sums)| sums).reduce(|mut all, sums| {
-            all += sums;
-            all
-        });
+        let mut hours: Option<Sums> = None;
+        for (key, &sums) in &billed.spending {
+            if key.kind == SpendKind::Gpus && holds(&with_hours, key.day) {
+                *hours.get_or_insert_default() += sums;
+            }
+        }
         let last_known = known.last().map_or(last_charge.min(gaps.yesterday), |days| days.last);
         Some(Self {
             basis: Basis::Bills,
@@ -156,42 +156,24 @@ impl Progress {
 impl Pace {
     /// `known` are the days that the figures speak for.
     fn of(record: &Record, window: Span, currency: Currency, by_day: &BTreeMap<Date, Day>, known: &[Span]) -> Self {
-        let is_known = |day: Date| holds(known, day);
         let plan = daily_plan(record, window, currency);
-        let is_unpriced = plan.values().all(Decimal::is_zero);
-        let weight = |share: Decimal| if is_unpriced { Decimal::ONE } else { share };
-        let weights =
-            |wanted: bool| sum(plan.iter().filter(|(day, _)| is_known(**day) == wanted).map(|it| weight(*it.1)));
         let spent = sum(by_day.values().map(|day| day.sums.cost));
-        let recurring = |wanted: bool| {
-            sum(by_day
-                .range(window.first..=window.last)
-                .filter(|(day, _)| is_known(**day) == wanted)
-                .map(|(_, it)| it.recurring()))
-        };
-        let expected = recurring(true).checked_mul(weights(false)).and_then(|scaled| scaled.checked_div(weights(true)));
-        // A day that is not over may have been charged in part.
-        let to_come = expected.map(|expected| expected.saturating_sub(recurring(false)).max(Decimal::ZERO));
+        let is_running = record.state.rental.phase() == Some(Phase::Active);
+        let end = still_to_come(&plan, by_day, window, known).filter(|_| is_running).map(|it| spent.saturating_add(it));
         let owed =
             sum(record.spending().iter().filter(|((theirs, _), _)| *theirs == currency).map(|(_, it)| it.committed));
-        let is_running = record.state.rental.phase() == Some(Phase::Active);
-        let end = to_come.filter(|_| is_running).map(|to_come| spent.saturating_add(to_come));
         let end = end.map(|end| if owed.is_zero() { end } else { end.max(owed) });
 
         let mut days = BTreeMap::new();
         let mut months = BTreeMap::new();
         for &day in plan.keys().chain(by_day.keys()).collect::<BTreeSet<_>>() {
+            let is_known = holds(known, day);
             let share = plan.get(&day).copied().unwrap_or_default();
-            let sums = by_day.get(&day).map(|it| it.sums).or(is_known(day).then(Sums::default));
+            let sums = by_day.get(&day).map(|it| it.sums).or(is_known.then(Sums::default));
             days.insert(day, (share, sums.map(|sums| sums.cost)));
-            let first_day = month_of(day);
-            let month = months.entry(first_day).or_insert(Month {
-                first_day,
-                approved: Decimal::ZERO,
-                sums: None,
-                is_whole: true,
-            });
-            month.is_whole &= is_known(day) || (sums.is_some() && !plan.contains_key(&day));
+            let empty = Month { first_day: month_of(day), approved: Decimal::ZERO, sums: None, is_whole: true };
+            let month = months.entry(empty.first_day).or_insert(empty);
+            month.is_whole &= is_known || (sums.is_some() && !plan.contains_key(&day));
             month.approved = month.approved.saturating_add(share);
             if let Some(sums) = sums {
                 *month.sums.get_or_insert_default() += sums;
@@ -207,6 +189,30 @@ impl Pace {
             days,
         }
     }
+}
+
+/// What the days without figures will still cost if they go as the known ones did. None if no day is known.
+fn still_to_come(
+    plan: &BTreeMap<Date, Decimal>,
+    by_day: &BTreeMap<Date, Day>,
+    window: Span,
+    known: &[Span],
+) -> Option<Decimal> {
+    let is_unpriced = plan.values().all(Decimal::is_zero);
+    let weights = plan.iter().map(|(&day, &share)| (day, if is_unpriced { Decimal::ONE } else { share }));
+    let costs = by_day.range(window.first..=window.last).map(|(&day, it)| (day, it.recurring()));
+    let (known_weight, other_weight) = sums_apart(weights, known);
+    let (known_cost, other_cost) = sums_apart(costs, known);
+    let expected = known_cost.checked_mul(other_weight)?.checked_div(known_weight)?;
+    // A day that is not over may have been charged in part.
+    Some(expected.saturating_sub(other_cost).max(Decimal::ZERO))
+}
+
+/// Of the known days, and of the others.
+fn sums_apart(figures: impl Iterator<Item = (Date, Decimal)>, known: &[Span]) -> (Decimal, Decimal) {
+    let (of_known, of_others): (Vec<_>, Vec<_>) = figures.partition(|&(day, _)| holds(known, day));
+    let total = |figures: Vec<(Date, Decimal)>| sum(figures.into_iter().map(|(_, figure)| figure));
+    (total(of_known), total(of_others))
 }
 
 fn term(record: &Record) -> Option<(&Evaluation, Span)> {

@@ -7,7 +7,6 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
-use rust_decimal::Decimal;
 use uuid::Uuid;
 
 use super::{
@@ -19,7 +18,7 @@ use crate::{
         access::Permission::{Read, Write},
         calendar::Zone,
         evidence::File,
-        spend::{Bill, Entered, Ledger},
+        spend::{Bill, Costs, Entered, Group, Ledger},
     },
     store::{bills, ledger, spend::Books},
     web::{
@@ -89,13 +88,7 @@ async fn page(viewer: &Viewer, id: Uuid, form: &Form) -> Result<Page> {
     let mut books = Books::now(viewer.store()).await?;
     let report = books.report_on(id).await?;
     let bill = books.ledger.bill(id).ok_or(Error::NotFound)?;
-    let held = |currency| {
-        report
-            .groups()
-            .filter(|it| it.currency == currency)
-            .map(|it| it.sums.cost)
-            .fold(Decimal::ZERO, Decimal::saturating_add)
-    };
+    let held: Costs = report.groups().map(Group::cost).collect();
     let body = One {
         form,
         ledger: &books.ledger,
@@ -103,7 +96,7 @@ async fn page(viewer: &Viewer, id: Uuid, form: &Form) -> Result<Page> {
         file: books.ledger.file_of(bill),
         zone: viewer.organisation.time_zone,
         is_lead: viewer.may(Write),
-        is_partly_replaced: bill.item.totals.iter().any(|money| held(money.currency) != money.amount),
+        is_partly_replaced: bill.item.totals.iter().any(|money| held.of(money.currency) != money.amount),
         totals: Totals::of(&report),
         covered: Groups::largest(report.groups().filter(|group| group.reason.is_none()), SHOWN),
         uncovered: Groups::largest(report.uncovered().into_iter(), SHOWN),

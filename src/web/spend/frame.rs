@@ -5,7 +5,7 @@ use time::Date;
 
 use crate::{
     domain::{access::Permission, spend::Span},
-    web::{Page, Viewer, tabbed::Tabs},
+    web::{Form, Page, Viewer, period, tabbed::Tabs},
 };
 
 pub const OVERVIEW: &str = "/spend";
@@ -43,6 +43,11 @@ pub fn tab(viewer: &Viewer, current: &str, body: &impl Template) -> Page {
 pub fn step(viewer: &Viewer, parent: &str, title: &str, body: &impl Template) -> Page {
     let frame = StepFrame { title, is_about_bills: parent == BILLS, body };
     viewer.page(&format!("{title} · Money"), &frame).under(OVERVIEW)
+}
+
+pub fn period_of(form: &mut Form) -> Span {
+    let (from, to) = period::read(form);
+    Span::between(from, to)
 }
 
 /// The address with the period as its query. An open end is left out.

@@ -55,7 +55,7 @@ pub async fn record_in(viewer: &Viewer, form: &mut Form, name: &str) -> Result<O
         typed.parse::<Number>().map_err(|_| format!("{} is not an evaluation’s number, such as RG-12", quoted(typed)))
     };
     let Some(number) = form.read_with(name, read) else { return Ok(None) };
-    match records::find(viewer.store(), number).await {
+    match records::id_of(viewer.store(), number).await {
         Ok(_) => Ok(Some(number)),
         Err(store::Error::NotFound) => {
             form.add_error(name, format!("There is no evaluation {number}"));

@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use time::Date;
 
 use super::{
-    frame::{self, OVERVIEW, in_period},
+    frame::{self, OVERVIEW, in_period, period_of},
     months::Months,
     views::{Groups, NoBill, Totals},
 };
@@ -31,7 +31,7 @@ use crate::{
     web::{
         Error, Form, Page, Result, Routes, Viewer,
         pager::{PAGE, Pager},
-        period::{self, Usual},
+        period::Usual,
     },
 };
 
@@ -61,15 +61,14 @@ struct Overview<'a> {
 /// Unless another is asked for: the months of the budget that runs today, or else all time.
 fn read_period(viewer: &Viewer, form: &mut Form) -> Span {
     let today = viewer.today();
-    let running = viewer.organisation.policy.budgets.iter().filter(|it| it.from <= today && today <= it.to);
+    let running = viewer.organisation.policy.budgets.iter().filter(|it| it.meets(today, today));
     let is_asked_for = ["period", "from", "to"].iter().any(|input| form.has(input));
     if let Some(budget) = running.max_by_key(|it| (it.is_for_all(), it.to - it.from)).filter(|_| !is_asked_for) {
         let months = Span { first: budget.from, last: budget.to }.in_whole_months();
         form.set("from", months.first);
         form.set("to", months.last);
     }
-    let (from, to) = period::read(form);
-    Span::between(from, to)
+    period_of(form)
 }
 
 async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
@@ -105,14 +104,11 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
 }
 
 async fn download(viewer: Viewer, mut query: Form) -> Result<Response> {
-    let (from, to) = period::read(&mut query);
+    let period = period_of(&mut query);
     if !query.is_valid() {
         return Err(Error::NotFound);
     }
-    as_csv(
-        &MonthReport::read(viewer.store(), viewer.conversion(), Span::between(from, to)).await?,
-        "rentgate-money.csv",
-    )
+    as_csv(&MonthReport::read(viewer.store(), viewer.conversion(), period).await?, "rentgate-money.csv")
 }
 
 pub fn as_csv(report: &MonthReport, name: &str) -> Result<Response> {

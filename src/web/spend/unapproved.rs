@@ -7,7 +7,7 @@ use axum::{
 };
 
 use super::{
-    frame::{self, OVERVIEW, in_period},
+    frame::{self, OVERVIEW, in_period, period_of},
     matches::record_in,
     views::Groups,
 };
@@ -26,7 +26,7 @@ use crate::{
             rentals::{self, Suggestion},
         },
     },
-    web::{Form, Page, Result, Routes, Viewer, done, once, period},
+    web::{Form, Page, Result, Routes, Viewer, done, once},
 };
 
 const SUGGESTED: i64 = 5;
@@ -76,11 +76,6 @@ impl Matching<'_> {
     fn is_picked(&self, suggestion: &Suggestion) -> bool {
         self.form.includes("suggested", &suggestion.number.to_string())
     }
-}
-
-fn period_of(form: &mut Form) -> Span {
-    let (from, to) = period::read(form);
-    Span::between(from, to)
 }
 
 async fn find(viewer: &Viewer, id: &str, period: Span, chosen: Option<&Selector>) -> Result<Option<Unapproved>> {

@@ -60,18 +60,8 @@ impl BillRow {
 impl StoredPiece {
     pub fn of(line: usize, piece: &Piece) -> Self {
         let Charge { day, cost, used_hours, idle_hours } = Charge::new(piece.day, piece.sums);
-        Self(
-            line,
-            day,
-            cost,
-            used_hours,
-            idle_hours,
-            piece.hours,
-            piece.arrival,
-            piece.is_correction,
-            piece.mark,
-            piece.rows,
-        )
+        let Piece { hours, arrival, is_correction, mark, rows, .. } = *piece;
+        Self(line, day, cost, used_hours, idle_hours, hours, arrival, is_correction, mark, rows)
     }
 
     /// Of one that is not parsed yet.
