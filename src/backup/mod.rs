@@ -16,7 +16,7 @@ pub use self::file::{Backup, Manifest, Writer};
 use self::file::{FORMAT, SavedTable};
 use crate::{
     audit::Key,
-    store::backup::{Restoration, Snapshot},
+    store::backup::{Dump, Restoration},
 };
 
 impl Manifest {
@@ -32,15 +32,15 @@ pub async fn save(
     progress: ProgressBar,
 ) -> Result<Manifest> {
     let taken_at = OffsetDateTime::now_utc().truncate_to_second();
-    let mut snapshot = Snapshot::take(connection).await?;
-    ensure!(!snapshot.migrations.is_empty(), "rentgate has never run on this database");
+    let mut dump = Dump::take(connection).await?;
+    ensure!(!dump.migrations.is_empty(), "rentgate has never run on this database");
 
     let mut tables = Vec::new();
-    for table in std::mem::take(&mut snapshot.tables) {
+    for table in std::mem::take(&mut dump.tables) {
         let mut rows = 0;
         {
             let mut entry = file.table(&table)?;
-            let mut lines = std::pin::pin!(snapshot.rows(&table).await?);
+            let mut lines = std::pin::pin!(dump.rows(&table).await?);
             while let Some(line) = lines.try_next().await? {
                 entry.write_all(line.as_ref())?;
                 progress.inc(line.as_ref().len() as u64);
@@ -54,9 +54,9 @@ pub async fn save(
         format: FORMAT,
         written_by: env!("CARGO_PKG_VERSION").into(),
         taken_at,
-        migrations: snapshot.migrations,
+        migrations: dump.migrations,
         tables,
-        sequences: snapshot.sequences,
+        sequences: dump.sequences,
         has_signing_key: signing_key.is_some(),
     };
     file.finish(&manifest, signing_key)?;

@@ -21,14 +21,14 @@ pub struct Spread {
     pub first_day: Date,
     /// A stop moves this forward for money that is not committed. The rest of that is never spent.
     pub last_day: Date,
-    stretches: Vec<Stretch>,
+    stretches: Vec<WeightedDays>,
     /// Whether each calendar month costs the same, however many days it has.
     is_monthly: bool,
 }
 
 /// A run of days, both included, and how heavily each counts.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stretch {
+struct WeightedDays {
     from: Date,
     until: Date,
     weight: u32,
@@ -55,7 +55,7 @@ impl Spread {
 
     /// Money that falls evenly on some days.
     pub fn even(total: Money, first_day: Date, last_day: Date) -> Self {
-        let stretches = vec![Stretch { from: first_day, until: last_day, weight: 1 }];
+        let stretches = vec![WeightedDays { from: first_day, until: last_day, weight: 1 }];
         Self { total, is_committed: false, first_day, last_day, stretches, is_monthly: false }
     }
 
@@ -71,7 +71,10 @@ impl Spread {
             is_committed,
             first_day: periods.first()?.from,
             last_day: periods.last()?.until,
-            stretches: periods.iter().map(|it| Stretch { from: it.from, until: it.until, weight: it.gpus }).collect(),
+            stretches: periods
+                .iter()
+                .map(|it| WeightedDays { from: it.from, until: it.until, weight: it.gpus })
+                .collect(),
             is_monthly: charges::is_monthly(quote),
         })
     }
@@ -96,7 +99,7 @@ impl Spread {
 
     /// The GPU-days or GPU-months up to and including a day.
     fn weight_up_to(&self, day: Date) -> Decimal {
-        let weight = |stretch: &Stretch| {
+        let weight = |stretch: &WeightedDays| {
             let until = stretch.until.min(day);
             let months = if self.is_monthly { months_in(stretch.from, until) } else { None };
             months.unwrap_or_else(|| days_in(stretch.from, until).max(0).into()) * Decimal::from(stretch.weight)

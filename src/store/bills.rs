@@ -9,7 +9,7 @@ use super::{
     Error, Result, Store,
     ledger::{
         self,
-        statements::{self, Part},
+        statements::{self, StatementPart},
         sums,
     },
     records,
@@ -23,13 +23,13 @@ use crate::domain::{
     evidence::File,
     record::{Number, Origin, Record},
     spend::{
-        Bill, Draft, Handling, Invoice, InvoiceDraft, Ledger, Line, Match, Outcome, Revision, Selector, Statement,
+        Bill, BillLine, Draft, Handling, Invoice, InvoiceDraft, Ledger, Match, Outcome, Revision, Selector, Statement,
     },
 };
 
 impl Writer {
     /// Adds an event to the locked ledger, and brings the sums of the parts of statements that it touches up to date.
-    async fn enter(&mut self, ledger: &Ledger, event: Event, parts: Vec<Part>) -> Result<()> {
+    async fn enter(&mut self, ledger: &Ledger, event: Event, parts: Vec<StatementPart>) -> Result<()> {
         if !parts.is_empty() {
             let after = ledger.with(event.clone(), self.context().now);
             for part in &parts {
@@ -44,7 +44,7 @@ impl Writer {
         let replaced = bills.iter().flat_map(|(bill, _)| bill.replaced()).filter_map(|id| Some(&ledger.bill(id)?.item));
         let statements: BTreeSet<_> = bills.iter().map(|(bill, _)| bill).chain(replaced).map(Bill::statement).collect();
         let event = Ledger::deliver(file, bills, &self.context())?;
-        self.enter(ledger, event, statements.into_iter().map(Part::whole).collect()).await
+        self.enter(ledger, event, statements.into_iter().map(StatementPart::whole).collect()).await
     }
 
     async fn add_match(&mut self, store: &Store, selector: Selector, number: Number) -> Result<Match> {
@@ -135,7 +135,7 @@ pub async fn add_invoice(
     outcome.require_answer(&bill, handling)?;
     // Without an event, the file is not to be kept either.
     if outcome.is_stored() {
-        statements::insert(writer.tx(), &mut bill, lines.iter().map(Line::to_stored)).await?;
+        statements::insert(writer.tx(), &mut bill, lines.iter().map(BillLine::to_stored)).await?;
         writer.deliver(&ledger, file, vec![(bill.clone(), outcome.clone())]).await?;
         writer.commit().await?;
     }
@@ -147,7 +147,7 @@ pub async fn remove(store: &Store, account_id: Uuid, bill: Uuid, reason: &str) -
     let ledger = ledger::lock(store, writer.tx()).await?;
     let statement = ledger.bill(bill).ok_or(Error::NotFound)?.item.statement();
     if let Some(event) = ledger.remove_bill(bill, reason, &writer.context())? {
-        writer.enter(&ledger, event, vec![Part::whole(statement)]).await?;
+        writer.enter(&ledger, event, vec![StatementPart::whole(statement)]).await?;
     }
     writer.commit().await
 }

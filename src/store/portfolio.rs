@@ -122,7 +122,7 @@ pub async fn converted_from(
 
 /// A record's part of a sum.
 #[derive(FromRow)]
-pub struct Part {
+pub struct Spender {
     pub number: Number,
     pub title: String,
     /// Its whole amount, as it was quoted.
@@ -132,7 +132,7 @@ pub struct Part {
     pub sum: Spending,
 }
 
-impl Part {
+impl Spender {
     /// The amount as it was quoted, if that was not in this currency.
     pub fn original(&self, shown_in: Currency) -> Option<&AmountSummary> {
         self.whole.sums.iter().any(|sum| sum.currency != shown_in).then_some(&self.whole)
@@ -147,7 +147,7 @@ pub async fn spenders(
     month: Date,
     after: Option<Number>,
     most: usize,
-) -> Result<Vec<Part>> {
+) -> Result<Vec<Spender>> {
     let sums = sqlx::query_as(AssertSqlSafe(format!(
         "SELECT page.*, title, coalesce(approved_amount, deal -> 'amount') AS whole
          FROM (SELECT number, sum(committed) AS committed, sum(flexible) AS flexible FROM {}

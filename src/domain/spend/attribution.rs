@@ -9,7 +9,7 @@ use std::{
 use time::OffsetDateTime;
 
 use super::{
-    Charge, Entered, EquivalentsHistory, History, Ledger, Line, Reason, Selector, Source, Summed,
+    BillLine, Charge, Entered, EquivalentsHistory, History, Ledger, Reason, Selector, Source, Summed,
     claims::{Candidate, Claims, Owner, Rank},
     commitment::Users,
 };
@@ -104,7 +104,7 @@ impl Attribution {
     }
 
     /// Each day of a line, by what was known after the event `seq`.
-    pub fn judge<'a>(&'a self, line: &'a Line, seq: i64) -> Vec<Judgement<'a>> {
+    pub fn judge<'a>(&'a self, line: &'a BillLine, seq: i64) -> Vec<Judgement<'a>> {
         let claims = self.claims(&line.source, seq);
         let users = self.users.get(&line.source.commitment);
         let of_users: LazyCell<Vec<_>, _> = LazyCell::new(|| {
@@ -126,7 +126,7 @@ impl Attribution {
     }
 
     /// Each charge of a line that has no record only because several share its tag, once for each of them.
-    pub(super) fn disputed(&self, line: &Line, judged: &[Judgement<'_>]) -> Vec<(Number, Charge)> {
+    pub(super) fn disputed(&self, line: &BillLine, judged: &[Judgement<'_>]) -> Vec<(Number, Charge)> {
         let claims = LazyCell::new(|| self.claims(&line.source, Self::NOW));
         let mut disputed = Vec::new();
         for &Judgement { charge, .. } in judged.iter().filter(|it| it.owner.is_none()) {

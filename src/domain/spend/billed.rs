@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::{Attribution, Line, Source, Spending};
+use super::{Attribution, BillLine, Source, Spending};
 use crate::domain::record::Number;
 
 #[derive(Debug, Clone, Default)]
@@ -33,7 +33,12 @@ impl Origins {
 
 impl Billed {
     /// Adds each day of a line to the record that has it, if that is among `records`.
-    pub fn share_out(records: &mut BTreeMap<Number, Self>, statement: Uuid, line: &Line, attribution: &Attribution) {
+    pub fn share_out(
+        records: &mut BTreeMap<Number, Self>,
+        statement: Uuid,
+        line: &BillLine,
+        attribution: &Attribution,
+    ) {
         let judged = attribution.judge(line, Attribution::NOW);
         for (number, charge) in attribution.disputed(line, &judged) {
             let Some(billed) = records.get_mut(&number) else { continue };

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use time::{Date, Duration, OffsetDateTime, UtcOffset};
 
-use super::{RowScope, Scope, Span, tag_spelling};
+use super::{LogPlace, RowScope, Scope, Span, tag_spelling};
 use crate::domain::{
     amount::Amount,
     calendar::Zone,
@@ -56,7 +56,7 @@ pub struct History {
     pub title: String,
     pub team: String,
     /// Each with the event from which it holds.
-    pub(super) states: Vec<((i64, OffsetDateTime), Coverage)>,
+    pub(super) states: Vec<(LogPlace, Coverage)>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

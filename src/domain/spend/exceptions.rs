@@ -9,7 +9,7 @@ use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
 
 use super::{
-    Attribution, EquivalentsHistory, Ledger, Line, Moment, Reason, Span, Spending, Summed, Sums, Thing, excesses,
+    Attribution, BillLine, EquivalentsHistory, Ledger, LogPlace, Reason, Span, Spending, Summed, Sums, Thing, excesses,
 };
 use crate::domain::{
     cost::words,
@@ -35,7 +35,7 @@ pub struct ExceptionFinder {
     period: Span,
     uncovered: BTreeMap<(Thing, Currency), Uncovered>,
     /// What each event added to, or took from, each day of a record's spend.
-    spent: BTreeMap<Number, BTreeMap<Moment, Spending>>,
+    spent: BTreeMap<Number, BTreeMap<LogPlace, Spending>>,
     running: BTreeSet<Number>,
 }
 
@@ -45,7 +45,7 @@ struct Uncovered {
     reasons: BTreeSet<Reason>,
     reasons_now: BTreeSet<Reason>,
     /// What each event added to its cost and to its number of charges.
-    changes: BTreeMap<Moment, (Decimal, i64)>,
+    changes: BTreeMap<LogPlace, (Decimal, i64)>,
 }
 
 impl ExceptionFinder {
@@ -61,7 +61,7 @@ impl ExceptionFinder {
     pub fn add(&mut self, summed: Summed, ledger: &Ledger, attribution: &Attribution) {
         let moments = attribution.moments(&summed);
         let Summed { source, currency, mut days } = summed;
-        let mut line = Line { source, currency, charges: Vec::new() };
+        let mut line = BillLine { source, currency, charges: Vec::new() };
         days.sort_by_key(|it| (it.since, it.until));
         for alike in days.chunk_by(|one, next| (one.since, one.until) == (next.since, next.until)) {
             line.charges.clear();
@@ -78,7 +78,7 @@ impl ExceptionFinder {
     }
 
     /// Between these two moments, the line was judged alike.
-    fn add_while(&mut self, line: &Line, attribution: &Attribution, start: Moment, end: Option<Moment>) {
+    fn add_while(&mut self, line: &BillLine, attribution: &Attribution, start: LogPlace, end: Option<LogPlace>) {
         let moments = || [(start, 1_i64)].into_iter().chain(end.map(|end| (end, -1)));
         let mut uncovered = Vec::new();
         for judgement in attribution.judge(line, start.0) {

@@ -8,7 +8,7 @@ use time::Date;
 use uuid::Uuid;
 
 use super::{
-    Bill, BillOrigin, Costs, Handling, Ledger, Line, Outcome, Source, Span, SpendKind, Sums, record_tag, spread,
+    Bill, BillLine, BillOrigin, Costs, Handling, Ledger, Outcome, Source, Span, SpendKind, Sums, record_tag, spread,
 };
 use crate::domain::{
     calendar::format_date,
@@ -40,7 +40,7 @@ pub struct Invoice {
 #[derive(Debug, Clone)]
 pub struct InvoiceDraft {
     pub bill: Bill,
-    pub lines: Vec<Line>,
+    pub lines: Vec<BillLine>,
     pub outcome: Outcome,
 }
 
@@ -155,10 +155,10 @@ impl Invoice {
     }
 
     /// The money is spread evenly over all days, and the hours over those that have been. Later hours are unknown.
-    fn lines(&self, source: &Source, record: Option<Number>, whole: Sums, today: Date) -> Vec<Line> {
+    fn lines(&self, source: &Source, record: Option<Number>, whole: Sums, today: Date) -> Vec<BillLine> {
         let line = |kind| {
             let source = Source { kind, record_tag: record.map(record_tag).unwrap_or_default(), ..source.clone() };
-            Line { source, currency: self.amount.currency, charges: Vec::new() }
+            BillLine { source, currency: self.amount.currency, charges: Vec::new() }
         };
         let (mut known, mut unknown) = (line(SpendKind::Gpus), line(SpendKind::UnknownHours));
         let last_used = today.previous_day().filter(|&day| self.from <= day && today < self.to).unwrap_or(self.to);

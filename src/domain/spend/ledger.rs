@@ -24,7 +24,7 @@ const MAX_STATEMENT: [(usize, &str); 3] =
     [(300_000, "GPU resources"), (4_000_000, "daily sums and added rows"), (256_000_000, "bytes of names and tags")];
 
 /// The number and the time of an event.
-pub type Moment = (i64, OffsetDateTime);
+pub type LogPlace = (i64, OffsetDateTime);
 
 /// Something that one event put in force, until another ended it.
 #[derive(Debug, Clone)]
@@ -34,7 +34,7 @@ pub struct Entered<T> {
     pub at: OffsetDateTime,
     pub by: String,
     /// The event that replaced or removed it.
-    pub ended: Option<Moment>,
+    pub ended: Option<LogPlace>,
 }
 
 impl<T> Entered<T> {
@@ -47,7 +47,7 @@ impl<T> Entered<T> {
     }
 
     /// The events that began and ended it.
-    pub fn moments(&self) -> impl Iterator<Item = Moment> + use<T> {
+    pub fn moments(&self) -> impl Iterator<Item = LogPlace> + use<T> {
         [(self.seq, self.at)].into_iter().chain(self.ended)
     }
 }
@@ -58,7 +58,7 @@ pub struct Ledger {
     pub bills: Vec<Entered<Bill>>,
     pub matches: Matches,
     /// Of each of its events.
-    pub moments: Vec<Moment>,
+    pub moments: Vec<LogPlace>,
     /// The position of each bill, by its id.
     positions: HashMap<Uuid, usize>,
     /// By the number of the event that delivered it.
@@ -99,7 +99,7 @@ impl Ledger {
         after
     }
 
-    fn end_bill(&mut self, id: Uuid, moment: Moment) {
+    fn end_bill(&mut self, id: Uuid, moment: LogPlace) {
         if let Some(&at) = self.positions.get(&id) {
             self.bills[at].ended = Some(moment);
         }
@@ -136,7 +136,7 @@ impl Ledger {
     }
 
     /// With the time of one of its events.
-    pub fn moment(&self, seq: i64) -> Option<Moment> {
+    pub fn moment(&self, seq: i64) -> Option<LogPlace> {
         self.moments.binary_search_by_key(&seq, |&(seq, _)| seq).ok().map(|at| self.moments[at])
     }
 

@@ -15,7 +15,7 @@ pub const RECORD_TAG: &str = "rentgate";
 const TAG_LENGTH: usize = 250;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Line {
+pub struct BillLine {
     pub source: Source,
     pub currency: Currency,
     /// In the order of their days.
@@ -94,7 +94,7 @@ impl Charge {
     }
 }
 
-impl Line {
+impl BillLine {
     /// Adds to the charge of that day.
     pub fn add(&mut self, day: Date, mut sums: Sums) {
         match self.charges.binary_search_by_key(&day, |charge| charge.day) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use uuid::Uuid;
 
-use super::{Entered, Match, Moment, Selector, Source};
+use super::{Entered, LogPlace, Match, Selector, Source};
 use crate::domain::record::{Decision, Number, Record, Refusal};
 
 impl Match {
@@ -35,7 +35,7 @@ impl Matches {
         self.all.push(entered);
     }
 
-    pub(super) fn end(&mut self, id: Uuid, moment: Moment) {
+    pub(super) fn end(&mut self, id: Uuid, moment: LogPlace) {
         if let Some(entered) = self.all.iter_mut().rfind(|it| it.item.id == id) {
             entered.ended = Some(moment);
         }

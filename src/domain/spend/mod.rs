@@ -35,8 +35,8 @@ pub use self::{
     flag::{Flag, FlagKind},
     gaps::{Gap, Gaps},
     invoice::{Invoice, InvoiceDraft},
-    ledger::{Entered, Ledger, Moment},
-    line::{Charge, Line, RECORD_TAG, Source, SpendKind, Sums, Thing, record_tag, spread, tag_spelling},
+    ledger::{Entered, Ledger, LogPlace},
+    line::{BillLine, Charge, RECORD_TAG, Source, SpendKind, Sums, Thing, record_tag, spread, tag_spelling},
     matches::Matches,
     progress::{Basis, Month, Pace, Progress},
     record_spend::RecordSpend,
@@ -46,6 +46,6 @@ pub use self::{
         Wish, excesses,
     },
     statement::{Arrival, BillRow, DaySum, Hours, Piece, Revision, Statement, Stretch, Summed},
-    unapproved::{Reach, Unapproved},
+    unapproved::{MatchEffect, Unapproved},
 };
 pub use super::event::{Bill, BillOrigin, Match, Selector, Span};

@@ -9,7 +9,9 @@ use rust_decimal::{Decimal, RoundingStrategy};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Attribution, Equivalents, Gap, History, Judgement, Line, Origins, Reason, Span, Spending, Sums, Thing};
+use super::{
+    Attribution, BillLine, Equivalents, Gap, History, Judgement, Origins, Reason, Span, Spending, Sums, Thing,
+};
 use crate::domain::{
     home_currency::HomeCurrency,
     money::{Currency, Money},
@@ -120,7 +122,7 @@ impl Report {
     }
 
     /// The line must have only days of the period.
-    pub fn add(&mut self, statement: Uuid, line: &Line, attribution: &Attribution) {
+    pub fn add(&mut self, statement: Uuid, line: &BillLine, attribution: &Attribution) {
         let place = (line.source.thing(), line.source.account_name.clone());
         self.statements.entry(place.0.clone()).or_default().extend(line.charges.last().map(|it| (it.day, statement)));
         let number = |judgement: &Judgement<'_>| judgement.record().map(|record| record.number);

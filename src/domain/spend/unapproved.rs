@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use rust_decimal::Decimal;
 
-use super::{Attribution, Costs, Group, Line, Report, Selector, Source, Span, Thing};
+use super::{Attribution, BillLine, Costs, Group, Report, Selector, Source, Span, Thing};
 use crate::domain::{
     calendar::{Moment, Zone},
     cost::words,
@@ -18,7 +18,7 @@ const OFFERED_OF_A_KIND: usize = 6;
 
 /// What a match would take of all bills so far.
 #[derive(Debug, Clone, Default)]
-pub struct Reach {
+pub struct MatchEffect {
     pub of_this: Costs,
     /// Of other things, and of this one outside the period.
     pub of_others: Costs,
@@ -32,8 +32,8 @@ pub struct Unapproved {
     pub days: Span,
     pub cost: Costs,
     period: Span,
-    /// What it could be matched by. A reach is None until it has been measured.
-    ways: Vec<(Selector, Option<Reach>)>,
+    /// What it could be matched by. An effect is None until it has been measured.
+    ways: Vec<(Selector, Option<MatchEffect>)>,
 }
 
 impl Unapproved {
@@ -64,38 +64,41 @@ impl Unapproved {
 
     /// Gives those of its ways that are wanted and not measured yet. Their lines are then to be given to [`Self::add`].
     pub fn begin_to_measure(&mut self, is_wanted: impl Fn(&Selector) -> bool) -> Vec<Selector> {
-        let wanted = self.ways.iter_mut().filter(|(selector, reach)| reach.is_none() && is_wanted(selector));
-        let begin = |(selector, reach): &mut (Selector, Option<Reach>)| {
-            *reach = Some(Reach::default());
+        let wanted = self.ways.iter_mut().filter(|(selector, effect)| effect.is_none() && is_wanted(selector));
+        let begin = |(selector, effect): &mut (Selector, Option<MatchEffect>)| {
+            *effect = Some(MatchEffect::default());
             selector.clone()
         };
         wanted.map(begin).collect()
     }
 
     /// Notes what a match of each of these selectors would take of a line.
-    pub fn add(&mut self, selectors: &[Selector], line: &Line, attribution: &Attribution) {
+    pub fn add(&mut self, selectors: &[Selector], line: &BillLine, attribution: &Attribution) {
         let judged = attribution.judge(line, Attribution::NOW);
         let is_this = line.source.thing() == self.thing;
-        for (selector, reach) in &mut self.ways {
-            let Some(reach) =
-                reach.as_mut().filter(|_| line.source.is_selected_by(selector) && selectors.contains(selector))
+        for (selector, effect) in &mut self.ways {
+            let Some(effect) =
+                effect.as_mut().filter(|_| line.source.is_selected_by(selector) && selectors.contains(selector))
             else {
                 continue;
             };
             for charge in judged.iter().filter(|it| it.yields_to(selector)).map(|it| it.charge) {
-                let costs =
-                    if is_this && self.period.contains(charge.day) { &mut reach.of_this } else { &mut reach.of_others };
+                let costs = if is_this && self.period.contains(charge.day) {
+                    &mut effect.of_this
+                } else {
+                    &mut effect.of_others
+                };
                 costs.add(line.currency, charge.cost);
             }
         }
     }
 
     /// First those that take all of this and nothing else. Among equals, what will also hold for later machines.
-    pub fn ways(&self) -> Vec<(Selector, Option<Reach>)> {
+    pub fn ways(&self) -> Vec<(Selector, Option<MatchEffect>)> {
         let mut ways = self.ways.clone();
-        ways.retain(|(_, reach)| reach.as_ref().is_none_or(|reach| !reach.of_this.is_empty()));
-        ways.sort_by_cached_key(|(selector, reach)| {
-            let figures = reach.clone().map(|reach| (Reverse(reach.of_this), reach.of_others));
+        ways.retain(|(_, effect)| effect.as_ref().is_none_or(|effect| !effect.of_this.is_empty()));
+        ways.sort_by_cached_key(|(selector, effect)| {
+            let figures = effect.clone().map(|effect| (Reverse(effect.of_this), effect.of_others));
             (figures.is_none(), figures, preference(selector))
         });
         first_of_each_kind(ways, OFFERED_OF_A_KIND)

@@ -18,12 +18,12 @@ const POSITIONS: i64 = 1_000_000;
 
 /// The exceptions of one kind: how many there are, and the first few.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct KindCount {
     pub count: usize,
     pub first: Vec<Exception>,
 }
 
-impl Tally {
+impl KindCount {
     pub fn add(&mut self, exception: Exception, shown: usize) {
         self.count += 1;
         if self.first.len() < shown {
@@ -81,8 +81,8 @@ impl Snapshot {
         Ok(of_table(Table::Events).chain(of_table(Table::Duties)))
     }
 
-    pub async fn tally_exceptions(&self, selection: &Selection, shown: usize) -> Result<BTreeMap<Kind, Tally>> {
-        let mut tallies = BTreeMap::<Kind, Tally>::new();
+    pub async fn tally_exceptions(&self, selection: &Selection, shown: usize) -> Result<BTreeMap<Kind, KindCount>> {
+        let mut tallies = BTreeMap::<Kind, KindCount>::new();
         for exception in self.general_exceptions(selection).await? {
             tallies.entry(exception.kind).or_default().add(exception, shown);
         }

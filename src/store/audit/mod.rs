@@ -9,7 +9,7 @@ mod snapshot;
 mod verify;
 
 pub use self::{
-    exceptions::Tally,
+    exceptions::KindCount,
     period::PeriodRecord,
     selection::Selection,
     snapshot::{Snapshot, signing_keys},

@@ -15,14 +15,14 @@ pub use self::{
 const NO_TIME_LIMITS: &str = "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0";
 
 /// The database at one moment. It keeps no writer waiting, and migrates nothing.
-pub struct Snapshot<'c> {
+pub struct Dump<'c> {
     tx: Transaction<'c, Postgres>,
     pub migrations: Vec<Migration>,
     pub tables: Vec<Table>,
     pub sequences: Vec<Sequence>,
 }
 
-impl<'c> Snapshot<'c> {
+impl<'c> Dump<'c> {
     pub async fn take(connection: &'c mut PgConnection) -> sqlx::Result<Self> {
         let mut tx = connection.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
         sqlx::raw_sql(NO_TIME_LIMITS).execute(&mut *tx).await?;

@@ -20,9 +20,9 @@ type Period = (Date, Date);
 
 /// Only the records that were billed in some period.
 #[derive(Debug, Default)]
-pub struct Billed(HashMap<Number, HashMap<Period, HomeTotal>>);
+pub struct BilledByPeriod(HashMap<Number, HashMap<Period, HomeTotal>>);
 
-impl Billed {
+impl BilledByPeriod {
     pub async fn read(store: &Store, home: &HomeCurrency, budgets: &[Budget]) -> Result<Self> {
         let periods: BTreeSet<Period> = budgets.iter().map(|budget| (budget.from, budget.to)).collect();
         let days = periods.iter().map(|&(first, last)| Span { first, last }).reduce(|one, next| one.spanning(next));

@@ -14,7 +14,7 @@ use std::{
 
 use sqlx::{FromRow, PgConnection, PgExecutor};
 
-use self::{billed::Billed, tally::Tally};
+use self::{billed::BilledByPeriod, tally::Tally};
 use super::{Result, Store, locks::Lock, log, organisation};
 use crate::domain::{
     budget::{Budget, OthersTake, Taken},
@@ -119,7 +119,7 @@ pub async fn catch_up(store: &Store) -> Result<()> {
 async fn count_afresh(store: &Store, seq: i64) -> Result<()> {
     let mut tally = Tally::new(seq, &organisation::read(store).await?.policy);
     if let Some(((home, budgets), (first, last))) = tally.terms().zip(tally.days()) {
-        tally.billed = Billed::read(store, &home, &budgets).await?;
+        tally.billed = BilledByPeriod::read(store, &home, &budgets).await?;
         tally.know_teams(outlays::teams(&store.pool).await?);
         let billed: Vec<_> = tally.billed.records().collect();
         outlays::each_between(&*store.pool, first, last, &billed, |rental| tally.count(rental.number, Some(&rental)))
@@ -138,7 +138,7 @@ async fn count_again(store: &Store, News { last_seq, mut numbers, .. }: News) ->
     };
     let mut billed = None;
     if outlays::can_move_billed_lines(&store.pool, &numbers).await? {
-        let now = Billed::read(store, &home, &budgets).await?;
+        let now = BilledByPeriod::read(store, &home, &budgets).await?;
         numbers.extend(now.differences(&store.budgets.tally().billed));
         billed = Some(now);
     }

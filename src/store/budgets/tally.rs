@@ -8,7 +8,7 @@ use std::{
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{billed::Billed, outlays::Rental};
+use super::{billed::BilledByPeriod, outlays::Rental};
 use crate::domain::{
     budget::{Budget, BudgetUse, OthersTake, Taken, team_key},
     home_currency::HomeCurrency,
@@ -17,7 +17,7 @@ use crate::domain::{
 };
 
 /// What one rental takes from the budget at a position.
-type Part = (usize, Taken);
+type TakenAt = (usize, Taken);
 
 #[derive(Debug, Default)]
 pub struct Tally {
@@ -28,9 +28,9 @@ pub struct Tally {
     /// In the order of the budgets, as are the sums.
     team_keys: Vec<String>,
     sums: Vec<Taken>,
-    parts: HashMap<Number, Vec<Part>>,
+    parts: HashMap<Number, Vec<TakenAt>>,
     /// Whoever replaces this counts the records again for which it differs.
-    pub billed: Billed,
+    pub billed: BilledByPeriod,
     known_teams: Arc<BTreeSet<String>>,
 }
 
@@ -44,7 +44,7 @@ impl Tally {
             budgets: policy.budgets.clone(),
             sums: vec![Taken::nothing(home.currency); policy.budgets.len()],
             parts: HashMap::new(),
-            billed: Billed::default(),
+            billed: BilledByPeriod::default(),
             known_teams: Arc::new(team_keys.iter().cloned().collect()),
             team_keys,
         }
@@ -110,7 +110,7 @@ impl Tally {
         OthersTake { budgets, known_teams: self.known_teams.clone() }
     }
 
-    fn parts_of(&self, rental: Option<&Rental>) -> Vec<Part> {
+    fn parts_of(&self, rental: Option<&Rental>) -> Vec<TakenAt> {
         let Some((home, Rental { number, outlay, rates, is_only_signed })) = self.home.as_ref().zip(rental) else {
             return Vec::new();
         };

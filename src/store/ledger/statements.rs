@@ -46,13 +46,13 @@ pub async fn insert(tx: &mut PgConnection, bill: &mut Bill, mut rows: impl Itera
 
 /// Some of a statement's lines, with all others that differ from them only in their resources and tags.
 #[derive(Debug)]
-pub struct Part {
+pub struct StatementPart {
     pub statement: Uuid,
     /// How their sources begin as JSON, in which those two come last.
     beginnings: Vec<String>,
 }
 
-impl Part {
+impl StatementPart {
     pub fn whole(statement: Uuid) -> Self {
         Self { statement, beginnings: vec![String::new()] }
     }
@@ -64,11 +64,11 @@ impl Part {
 
 /// As it stands in this ledger.
 pub async fn read(connection: &mut PgConnection, ledger: &Ledger, statement: Uuid) -> Result<Statement> {
-    read_part(connection, ledger, &Part::whole(statement)).await
+    read_part(connection, ledger, &StatementPart::whole(statement)).await
 }
 
 /// It may hold other lines too, and of those perhaps not all that are alike.
-pub async fn read_part(connection: &mut PgConnection, ledger: &Ledger, part: &Part) -> Result<Statement> {
+pub async fn read_part(connection: &mut PgConnection, ledger: &Ledger, part: &StatementPart) -> Result<Statement> {
     let bills = ledger.bills_of(part.statement);
     let mut statement = read_bills(connection, &bills, part).await?;
     statement.close(&bills);
@@ -79,10 +79,14 @@ pub async fn read_part(connection: &mut PgConnection, ledger: &Ledger, part: &Pa
 pub async fn read_up_to(connection: &mut PgConnection, ledger: &Ledger, bill: &Entered<Bill>) -> Result<Statement> {
     let mut bills = ledger.bills_of(bill.item.statement());
     bills.retain(|it| it.seq <= bill.seq);
-    read_bills(connection, &bills, &Part::whole(bill.item.statement())).await
+    read_bills(connection, &bills, &StatementPart::whole(bill.item.statement())).await
 }
 
-async fn read_bills(connection: &mut PgConnection, bills: &[&Entered<Bill>], part: &Part) -> Result<Statement> {
+async fn read_bills(
+    connection: &mut PgConnection,
+    bills: &[&Entered<Bill>],
+    part: &StatementPart,
+) -> Result<Statement> {
     let escaped = |text: &String| text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
     let patterns: Vec<_> = part.beginnings.iter().map(|it| format!(r#"{{"source":{}%"#, escaped(it))).collect();
     let mut statement = Statement::default();
@@ -109,7 +113,11 @@ async fn read_bills(connection: &mut PgConnection, bills: &[&Entered<Bill>], par
 }
 
 /// The part of each statement that holds the lines which these select.
-pub async fn selected_by(connection: &mut PgConnection, ledger: &Ledger, selectors: &[Selector]) -> Result<Vec<Part>> {
+pub async fn selected_by(
+    connection: &mut PgConnection,
+    ledger: &Ledger,
+    selectors: &[Selector],
+) -> Result<Vec<StatementPart>> {
     let pattern = |selector: &Selector| match selector {
         Selector::Resource { id } => json!({"resource": id}),
         Selector::Tag { key, value } => json!({"tags": {key: value}}),
@@ -126,7 +134,7 @@ pub async fn selected_by(connection: &mut PgConnection, ledger: &Ledger, selecto
         let Some(bill) = ledger.bill(id) else { continue };
         parts.entry(bill.item.statement()).or_default().insert(beginning);
     }
-    Ok(parts.into_iter().map(|(statement, all)| Part { statement, beginnings: Vec::from_iter(all) }).collect())
+    Ok(parts.into_iter().map(|(statement, all)| StatementPart { statement, beginnings: Vec::from_iter(all) }).collect())
 }
 
 /// Some of a thing's lines in one statement, without their charges.

@@ -12,7 +12,7 @@ use uuid::Uuid;
 
 use super::{
     days,
-    statements::{self, Part},
+    statements::{self, StatementPart},
 };
 use crate::{
     domain::spend::{Ledger, Selector, Source, Span, Summed},
@@ -71,7 +71,7 @@ impl SumRow {
     }
 }
 
-fn by_key(rows: impl IntoIterator<Item = SumRow>, part: &Part) -> Rows {
+fn by_key(rows: impl IntoIterator<Item = SumRow>, part: &StatementPart) -> Rows {
     rows.into_iter()
         .filter(|row| part.holds(&row.content))
         .map(|row| ((row.source_id, row.currency.clone()), row))
@@ -79,7 +79,7 @@ fn by_key(rows: impl IntoIterator<Item = SumRow>, part: &Part) -> Rows {
 }
 
 /// The rows that a part of a statement should have, and those that it has.
-async fn due_and_stored(tx: &mut PgConnection, ledger: &Ledger, part: &Part) -> Result<(Rows, Rows)> {
+async fn due_and_stored(tx: &mut PgConnection, ledger: &Ledger, part: &StatementPart) -> Result<(Rows, Rows)> {
     let summed = statements::read_part(tx, ledger, part).await?.summed(&ledger.matches);
     let stored = sqlx::query_as(
         "SELECT source_id, coalesce(content, '') AS content, coalesce(keys, '{}') AS keys, currency, first_day, last_day,
@@ -91,7 +91,7 @@ async fn due_and_stored(tx: &mut PgConnection, ledger: &Ledger, part: &Part) -> 
 }
 
 /// Brings the rows of a part in line with the ledger, which must be locked. Says whether any differed.
-pub async fn update(tx: &mut PgConnection, ledger: &Ledger, part: &Part) -> Result<bool> {
+pub async fn update(tx: &mut PgConnection, ledger: &Ledger, part: &StatementPart) -> Result<bool> {
     let statement = part.statement;
     let (due, stored) = due_and_stored(tx, ledger, part).await?;
     let changed: Vec<_> = due.iter().filter(|(key, row)| stored.get(key) != Some(row)).map(|(_, row)| row).collect();
@@ -151,7 +151,7 @@ pub async fn rebuild(connection: &mut PgConnection) -> Result<bool> {
     let strays = sqlx::query("DELETE FROM spend_sums WHERE statement <> ALL ($1)").bind(&statements);
     let mut differed = strays.execute(&mut *tx).await?.rows_affected() > 0;
     for statement in statements {
-        differed |= update(&mut tx, &ledger, &Part::whole(statement)).await?;
+        differed |= update(&mut tx, &ledger, &StatementPart::whole(statement)).await?;
     }
     let unused =
         sqlx::query("DELETE FROM spend_sources WHERE NOT EXISTS (SELECT FROM spend_sums WHERE source_id = id)");
@@ -165,7 +165,7 @@ pub async fn find_difference(tx: &mut PgConnection) -> Result<Option<String>> {
     let ledger = super::read_on(tx, Ledger::default(), i64::MAX).await?;
     let mut rows = 0;
     for first in ledger.statements().filter_map(|id| ledger.bill(id)) {
-        let (due, stored) = due_and_stored(tx, &ledger, &Part::whole(first.item.id)).await?;
+        let (due, stored) = due_and_stored(tx, &ledger, &StatementPart::whole(first.item.id)).await?;
         if due != stored {
             return Ok(Some(format!("the sums of the bills of {} differ from their lines", first.item.name())));
         }
@@ -194,13 +194,13 @@ impl Filter<'_> {
 }
 
 /// Rows as they came from the database. Each is unpacked only when its turn comes, to save memory.
-pub struct Found {
+pub struct PackedRows {
     rows: std::vec::IntoIter<PgRow>,
     sources: HashMap<i64, Source>,
 }
 
 /// In one statement of SQL, so that a match that regroups them meanwhile loses and doubles nothing.
-pub async fn find(store: &Store, ledger: &Ledger, filter: Filter<'_>) -> Result<Found> {
+pub async fn find(store: &Store, ledger: &Ledger, filter: Filter<'_>) -> Result<PackedRows> {
     let mut sql = sqlx::QueryBuilder::new(
         "SELECT source_id, content, statement, currency, days FROM spend_sums JOIN spend_sources ON id = source_id
          WHERE last_day >= ",
@@ -224,7 +224,7 @@ pub async fn find(store: &Store, ledger: &Ledger, filter: Filter<'_>) -> Result<
             new.insert(serde_json::from_str(row.try_get("content")?)?);
         }
     }
-    Ok(Found { rows: rows.into_iter(), sources })
+    Ok(PackedRows { rows: rows.into_iter(), sources })
 }
 
 /// Those that the lines with any of these keys have drawn on.
@@ -236,7 +236,7 @@ pub async fn commitments_among(store: &Store, keys: &[i64]) -> Result<Vec<String
     Ok(ids.bind(keys).fetch_all(&store.pool).await?)
 }
 
-impl Found {
+impl PackedRows {
     pub fn sources(&self) -> Vec<&Source> {
         self.sources.values().collect()
     }

@@ -51,7 +51,7 @@ pub struct Total {
 }
 
 #[derive(FromRow)]
-struct Line {
+struct SumOfTeam {
     team_key: String,
     team: String,
     is_approved: bool,
@@ -89,11 +89,11 @@ pub async fn team_totals(store: &Store, conversion: Conversion<'_>, filter: &Fil
          GROUP BY team_key, is_approved, currency, converted_currency ORDER BY team_key = '', team_key, currency",
         conversion.joins()
     ));
-    let lines: Vec<Line> = sql.build_query_as().fetch_all(&store.pool).await?;
+    let lines: Vec<SumOfTeam> = sql.build_query_as().fetch_all(&store.pool).await?;
     Ok(lines.chunk_by(|a, b| a.team_key == b.team_key).map(|lines| team_total(lines, conversion)).collect())
 }
 
-fn team_total(lines: &[Line], conversion: Conversion<'_>) -> TeamTotal {
+fn team_total(lines: &[SumOfTeam], conversion: Conversion<'_>) -> TeamTotal {
     let money = |(amount, currency)| Money { amount, currency };
     let mut team = TeamTotal::default();
     for line in lines {

@@ -138,10 +138,10 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
 }
 
 /// A record, its approved version, and each of its flags with the instant from which it shows.
-type Found = (Number, i32, Vec<(OffsetDateTime, Flag)>);
+type FlagsOfRecord = (Number, i32, Vec<(OffsetDateTime, Flag)>);
 
 /// Moves the cursor and stores the flags, or does neither if another instance was quicker.
-async fn save(store: &Store, done: i64, until: i64, found: Vec<Found>) -> Result<()> {
+async fn save(store: &Store, done: i64, until: i64, found: Vec<FlagsOfRecord>) -> Result<()> {
     let mut tx = store.begin().await?;
     let moved = sqlx::query("UPDATE spend_watch SET seq = $2 WHERE seq = $1").bind(done).bind(until);
     if moved.execute(&mut *tx).await?.rows_affected() == 0 {

@@ -9,7 +9,7 @@ use crate::{
     audit::exceptions::Kind,
     domain::{access::Permission, calendar::format_date},
     store::{
-        audit::{Snapshot, Tally},
+        audit::{KindCount, Snapshot},
         spend,
     },
     web::{Form, Page, Result, Routes, Viewer},
@@ -28,7 +28,7 @@ pub fn routes() -> Routes {
 struct Exceptions<'a> {
     form: &'a Form,
     usual: Usual,
-    tallies: BTreeMap<Kind, Tally>,
+    tallies: BTreeMap<Kind, KindCount>,
 }
 
 impl Exceptions<'_> {

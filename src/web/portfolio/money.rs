@@ -11,7 +11,7 @@ use crate::{
         rental::month_of,
     },
     paths::Tab,
-    store::portfolio::{self, Part},
+    store::portfolio::{self, Spender},
     web::{
         Error, Form, Page, Result, Viewer,
         pager::{PAGE, Pager},
@@ -23,7 +23,7 @@ use crate::{
 struct Records<'a> {
     title: &'a str,
     currency: Currency,
-    records: Vec<Part>,
+    records: Vec<Spender>,
     pager: Pager,
 }
 

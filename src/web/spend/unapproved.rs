@@ -15,7 +15,7 @@ use crate::{
     domain::{
         access::Permission::Write,
         record::Refusal,
-        spend::{Reach, Selector, Span, Unapproved},
+        spend::{MatchEffect, Selector, Span, Unapproved},
         text::shortened,
     },
     paths::Tab,
@@ -55,15 +55,15 @@ struct Way {
 }
 
 impl Way {
-    fn of(selector: &Selector, reach: Option<&Reach>, found: &Unapproved) -> Self {
-        let takes = |reach: &Reach| {
-            let part = if reach.of_this == found.cost { "all".into() } else { reach.of_this.to_string() };
-            let others = if reach.of_others.is_empty() { "no".into() } else { format!("{} of", reach.of_others) };
+    fn of(selector: &Selector, effect: Option<&MatchEffect>, found: &Unapproved) -> Self {
+        let takes = |effect: &MatchEffect| {
+            let part = if effect.of_this == found.cost { "all".into() } else { effect.of_this.to_string() };
+            let others = if effect.of_others.is_empty() { "no".into() } else { format!("{} of", effect.of_others) };
             format!("Takes {part} of this, and {others} other spend without an approval")
         };
-        let hint = reach.map_or("You see what it takes before it is matched".into(), takes);
+        let hint = effect.map_or("You see what it takes before it is matched".into(), takes);
         let value = serde_json::json!(selector).to_string();
-        Self { value, label: format!("Lines of {selector}"), hint, is_measured: reach.is_some(), is_chosen: false }
+        Self { value, label: format!("Lines of {selector}"), hint, is_measured: effect.is_some(), is_chosen: false }
     }
 }
 
@@ -84,7 +84,7 @@ async fn find(viewer: &Viewer, id: &str, period: Span, chosen: Option<&Selector>
 
 async fn page(viewer: &Viewer, found: &Unapproved, period: Span, form: &Form) -> Result<Page> {
     let mut ways: Vec<_> =
-        found.ways().iter().map(|(selector, reach)| Way::of(selector, reach.as_ref(), found)).collect();
+        found.ways().iter().map(|(selector, effect)| Way::of(selector, effect.as_ref(), found)).collect();
     let chosen = ways.iter().position(|way| form.includes("selector", &way.value)).unwrap_or(0);
     if let Some(way) = ways.get_mut(chosen) {
         way.is_chosen = true;

@@ -7,6 +7,7 @@ use crate::domain::{
     home_currency::HomeCurrency,
     money::{Currency, Money},
     provider::ProviderNames,
+    spend::LogPlace,
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -30,7 +31,7 @@ impl Equivalents {
 #[derive(Debug, Clone, Default)]
 pub struct EquivalentsHistory {
     at_first: Equivalents,
-    changes: Vec<((i64, OffsetDateTime), Equivalents)>,
+    changes: Vec<(LogPlace, Equivalents)>,
 }
 
 impl EquivalentsHistory {
@@ -50,7 +51,7 @@ impl EquivalentsHistory {
         self.changes.iter().rfind(|((from, _), _)| *from <= seq).map_or(&self.at_first, |(_, then)| then)
     }
 
-    pub fn moments(&self) -> impl Iterator<Item = (i64, OffsetDateTime)> {
+    pub fn moments(&self) -> impl Iterator<Item = LogPlace> {
         self.changes.iter().map(|(moment, _)| *moment)
     }
 }

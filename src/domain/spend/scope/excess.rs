@@ -7,7 +7,7 @@ use time::OffsetDateTime;
 use super::{DayKey, EquivalentsHistory, Share, Spending, judge::Judge};
 use crate::domain::{
     money::{Currency, Money},
-    spend::{History, Moment, Reason, Span, SpendException},
+    spend::{History, LogPlace, Reason, Span, SpendException},
 };
 
 /// One line of the exceptions.
@@ -34,7 +34,7 @@ struct Excess {
 /// rate or name cleared is still found, with the time at which it was cleared.
 pub fn excesses(
     history: &History,
-    mut changes: BTreeMap<Moment, Spending>,
+    mut changes: BTreeMap<LogPlace, Spending>,
     equivalents: &EquivalentsHistory,
     period: Span,
 ) -> Vec<SpendException> {
@@ -80,7 +80,7 @@ fn add_beyond_scope(now: &mut BTreeMap<Subject, (Span, Money)>, key: &DayKey, sh
     }
 }
 
-fn follow(found: &mut BTreeMap<Subject, Excess>, mut now: BTreeMap<Subject, (Span, Money)>, (seq, at): Moment) {
+fn follow(found: &mut BTreeMap<Subject, Excess>, mut now: BTreeMap<Subject, (Span, Money)>, (seq, at): LogPlace) {
     now.retain(|_, (_, cost)| cost.amount.round_dp(cost.currency.decimals()) > 0.into());
     for (_, excess) in found.iter_mut().filter(|(subject, _)| !now.contains_key(subject)) {
         excess.resolved_at.get_or_insert(at);

@@ -7,7 +7,7 @@ use time::Date;
 
 use crate::domain::{
     money::Currency,
-    spend::{Charge, Line, SpendKind, Sums},
+    spend::{BillLine, Charge, SpendKind, Sums},
 };
 
 /// In the order of its days.
@@ -22,7 +22,7 @@ pub struct DayKey {
     pub currency: Currency,
 }
 
-impl Line {
+impl BillLine {
     pub fn day_key(&self, charge: &Charge) -> DayKey {
         DayKey {
             day: charge.day,

@@ -18,7 +18,7 @@ pub use self::{
     stored::BillRow,
     summed::{DaySum, Summed},
 };
-use super::{Bill, Entered, Line, Source, SpendKind};
+use super::{Bill, BillLine, Entered, Source, SpendKind};
 use crate::domain::money::Currency;
 
 #[derive(Debug, Default)]
@@ -104,8 +104,8 @@ impl Statement {
     }
 
     /// The lines as they stand, or only as far as the bill of this event holds them.
-    pub fn into_lines(self, holder: Option<i64>) -> Vec<Line> {
-        let line = |(source, currency)| Line { source, currency, charges: Vec::new() };
+    pub fn into_lines(self, holder: Option<i64>) -> Vec<BillLine> {
+        let line = |(source, currency)| BillLine { source, currency, charges: Vec::new() };
         let mut lines: Vec<_> = self.lines.into_iter().map(line).collect();
         for held in self.pieces.iter().filter(|it| it.until.is_none() && holder.is_none_or(|seq| it.holder == seq)) {
             lines[held.line].add(held.piece.day, held.piece.sums);

@@ -7,7 +7,7 @@ use time::Date;
 use super::Statement;
 use crate::domain::{
     money::Currency,
-    spend::{Line, Matches, Source, Span, Sums},
+    spend::{BillLine, Matches, Source, Span, Sums},
 };
 
 /// Lines that differ only in resources and tags that no match has ever named. They have the same owner at any moment.
@@ -69,13 +69,13 @@ impl Summed {
         self
     }
 
-    pub fn into_current(self) -> Line {
+    pub fn into_current(self) -> BillLine {
         self.into_line(|it| it.until.is_none())
     }
 
     /// The sums that are wanted, as one line.
-    pub fn into_line(self, wanted: impl Fn(&DaySum) -> bool) -> Line {
-        let mut line = Line { source: self.source, currency: self.currency, charges: Vec::new() };
+    pub fn into_line(self, wanted: impl Fn(&DaySum) -> bool) -> BillLine {
+        let mut line = BillLine { source: self.source, currency: self.currency, charges: Vec::new() };
         self.days.iter().filter(|it| wanted(it)).for_each(|it| line.add(it.day, it.sums));
         line
     }
