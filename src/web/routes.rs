@@ -1,12 +1,16 @@
 //! A route cannot be declared without saying who may use it.
 
+use std::sync::Arc;
+
 use axum::{
     Router,
-    extract::DefaultBodyLimit,
+    extract::{DefaultBodyLimit, Request},
     handler::Handler,
     http::Method,
-    routing::{MethodFilter, MethodRouter, on},
+    response::Response,
+    routing::{self, MethodRouter},
 };
+use futures_util::future::BoxFuture;
 
 use super::App;
 use crate::domain::access::Permission;
@@ -48,62 +52,43 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub fn get<T: 'static>(self, path: &'static str, access: impl Into<Access>, handler: impl Handler<T, App>) -> Self {
-        self.add(Method::GET, path, access.into(), false, on(MethodFilter::GET, handler))
+    pub fn get<T>(self, path: &'static str, access: impl Into<Access>, handler: impl Handler<T, App>) -> Self {
+        self.add(Method::GET, path, access.into(), routing::get(AnyHandler::of(handler)))
     }
 
-    pub fn post<T: 'static>(
-        self,
-        path: &'static str,
-        access: impl Into<Access>,
-        handler: impl Handler<T, App>,
-    ) -> Self {
-        self.add(Method::POST, path, access.into(), false, on(MethodFilter::POST, handler))
+    pub fn post<T>(self, path: &'static str, access: impl Into<Access>, handler: impl Handler<T, App>) -> Self {
+        self.add(Method::POST, path, access.into(), routing::post(AnyHandler::of(handler)))
     }
 
-    pub fn put<T: 'static>(self, path: &'static str, access: impl Into<Access>, handler: impl Handler<T, App>) -> Self {
-        self.add(Method::PUT, path, access.into(), false, on(MethodFilter::PUT, handler))
+    pub fn put<T>(self, path: &'static str, access: impl Into<Access>, handler: impl Handler<T, App>) -> Self {
+        self.add(Method::PUT, path, access.into(), routing::put(AnyHandler::of(handler)))
     }
 
     /// A POST whose handler streams a body of up to `max_bytes`.
-    pub fn upload<T: 'static>(
+    pub fn upload<T>(
         self,
         path: &'static str,
         access: impl Into<Access>,
         max_bytes: usize,
         handler: impl Handler<T, App>,
     ) -> Self {
-        self.add(
-            Method::POST,
-            path,
-            access.into(),
-            true,
-            on(MethodFilter::POST, handler).layer(DefaultBodyLimit::max(max_bytes)),
-        )
+        let route = routing::post(AnyHandler::of(handler)).layer(DefaultBodyLimit::max(max_bytes));
+        self.add(Method::POST, path, access.into(), route).change_last(|rule| rule.is_upload = true).slow()
     }
 
     /// Gives the route that was added last as long as an upload has, because it reads one or waits for its turn.
-    pub fn slow(mut self) -> Self {
-        if let Some(rule) = self.rules.last_mut() {
-            rule.is_slow = true;
-        }
-        self
+    pub fn slow(self) -> Self {
+        self.change_last(|rule| rule.is_slow = true)
     }
 
     /// Lets text in the shape of a secret through to the route that was added last.
-    pub fn taking_secrets(mut self) -> Self {
-        if let Some(rule) = self.rules.last_mut() {
-            rule.takes_secrets = true;
-        }
-        self
+    pub fn taking_secrets(self) -> Self {
+        self.change_last(|rule| rule.takes_secrets = true)
     }
 
     /// Lets the form of the route that was added last bring a file.
-    pub fn with_file(mut self, max_bytes: u64) -> Self {
-        if let Some(rule) = self.rules.last_mut() {
-            rule.max_file_bytes = Some(max_bytes);
-        }
-        self.slow()
+    pub fn with_file(self, max_bytes: u64) -> Self {
+        self.change_last(|rule| rule.max_file_bytes = Some(max_bytes)).slow()
     }
 
     pub fn merge(mut self, other: Self) -> Self {
@@ -115,23 +100,35 @@ impl Routes {
         (self.router, self.rules)
     }
 
-    fn add(
-        mut self,
-        method: Method,
-        path: &'static str,
-        access: Access,
-        is_upload: bool,
-        route: MethodRouter<App>,
-    ) -> Self {
-        self.rules.push(Rule {
-            method,
-            path,
-            access,
-            is_upload,
-            is_slow: is_upload,
-            max_file_bytes: None,
-            takes_secrets: false,
-        });
+    fn add(mut self, method: Method, path: &'static str, access: Access, route: MethodRouter<App>) -> Self {
+        let rule =
+            Rule { method, path, access, is_upload: false, is_slow: false, max_file_bytes: None, takes_secrets: false };
+        self.rules.push(rule);
         Self { router: self.router.route(path, route), rules: self.rules }
+    }
+
+    fn change_last(mut self, change: impl FnOnce(&mut Rule)) -> Self {
+        if let Some(rule) = self.rules.last_mut() {
+            change(rule);
+        }
+        self
+    }
+}
+
+/// One type for all handlers. Otherwise axum's wrappers are compiled anew for each, which takes a quarter of the build.
+#[derive(Clone)]
+struct AnyHandler(Arc<dyn Fn(Request, App) -> BoxFuture<'static, Response> + Send + Sync>);
+
+impl AnyHandler {
+    fn of<T>(handler: impl Handler<T, App>) -> Self {
+        Self(Arc::new(move |request, app| Box::pin(handler.clone().call(request, app))))
+    }
+}
+
+impl Handler<(), App> for AnyHandler {
+    type Future = BoxFuture<'static, Response>;
+
+    fn call(self, request: Request, app: App) -> Self::Future {
+        self.0(request, app)
     }
 }

@@ -140,7 +140,7 @@ impl Operation {
         self.respond(status, answer(status, problem::MEDIA_TYPE, Some(schema)).description(about))
     }
 
-    pub fn by<T: 'static>(self, handler: impl Handler<T, App>) -> Endpoint {
+    pub fn by<T>(self, handler: impl Handler<T, App>) -> Endpoint {
         let Self { method, path, access, about, upload, refusals, mut builder, schemas } = self;
         let route = match (&method, upload) {
             (_, Some(max_bytes)) => Routes::default().upload(path, access, max_bytes, handler),
