@@ -1,4 +1,6 @@
-//! Dates, decimals and choices in JSON and in a query, read as the fields of an evaluation are.
+//! Dates, numbers and choices in JSON and in a query, read as the fields of an evaluation are.
+
+use std::str::FromStr;
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, de::Error as _};
@@ -14,6 +16,7 @@ use crate::{
         number::read_plain,
         record::{Decision, ReviewState},
         rental::DutyId,
+        text::quoted,
     },
     import::{DateOrder, DecimalMark},
     store::{After, duties::Scope, listing::Cursor},
@@ -44,6 +47,16 @@ macro_rules! read_by {
     )+};
 }
 
+read_by!(read_whole: i64, u32, usize);
+read_by!(read_flag: bool);
 read_by!(read_date: Date);
 read_by!(read_plain: Decimal);
 read_by!(str::parse: After<DutyId>, Currency, Cursor, DateOrder, DecimalMark, Decision, DutyId, Scope, ReviewState, Unit);
+
+fn read_whole<T: FromStr>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|_| format!("{} is not a whole number that can be used here", quoted(text)))
+}
+
+fn read_flag(text: &str) -> Result<bool, String> {
+    text.parse().map_err(|_| "Give true or false".into())
+}

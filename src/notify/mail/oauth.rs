@@ -7,7 +7,7 @@ use reqwest::header::CONTENT_TYPE;
 use rustls::pki_types::CertificateDer;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use crate::{notify::Settings, peer, secret::Secret};
 
@@ -40,15 +40,16 @@ impl TokenSource {
             _ => bail!("OAuth for mail needs --smtp-oauth-url, --smtp-oauth-client-id and --smtp-oauth-client-secret"),
         };
         ensure!(peer::is_protected(url), "--smtp-oauth-url must be an https:// address");
-        let request = serde_urlencoded::to_string([
+        let mut request = form_urlencoded::Serializer::new(String::new());
+        request.extend_pairs([
             ("grant_type", "client_credentials"),
             ("client_id", id.as_str()),
             ("client_secret", secret.reveal()),
             ("scope", settings.smtp_oauth_scope.as_deref().unwrap_or(MICROSOFT_SCOPE)),
-        ])?;
+        ]);
         let http = peer::http_client(authorities)?.timeout(TIMEOUT);
         let http = if peer::is_loopback(url) { http.no_proxy() } else { http }.build()?;
-        Ok(Some(Self { url: url.clone(), request: request.as_str().into(), http, current: Mutex::default() }))
+        Ok(Some(Self { url: url.clone(), request: request.finish().as_str().into(), http, current: Mutex::default() }))
     }
 
     pub async fn token(&self) -> anyhow::Result<String> {

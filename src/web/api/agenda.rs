@@ -46,6 +46,7 @@ struct Whose {
     #[param(value_type = Option<String>)]
     cursor: Option<After<DutyId>>,
     /// Items to a page: 50 if not given, and never more than 200.
+    #[serde(default, deserialize_with = "from_text")]
     limit: Option<usize>,
 }
 

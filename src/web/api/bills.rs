@@ -163,8 +163,10 @@ struct ExportQuery {
     /// For a file that names no provider.
     provider: Option<String>,
     /// Confirms that it may replace more money than it brings. Without this or `add`, that is refused with 409.
+    #[serde(default, deserialize_with = "from_text")]
     smaller: Option<bool>,
     /// It replaces nothing, and its lines are added. Those that are there already count once.
+    #[serde(default, deserialize_with = "from_text")]
     add: Option<bool>,
     /// For a file whose dates can be read in two ways. The refusal names the answers.
     #[serde(default, deserialize_with = "from_text")]
@@ -230,8 +232,10 @@ struct InvoiceQuery {
     /// Parts of the amount that are for other evaluations, such as `RG-12:600,RG-13:250.50`.
     shares: Option<String>,
     /// As for an export.
+    #[serde(default, deserialize_with = "from_text")]
     smaller: Option<bool>,
     /// It counts beside an invoice with the same number, as another part of it.
+    #[serde(default, deserialize_with = "from_text")]
     add: Option<bool>,
 }
 
@@ -278,6 +282,7 @@ struct Paging {
     /// The `next_cursor` of the page before.
     cursor: Option<Uuid>,
     /// Items to a page: 50 if not given, and never more than 200.
+    #[serde(default, deserialize_with = "from_text")]
     limit: Option<usize>,
 }
 

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{
     openapi::{Endpoint, Operation},
     record::{Person, Stamp, path_of},
-    request::{Query, RawBody, Target, page_size},
+    request::{Query, RawBody, Target, from_text, page_size},
 };
 use crate::{
     domain::{
@@ -44,9 +44,11 @@ pub fn endpoints() -> Vec<Endpoint> {
 #[serde(deny_unknown_fields)]
 struct Paging {
     /// The `next_cursor` of the page before.
+    #[serde(default, deserialize_with = "from_text")]
     #[param(value_type = Option<String>)]
     cursor: Option<i64>,
     /// Items to a page: 50 if not given, and never more than 200.
+    #[serde(default, deserialize_with = "from_text")]
     limit: Option<usize>,
 }
 

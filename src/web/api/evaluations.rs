@@ -82,6 +82,7 @@ struct Search {
     #[param(value_type = Option<String>)]
     cursor: Option<Cursor>,
     /// Items to a page: 50 if not given, and never more than 200.
+    #[serde(default, deserialize_with = "from_text")]
     limit: Option<usize>,
 }
 

@@ -16,7 +16,7 @@ use super::{
     openapi::{Endpoint, Operation},
     problem::{self, Problem},
     record::Approval,
-    request::{Query, number_of},
+    request::{Query, from_text, number_of},
 };
 use crate::{
     domain::{
@@ -62,6 +62,7 @@ struct Question {
     /// A contract or PO number, exactly as the evaluation has it.
     reference: Option<String>,
     /// How many GPUs are to run at once, with those that run already. Rows that run today add up theirs.
+    #[serde(default, deserialize_with = "from_text")]
     #[param(minimum = 1)]
     gpus: Option<u32>,
     /// Where they are to run. The large clouds’ usual names are one provider.

@@ -1,14 +1,18 @@
 //! Reading a request: which record it is about, its query and its body. What is not understood is refused by name.
 
-use std::{collections::HashMap, fmt::Display};
+use std::collections::HashMap;
 
 use axum::{
     body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Request},
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{
+    Deserializer,
+    de::{DeserializeOwned, value::MapDeserializer},
+};
 use serde_json::Value;
+use serde_value::DeserializerError;
 use url::form_urlencoded;
 
 pub use crate::web::from_text::from_text;
@@ -63,8 +67,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let sent = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let given = sent.filter(|(_, value)| !value.is_empty());
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-        Ok(Self(by_path(serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes())))?))
+        let pairs = given.map(|(name, value)| (name.into_owned(), serde_value::Value::String(value.into_owned())));
+        Ok(Self(by_path(MapDeserializer::new(pairs))?))
     }
 }
 
@@ -131,7 +135,7 @@ impl RawBody {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T, ValidationErrors> {
-        by_path(self.json()?)
+        read_body(&self.bytes)
     }
 
     /// Nobody should mend a body only to hear that the step was never theirs to take, so a bad one yields to `allowed`.
@@ -163,7 +167,12 @@ impl RawBody {
     }
 }
 
-pub fn read_object(bytes: &[u8]) -> Result<Value, ValidationErrors> {
+pub fn read_body<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ValidationErrors> {
+    let body = serde_value::to_value(read_object(bytes)?);
+    by_path(body.map_err(|error| ValidationErrors::at("", error.to_string()))?)
+}
+
+fn read_object(bytes: &[u8]) -> Result<Value, ValidationErrors> {
     let mut json = read_json(bytes)?;
     drop_nulls(&mut json);
     if json.is_object() { Ok(json) } else { Err(ValidationErrors::at("", "The body is a JSON object, in braces")) }
@@ -180,14 +189,17 @@ fn drop_nulls(json: &mut Value) {
     }
 }
 
-pub fn by_path<'de, T: Deserialize<'de>>(from: impl Deserializer<'de, Error: Display>) -> Result<T, ValidationErrors> {
+/// serde_value's errors are variants, where those of serde_json are only text.
+fn by_path<'de, T: DeserializeOwned>(
+    from: impl Deserializer<'de, Error = DeserializerError>,
+) -> Result<T, ValidationErrors> {
     serde_path_to_error::deserialize(from).map_err(|error| {
-        let path = error.path().to_string();
-        let cause = error.inner().to_string();
-        let path = text::shortened(if path == "." { "" } else { &path }, 100);
-        match cause.strip_prefix("missing field `") {
-            Some(name) => ValidationErrors::at(field::join(&path, name.trim_end_matches('`')), "This is required"),
-            None => ValidationErrors::at(path, text::shortened(&cause, 300)),
+        let is_at_the_top = error.path().iter().next().is_none();
+        let path = if is_at_the_top { String::new() } else { text::shortened(&error.path().to_string(), 100) };
+        match error.inner() {
+            DeserializerError::MissingField(name) => ValidationErrors::at(field::join(&path, name), "This is required"),
+            DeserializerError::DuplicateField(name) => ValidationErrors::at(field::join(&path, name), "Give this once"),
+            cause => ValidationErrors::at(path, text::shortened(&cause.to_string(), 300)),
         }
     })
 }

@@ -19,7 +19,7 @@ use crate::{
         text::quoted,
         validation::ValidationErrors,
     },
-    web::api::request::{by_path, from_text, read_object},
+    web::api::request::{from_text, read_body},
 };
 
 /// The organisation’s rules, questions, budgets and exchange rates.
@@ -196,7 +196,7 @@ impl PolicyDocument {
 
     /// Reads a file for a command that has no accounts. Its rules are left out, since they ask nothing of the gate.
     pub fn read_without_rules(bytes: &[u8]) -> Result<Policy, ValidationErrors> {
-        let document: Self = by_path(read_object(bytes)?)?;
+        let document: Self = read_body(bytes)?;
         let policy = Self { rules: Vec::new(), ..document }.into_policy(&Policy::default(), &[])?;
         policy.check()?;
         Ok(policy)
