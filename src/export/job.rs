@@ -166,7 +166,8 @@ impl Job {
         !matches!(self.export, Export::Workbook | Export::Bundle)
     }
 
-    async fn wait_for_room(&self) -> Result<Option<SemaphorePermit<'static>>> {
+    /// The permit is to be held while it is written.
+    pub async fn wait_for_room(&self) -> Result<Option<SemaphorePermit<'static>>> {
         let Source { snapshot, selection } = &self.source;
         let chosen: Vec<_> = match self.export {
             Export::Checkpoint => return Ok(None),
@@ -180,7 +181,6 @@ impl Job {
 
     /// Blocks, so it belongs on a thread of `spawn_blocking`.
     pub fn write(&self, mut out: impl Write + Send) -> Result<()> {
-        let _room = Handle::current().block_on(self.wait_for_room())?;
         match (&self.export, &self.signed) {
             (Export::Table(Contents::Events, Format::JsonLines), _) => {
                 self.source.events(&[])?.try_for_each(|entry| Ok(entry?.write_line(&mut out)?))

@@ -19,6 +19,7 @@ use tokio::{
 };
 
 use crate::{
+    blocking,
     domain::access::Permission,
     export::{Export, Job},
     store::audit::Selection,
@@ -55,14 +56,18 @@ pub async fn download(
         (header::CACHE_CONTROL, "no-store".into()),
     ];
     let (sender, chunks) = mpsc::channel(2);
-    let writing = tokio::task::spawn_blocking(move || {
-        let _place = place;
-        let mut pipe = Pipe { sender, chunk: Vec::new(), stalled: false };
-        let outcome = job.write(&mut pipe);
-        if outcome.is_err() && job.is_text() {
-            pipe.chunk.extend(BROKEN.as_bytes());
-        }
-        outcome.and(pipe.flush().map_err(Into::into))
+    let writing = tokio::spawn(async move {
+        // It waits without a thread, since the allocator keeps freed memory for each thread that had it.
+        let room = job.wait_for_room().await;
+        let write = move || {
+            let mut pipe = Pipe { sender, chunk: Vec::new(), stalled: false };
+            let outcome = room.and_then(|_room| job.write(&mut pipe));
+            if outcome.is_err() && job.is_text() {
+                pipe.chunk.extend(BROKEN.as_bytes());
+            }
+            outcome.and(pipe.flush().map_err(Into::into))
+        };
+        blocking::run(place, write).await
     });
     Ok((headers, Body::from_stream(stream::try_unfold((chunks, writing), next_chunk))).into_response())
 }
