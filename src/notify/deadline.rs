@@ -2,7 +2,10 @@
 
 use time::Date;
 
-use super::schedule::{self, ReminderSchedule};
+use super::{
+    RecordPage,
+    schedule::{self, ReminderSchedule},
+};
 use crate::{
     domain::{
         calendar::{Zone, format_date, format_days},
@@ -78,9 +81,8 @@ impl<'a> Deadline<'a> {
         }
     }
 
-    /// Its page, below the record's.
-    pub fn page(&self) -> String {
-        self.duty.map(|duty| format!("/duties/{}", duty.id)).unwrap_or_default()
+    pub fn page(&self) -> RecordPage<'a> {
+        self.duty.map_or(RecordPage::Overview, |duty| RecordPage::Duty(&duty.id))
     }
 
     /// `Due in 7 days`, `Expired yesterday`.

@@ -1,9 +1,8 @@
 //! Telling a rental's lead, once, of each of its flags.
 
-use super::{Notifier, mail::Email};
+use super::{Notifier, RecordPage, mail::Email};
 use crate::{
     domain::{spend::FlagKind, text::shortened},
-    paths::Tab,
     store::{Result, Store, notify::mail_choices::Topic, records, spend::flags},
 };
 
@@ -23,13 +22,12 @@ impl Notifier {
         let email = Email {
             subject: format!("{} · {} {}", flag.kind, flag.number, shortened(&flag.title, 80)),
             opening: format!("{} {advice}", flag.summary),
-            action: "Open the rental".into(),
-            url: self.site.record(flag.number, Tab::Rental.key()),
+            action: RecordPage::Rental.action().into(),
+            url: self.site.record(flag.number, RecordPage::Rental),
             closing: "This is the only mail about it. It stays on Home for as long as it holds.".into(),
             ..Email::default()
         };
-        flags::mail(store, &flag, &audience.mail(&leads.into_iter().collect(), Topic::Spend, flag.number, email))
-            .await?;
+        flags::mail(store, &flag, &audience.mail(leads, Topic::Spend, Some(flag.number), email)).await?;
         Ok(true)
     }
 }

@@ -15,6 +15,7 @@ mod remind_reviewers;
 mod retry;
 mod schedule;
 mod settings;
+mod site;
 mod unapproved;
 mod webhook;
 mod worker;
@@ -29,11 +30,11 @@ use url::Url;
 pub use self::{deliver::TestResult, mail::Purpose, settings::Settings, webhook::format_key};
 use self::{
     mail::Mailer,
+    site::{RecordPage, Site},
     webhook::{AllowedNetworks, WebhookClient},
 };
 use crate::{
-    domain::{access::Account, record::Number},
-    paths::Tab,
+    domain::access::Account,
     peer,
     store::{self, links, notify::outbox},
 };
@@ -84,19 +85,5 @@ impl Notifier {
             outbox::queue_link(tx, &purpose.mail(account), now, links::LIFETIME).await?;
         }
         Ok(())
-    }
-}
-
-/// Where the links in messages lead.
-#[derive(Clone)]
-struct Site(Arc<str>);
-
-impl Site {
-    fn page(&self, path: &str) -> String {
-        format!("{}{path}", self.0)
-    }
-
-    fn record(&self, number: Number, below: &str) -> String {
-        self.page(&format!("{}{below}", Tab::Overview.of(&number)))
     }
 }

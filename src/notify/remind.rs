@@ -11,7 +11,7 @@ use super::{
 use crate::{
     domain::{
         record::{Number, Record, ReviewState},
-        rental::{Directory, Holder},
+        rental::Directory,
         webhook,
     },
     store::{
@@ -85,10 +85,7 @@ fn mail(
     let leads = audience.leads_of(record);
     let mut lists = BTreeMap::<(Uuid, Topic), Vec<&Deadline<'_>>>::new();
     for deadline in deadlines {
-        let holder = deadline.duty.and_then(|duty| match directory.holder(&duty.assignee) {
-            Holder::Account(id) => Some(id),
-            Holder::Deactivated | Holder::Nobody => None,
-        });
+        let holder = deadline.duty.and_then(|duty| directory.account_of(&duty.assignee));
         // The lead stands in for someone with no account, and hears of whatever is late.
         let leads = leads.iter().copied().filter(|&lead| holder.is_none_or(|id| id != lead && deadline.due < today));
         for person in holder.into_iter().chain(leads) {
@@ -97,7 +94,7 @@ fn mail(
     }
     let mails = lists.into_iter().flat_map(|((person, topic), deadlines)| {
         let email = Email::reminding(record, &deadlines, today, &audience.site);
-        audience.mail(&[person].into(), topic, record.number, email)
+        audience.mail([person], topic, Some(record.number), email)
     });
     mails.collect()
 }

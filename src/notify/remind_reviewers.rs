@@ -2,10 +2,9 @@
 //!
 //! It goes by where the record stands and not by an event, so a new rule or role reaches its signer in the same way.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use time::{Date, OffsetDateTime};
-use uuid::Uuid;
 
 use super::{
     audience::Audience,
@@ -47,7 +46,7 @@ pub fn due(
 
     let plan = record.approval_plan(organisation, audience.accounts(), now);
     let reminder_day = schedule::REVIEW.latest(since, today);
-    let (mut called, mut reminded) = (HashSet::<Uuid>::new(), HashSet::new());
+    let (mut called, mut reminded) = (Vec::new(), Vec::new());
     for person in &plan.can_sign {
         // To be named by a rule is news, also to someone who knew of the review.
         let is_named = plan.unmet_rules().any(|rule| rule.reviewers.contains(person));
@@ -58,7 +57,7 @@ pub fn due(
             last if reminder_day.is_some_and(|day| last.is_none_or(|last| *last < day)) => &mut reminded,
             _ => continue,
         };
-        told.insert(person.id);
+        told.push(person.id);
         sent.insert(key, today);
     }
 
@@ -66,9 +65,9 @@ pub fn due(
     let call = if is_new_stage { ReviewCall::First } else { ReviewCall::NowNeeded };
     let reminder = ReviewCall::Reminder { days: (today - since).whole_days() };
     let mut messages = Vec::new();
-    for (people, call) in [(called, call), (reminded, reminder)].iter().filter(|(people, _)| !people.is_empty()) {
+    for (people, call) in [(called, call), (reminded, reminder)].into_iter().filter(|(people, _)| !people.is_empty()) {
         let email = call.email(record, &plan, &context, &audience.site);
-        messages.extend(audience.mail(people, Topic::Review, record.number, email));
+        messages.extend(audience.mail(people, Topic::Review, Some(record.number), email));
     }
     Reminders { messages, next: schedule::REVIEW.next(since, today) }
 }

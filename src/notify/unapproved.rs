@@ -32,8 +32,7 @@ impl Notifier {
             closing: "This is the only mail about these, also if they go on running.".into(),
             ..Email::default()
         };
-        let leads = audience.all_who_may(Permission::Write).collect();
-        bills.tell(store, &audience.mail_about_no_record(&leads, Topic::Spend, email)).await
+        bills.tell(store, &audience.mail(audience.all_who_may(Permission::Write), Topic::Spend, None, email)).await
     }
 }
 

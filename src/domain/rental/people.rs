@@ -74,6 +74,14 @@ impl Directory {
         self.holders.get(&assignee.key()).copied().unwrap_or(Holder::Nobody)
     }
 
+    /// None unless it is an active account's.
+    pub fn account_of(&self, assignee: &Assignee) -> Option<Uuid> {
+        match self.holder(assignee) {
+            Holder::Account(id) => Some(id),
+            Holder::Deactivated | Holder::Nobody => None,
+        }
+    }
+
     pub fn is_own(&self, duty: &Duty, account: &Account) -> bool {
         self.holder(&duty.assignee) == Holder::Account(account.id)
     }

@@ -51,7 +51,7 @@ impl Purpose {
 }
 
 impl Email {
-    pub(in crate::notify) fn test(site: &Site) -> Self {
+    pub fn test(site: &Site) -> Self {
         Self {
             subject: "A test from rentgate".into(),
             opening: "Mail works. Follow the link to check that links in mail lead to the right place too.".into(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Email, Mailer, email::Point, name_of};
+use super::{Email, Mailer, email::Point};
 use crate::{
     domain::{
         access::Permission,
@@ -16,7 +16,7 @@ use crate::{
         text::shortened,
     },
     notify::{
-        Site,
+        RecordPage, Site,
         audience::Audience,
         retry::{Failure, FailureKind},
     },
@@ -185,20 +185,14 @@ impl AskMail {
         let Ok(Self { number, ask_id, .. }) = serde_json::from_str(&message.body) else { return Ok(()) };
         let record = records::find(store, number).await?;
         let Some(ask) = record.state.asks.get(ask_id) else { return Ok(()) };
-        let email = Email {
-            subject: format!("Not delivered: {}", name_of(&record)),
-            opening: format!(
-                "The mail to {} at {} could not be delivered, so they do not know of the question about {}. Check the \
-                 address, and ask again.",
-                ask.to.name, ask.to.email, ask.label
-            ),
-            action: "Open the evaluation".into(),
-            url: audience.site.record(number, ""),
-            ..Email::default()
-        };
-        let waiting = audience.leads_of(&record).into_iter().chain([ask.made.by.id]).collect();
-        let news =
-            if record.is_request(ask) { Vec::new() } else { audience.mail(&waiting, Topic::Answers, number, email) };
+        let opening = format!(
+            "The mail to {} at {} could not be delivered, so they do not know of the question about {}. Check the \
+             address, and ask again.",
+            ask.to.name, ask.to.email, ask.label
+        );
+        let email = Email::about(&record, "Not delivered", opening, RecordPage::Overview, &audience.site);
+        let waiting = audience.leads_of(&record).into_iter().chain([ask.made.by.id]);
+        let news = audience.mail(waiting.filter(|_| !record.is_request(ask)), Topic::Answers, Some(number), email);
         undelivered::note(store, &record, ask_id, &news).await
     }
 }

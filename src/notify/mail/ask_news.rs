@@ -9,7 +9,7 @@ use crate::{
         event::{Action, Actor, AskEvent, Event, RecordEvent, RentalEvent, ReviewEvent},
         record::Record,
     },
-    notify::audience::Audience,
+    notify::{RecordPage, audience::Audience},
     store::{
         Result, Store,
         notify::{mail_choices::Topic, outbox::Message},
@@ -67,17 +67,13 @@ pub async fn mail_about_asks(store: &Store, event: &Event, audience: &Audience) 
     let first_mail = |made: &AskMade| asks.get(made.ask_id).map(|ask| AskMail::first(record, ask));
     let to_sender = |words: String| record.request().map(|ask| AskMail::progress(record, ask, words));
     let to_leads = |asker: Option<Uuid>, topic: Topic, headline: &str, opening: String, quotation: &str| {
-        let people = audience.leads_of(record).into_iter().chain(asker).filter(|&id| id != actor.id).collect();
+        let people = audience.leads_of(record).into_iter().chain(asker).filter(|&id| id != actor.id);
         let email = Email {
-            subject: format!("{headline}: {}", name_of(record)),
-            opening,
             quotation: quotation.into(),
-            action: "Open the evaluation".into(),
-            url: audience.site.record(record.number, ""),
             awaits: Awaited::of(record, AwaitedStep::Taking).filter(|_| topic == Topic::Requests),
-            ..Email::default()
+            ..Email::about(record, headline, opening, RecordPage::Overview, &audience.site)
         };
-        audience.mail(&people, topic, record.number, email)
+        audience.mail(people, topic, Some(record.number), email)
     };
     Ok(match news {
         News::Asked(made) => Vec::from_iter(first_mail(made)),

@@ -9,8 +9,9 @@ use crate::{
     domain::{
         ask::{Ask, Purpose, Status},
         calendar::format_date,
-        rental::{Assignee, Duty, DutyId, DutyKind, FailedCheck, HandOver, Holder},
+        rental::{Assignee, Duty, DutyId, DutyKind, FailedCheck, HandOver},
     },
+    notify::RecordPage,
     store::notify::{mail_choices::Topic, outbox::Message},
 };
 
@@ -18,10 +19,10 @@ impl EventMailer<'_> {
     pub(super) fn handed_over(&self, HandOver { duty: id, from, note, .. }: &HandOver) -> Vec<Message> {
         let Some(duty) = self.record.state.rental.duty(id).filter(|duty| duty.is_open()) else { return Vec::new() };
         let opening = format!("{} has handed you a duty for {}.", self.actor.name, name_of(self.record));
-        let email = self.email("A duty for you", opening, "Open the duty", &format!("/duties/{id}"));
+        let email = self.email("A duty for you", opening, RecordPage::Duty(id));
         let awaits = Awaited::of(self.record, AwaitedStep::Duties(vec![(id.clone(), duty.due)]));
         let email = Email { quotation: note.clone(), points: vec![point(duty)], awaits, ..email };
-        let mut messages = self.send_to(self.account_of(duty), Topic::Duties, email);
+        let mut messages = self.send_to(self.directory.account_of(&duty.assignee), Topic::Duties, email);
 
         let words = format!("“{}” is now someone else’s duty. Nothing more is needed from you.", id.kind);
         let relieved = self.asks_for(id, from).filter(|_| from.key() != duty.assignee.key());
@@ -34,17 +35,18 @@ impl EventMailer<'_> {
         let again = format!("The copy must be deleted again. The next check is on {}.", format_date(*next_check));
         let opening =
             format!("The deletion check for row {} of {} has failed. {again}", report.row_number, name_of(self.record));
-        let email = self.email("Deletion check failed", opening, "Open the rental", "/rental");
-        let email = Email { quotation: report.note.clone(), ..email };
+        let email = |page| Email {
+            quotation: report.note.clone(),
+            ..self.email("Deletion check failed", opening.clone(), page)
+        };
         let leads = self.audience.leads_of(self.record);
-        let mut messages = self.send_to(leads.iter().copied(), Topic::Duties, email.clone());
+        let mut messages = self.send_to(leads.iter().copied(), Topic::Duties, email(RecordPage::Rental));
 
         let Some(deletion) = self.record.state.rental.duty(&DutyKind::Delete.of(&report.duty.row)) else {
             return messages;
         };
-        let url = self.audience.site.record(self.record.number, &format!("/duties/{}", deletion.id));
-        let deleter = self.account_of(deletion).filter(|id| !leads.contains(id));
-        messages.extend(self.send_to(deleter, Topic::Duties, Email { action: "Open the duty".into(), url, ..email }));
+        let deleter = self.directory.account_of(&deletion.assignee).filter(|id| !leads.contains(id));
+        messages.extend(self.send_to(deleter, Topic::Duties, email(RecordPage::Duty(&deletion.id))));
         for ask in self.asks_for(&deletion.id, &deletion.assignee) {
             let opening = format!("A check has found that something is still there. {again}");
             messages.push(AskMail::changed(self.record, ask, "Deletion check failed", opening, &report.note));
@@ -71,24 +73,17 @@ impl EventMailer<'_> {
                     }
                 });
             }
-            if let Some(holder) = self.account_of(duty) {
+            if let Some(holder) = self.directory.account_of(&duty.assignee) {
                 of_accounts.entry(holder).or_default().push(duty);
             }
         }
         for (holder, duties) in of_accounts {
             let opening = format!("Your duties for {} have changed.", name_of(self.record));
-            let email = self.email("Your duties have changed", opening, "Open the rental", "/rental");
+            let email = self.email("Your duties have changed", opening, RecordPage::Rental);
             let email = Email { points: Point::list(duties.into_iter().map(point)), ..email };
             messages.extend(self.send_to([holder], Topic::Duties, email));
         }
         messages
-    }
-
-    fn account_of(&self, duty: &Duty) -> Option<Uuid> {
-        match self.directory.holder(&duty.assignee) {
-            Holder::Account(id) => Some(id),
-            Holder::Deactivated | Holder::Nobody => None,
-        }
     }
 
     /// Those who were asked before this event to do a duty in this person's name, and have not declined.

@@ -4,8 +4,12 @@ use askama::Template;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::Awaited;
-use crate::store::notify::outbox::{MAIL_SERVER, Message};
+use super::{Awaited, name_of};
+use crate::{
+    domain::record::Record,
+    notify::{RecordPage, Site},
+    store::notify::outbox::{MAIL_SERVER, Message},
+};
 
 /// A mail that lists more than this points to the page instead.
 const MAX_POINTS: usize = 50;
@@ -55,6 +59,13 @@ struct Html<'a> {
 }
 
 impl Email {
+    /// A mail about a record, which leads to one of its pages.
+    pub fn about(record: &Record, headline: &str, opening: String, page: RecordPage<'_>, site: &Site) -> Self {
+        let subject = format!("{headline}: {}", name_of(record));
+        let url = site.record(record.number, page);
+        Self { subject, opening, action: page.action().into(), url, ..Self::default() }
+    }
+
     pub fn to(&self, account_id: Uuid, label: &str) -> Message {
         let body = serde_json::json!(self).to_string();
         Message { peer_id: MAIL_SERVER, account_id: Some(account_id), number: None, label: label.into(), body }

@@ -10,7 +10,6 @@ mod email;
 mod news;
 mod no_news;
 mod oauth;
-mod recipients;
 mod reminder;
 mod review;
 mod server;

@@ -1,7 +1,5 @@
 //! The mail that an event gives rise to. Nobody is told of what they did themselves.
 
-use std::collections::HashSet;
-
 use uuid::Uuid;
 
 use super::{Awaited, AwaitedStep, Email, email::Point, name_of};
@@ -14,7 +12,7 @@ use crate::{
         rental::{Directory, FailedCheck, HandOver},
         text::count,
     },
-    notify::audience::Audience,
+    notify::{RecordPage, audience::Audience},
     store::notify::{mail_choices::Topic, outbox::Message},
 };
 
@@ -78,7 +76,7 @@ impl EventMailer<'_> {
                     }
                     _ => format!("{who} has declined {name}. The decision is not to rent."),
                 };
-                let email = self.email("Declined", opening, "Open the evaluation", "");
+                let email = self.email("Declined", opening, RecordPage::Overview);
                 self.send_to(self.writers(), Topic::Decided, Email { quotation: rejection.reason.clone(), ..email })
             }
             Occasion::Commented(comment) => self.commented(comment),
@@ -104,7 +102,7 @@ impl EventMailer<'_> {
             label: duty.label(),
             text: format!("{} · {}", format_date(duty.due), duty.assignee.name),
         });
-        let email = self.email("Approved", opening, "Open the evaluation", "");
+        let email = self.email("Approved", opening, RecordPage::Overview);
         self.send_to(
             self.writers(),
             Topic::Decided,
@@ -123,7 +121,7 @@ impl EventMailer<'_> {
         let opening = format!("{who} has sent {} back, with {fields} to write or improve.", name_of(self.record));
         let points =
             sent_back.fields.iter().map(|field| Point { label: field.label.to_string(), text: field.note.clone() });
-        let email = self.email("Sent back", opening, "Open the evaluation", "");
+        let email = self.email("Sent back", opening, RecordPage::Overview);
         let awaits = Awaited::of(self.record, AwaitedStep::Mending { round: self.record.state.round });
         let email = Email { quotation: sent_back.note.clone(), points: Point::list(points), awaits, ..email };
         self.send_to(self.audience.leads_of(self.record), Topic::SentBack, email)
@@ -132,7 +130,7 @@ impl EventMailer<'_> {
     fn commented(&self, comment: &Comment) -> Vec<Message> {
         let about = comment.label.as_ref().map(|label| format!(", at {label}")).unwrap_or_default();
         let opening = format!("{} has commented on {}{about}.", self.actor.name, name_of(self.record));
-        let email = self.email("New comment", opening, "Open the discussion", "/discussion");
+        let email = self.email("New comment", opening, RecordPage::Discussion);
         let state = &self.record.state;
         let reviewers = state.reviewers().chain(&state.requested_reviewer).map(|person| person.id);
         self.send_to(
@@ -146,14 +144,12 @@ impl EventMailer<'_> {
         self.record.state.authors.iter().copied().chain(self.audience.leads_of(self.record))
     }
 
-    pub(super) fn email(&self, headline: &str, opening: String, action: &str, page: &str) -> Email {
-        let subject = format!("{headline}: {}", name_of(self.record));
-        let url = self.audience.site.record(self.record.number, page);
-        Email { subject, opening, action: action.into(), url, ..Email::default() }
+    pub(super) fn email(&self, headline: &str, opening: String, page: RecordPage<'_>) -> Email {
+        Email::about(self.record, headline, opening, page, &self.audience.site)
     }
 
     pub(super) fn send_to(&self, people: impl IntoIterator<Item = Uuid>, topic: Topic, email: Email) -> Vec<Message> {
-        let others: HashSet<_> = people.into_iter().filter(|&id| id != self.actor.id).collect();
-        self.audience.mail(&others, topic, self.record.number, email)
+        let others = people.into_iter().filter(|&id| id != self.actor.id);
+        self.audience.mail(others, topic, Some(self.record.number), email)
     }
 }

@@ -1,15 +1,12 @@
 //! The mail about a no to data that running rentals have copied.
 
-use super::{Email, name_of};
+use super::Email;
 use crate::{
     domain::{
         access::Permission,
-        ask::CopyAnswer,
         event::{AskEvent, Event, RecordEvent},
-        record::Record,
     },
-    notify::audience::Audience,
-    paths::Tab,
+    notify::{RecordPage, audience::Audience},
     store::{
         Result, Store, noes,
         notify::{mail_choices::Topic, outbox::Message},
@@ -31,7 +28,7 @@ pub async fn mail_about_a_no(store: &Store, event: &Event, audience: &Audience) 
         }
         let reviewers = audience.all_who_may(Permission::Decide).filter(|_| is_own);
         let people = audience.leads_of(&rental).into_iter().chain(reviewers);
-        let people = people.filter(|&id| Some(id) != answer.by.account).collect();
+        let people = people.filter(|&id| Some(id) != answer.by.account);
         let (headline, outlook) = if is_own {
             (
                 "No to the data of an approved rental",
@@ -43,23 +40,10 @@ pub async fn mail_about_a_no(store: &Store, event: &Event, audience: &Audience) 
                 format!("That was on {said_on}. It does not stop {number}, which copies the same data."),
             )
         };
-        messages.extend(audience.mail(
-            &people,
-            Topic::Noes,
-            number,
-            email(headline, &outlook, answer, &rental, audience),
-        ));
+        let opening = format!("{}, to {}. {outlook}", answer.sentence("no"), answer.terms);
+        let email = Email::about(&rental, headline, opening, RecordPage::Rental, &audience.site);
+        let email = Email { quotation: answer.note.clone(), ..email };
+        messages.extend(audience.mail(people, Topic::Noes, Some(number), email));
     }
     Ok(messages)
-}
-
-fn email(headline: &str, outlook: &str, answer: &CopyAnswer, rental: &Record, audience: &Audience) -> Email {
-    Email {
-        subject: format!("{headline}: {}", name_of(rental)),
-        opening: format!("{}, to {}. {outlook}", answer.sentence("no"), answer.terms),
-        quotation: answer.note.clone(),
-        action: "Open the rental".into(),
-        url: audience.site.record(rental.number, Tab::Rental.key()),
-        ..Email::default()
-    }
 }

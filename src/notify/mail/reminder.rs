@@ -10,23 +10,21 @@ use crate::{
 
 impl Email {
     /// The deadlines are of one topic, the most pressing first.
-    pub(in crate::notify) fn reminding(record: &Record, deadlines: &[&Deadline<'_>], today: Date, site: &Site) -> Self {
+    pub fn reminding(record: &Record, deadlines: &[&Deadline<'_>], today: Date, site: &Site) -> Self {
         let [first, others @ ..] = deadlines else { return Self::default() };
         let name = name_of(record);
         let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-        let (what, opening, action) = match first.duty {
-            Some(duty) => (duty.id.kind.label(), format!("This is still to be done for {name}."), "Open the duty"),
-            None => (
-                "Quote",
-                format!("{name} is not decided yet, and cannot be approved on a quote that has expired."),
-                "Open the evaluation",
-            ),
+        let (what, opening) = match first.duty {
+            Some(duty) => (duty.id.kind.label(), format!("This is still to be done for {name}.")),
+            None => {
+                ("Quote", format!("{name} is not decided yet, and cannot be approved on a quote that has expired."))
+            }
         };
         let point = |deadline: &&Deadline<'_>| {
             let mut lines = vec![deadline.describe(today)];
             lines.extend(deadline.duty.map(|duty| duty.id.kind.choice().hint.into()));
             let has_own_link = deadline.duty.is_some() && deadline.key != first.key;
-            lines.extend(has_own_link.then(|| site.record(record.number, &deadline.page())));
+            lines.extend(has_own_link.then(|| site.record(record.number, deadline.page())));
             Point { label: deadline.label.clone(), text: lines.join("\n") }
         };
         let duties: Vec<_> =
@@ -39,8 +37,8 @@ impl Email {
             subject: format!("{}: {what}{more} · {name}", first.timing(today)),
             opening,
             points: Point::list(deadlines.iter().map(point)),
-            action: action.into(),
-            url: site.record(record.number, &first.page()),
+            action: first.page().action().into(),
+            url: site.record(record.number, first.page()),
             ..Self::default()
         }
     }

@@ -8,7 +8,7 @@ use crate::{
         calendar::format_days,
         record::{Context, Record},
     },
-    notify::Site,
+    notify::{RecordPage, Site},
 };
 
 /// Why a reviewer is written to.
@@ -45,13 +45,10 @@ impl ReviewCall {
         let brief = Brief::of(record, record.verdict(context).findings(), context).ok();
         let needs = plan.requirements().into_iter().map(|text| Point { label: "Policy".into(), text });
         Email {
-            subject: format!("{headline}: {name}"),
-            opening,
             points: brief.into_iter().flat_map(super::brief::points).chain(needs).collect(),
             action: "Review it".into(),
-            url: site.record(record.number, ""),
             awaits: Awaited::of(record, AwaitedStep::Signature { round: state.round }),
-            ..Email::default()
+            ..Email::about(record, headline, opening, RecordPage::Overview, site)
         }
     }
 }

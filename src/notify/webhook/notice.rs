@@ -11,7 +11,7 @@ use crate::{
         webhook::{Format, Topic},
     },
     export::amount::CurrencySum,
-    notify::{Site, deadline::Deadline},
+    notify::{RecordPage, Site, deadline::Deadline},
     store::{
         log::Logged,
         notify::{mail_choices, outbox::Message, webhooks::Webhook},
@@ -34,11 +34,11 @@ pub struct Notice {
 }
 
 impl Notice {
-    pub(in crate::notify) fn of_event(logged: &Logged, update: &RecordUpdate, site: &Site) -> (Topic, Self) {
+    pub fn of_event(logged: &Logged, update: &RecordUpdate, site: &Site) -> (Topic, Self) {
         let (topic, action) = topic_and_name(&update.event);
         let after = &update.after;
         let actor = logged.event.actor.as_ref().map(|actor| &actor.name);
-        let url = site.record(after.number, "");
+        let url = site.record(after.number, RecordPage::Overview);
         let title = shortened(&after.title, TITLE_LENGTH);
         let summary = shortened(&logged.event.summary, SUMMARY_LENGTH);
         let by = actor.map(|name| format!(" ({name})")).unwrap_or_default();
@@ -64,7 +64,7 @@ impl Notice {
         (topic, notice)
     }
 
-    pub(in crate::notify) fn of_reminder(
+    pub fn of_reminder(
         record: &Record,
         deadline: &Deadline<'_>,
         today: Date,
@@ -77,7 +77,7 @@ impl Notice {
             _ => "reminder.duty",
         };
         let title = shortened(record.title(), TITLE_LENGTH);
-        let url = site.record(record.number, &deadline.page());
+        let url = site.record(record.number, deadline.page());
         let summary = shortened(&format!("{}: {}", deadline.label, deadline.describe(today)), SUMMARY_LENGTH);
         Self {
             kind: kind.into(),
@@ -94,7 +94,7 @@ impl Notice {
         }
     }
 
-    pub(in crate::notify) fn test(now: OffsetDateTime, site: &Site) -> Self {
+    pub fn test(now: OffsetDateTime, site: &Site) -> Self {
         let sentence = "This is a test from rentgate.".to_owned();
         let url = site.page("/");
         let data = json!({"summary": sentence, "url": url});
