@@ -10,7 +10,7 @@ mod view;
 use askama::Template;
 
 pub use self::best_size::BestSize;
-use self::view::{ComparisonView, Purpose};
+use self::view::{Audience, ComparisonView};
 use super::{Error, Html, Routes};
 use crate::domain::{
     cost::UnreadableSnapshot,
@@ -32,7 +32,7 @@ pub fn for_dossier(record: &Record, context: &Context<'_>) -> askama::Result<Htm
     let mut views = Vec::new();
     for row in &record.content.rows {
         let view =
-            ComparisonView::current(record, &row.id, context, Purpose::Dossier).map_err(askama::Error::custom)?;
+            ComparisonView::current(record, &row.id, context, Audience::Dossier).map_err(askama::Error::custom)?;
         views.extend(view.filter(ComparisonView::has_something_to_say));
     }
     Html::of(&Comparisons { views })

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{extract::Path, response::Response};
 
-use super::view::{ComparisonView, Purpose};
+use super::view::{Audience, ComparisonView};
 use crate::{
     domain::{
         access::Permission,
@@ -48,8 +48,8 @@ impl Compare<'_> {
 
 async fn current(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    let purpose = if viewer.can_edit(&record) { Purpose::Write } else { Purpose::Read };
-    let view = ComparisonView::current(&record, &row, &viewer.context(), purpose)?.ok_or(Error::NotFound)?;
+    let audience = if viewer.can_edit(&record) { Audience::Lead } else { Audience::Reader };
+    let view = ComparisonView::current(&record, &row, &viewer.context(), audience)?.ok_or(Error::NotFound)?;
     let amount = Some(AmountView::of(&record));
     Ok(viewer.step_page(
         &record,
@@ -60,7 +60,7 @@ async fn current(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Res
 
 async fn approved(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    let view = ComparisonView::approved(&record, &row, Purpose::Read)?.ok_or(Error::NotFound)?;
+    let view = ComparisonView::approved(&record, &row, Audience::Reader)?.ok_or(Error::NotFound)?;
     let body = Compare { record: &record, row: &row, is_superseded: record.state.is_amendment(), view, amount: None };
     Ok(viewer.step_page(&record, "Costs as approved", &body))
 }

@@ -28,7 +28,7 @@ fn amounts(CostParts { useful, idle, lost, extras, financing, bursts }: CostPart
 pub struct SpendChart {
     currency: Currency,
     bars: Vec<Bar>,
-    parts: Vec<Part>,
+    parts: Vec<Share>,
 }
 
 impl HtmlSafe for SpendChart {}
@@ -41,7 +41,7 @@ struct Bar {
     pieces: Vec<(&'static str, f64, f64)>,
 }
 
-struct Part {
+struct Share {
     class: &'static str,
     name: &'static str,
     amounts: Vec<String>,
@@ -54,20 +54,22 @@ pub fn of(priced: &Priced) -> Option<SpendChart> {
     let decimals = if longest < Decimal::ONE_THOUSAND { 2 } else { 0 };
 
     let bars = outcomes().map(|(case, outcome)| {
-        let widths = amounts(outcome.spend).map(|amount| float(amount) / float(longest) * 100.0);
-        let pieces = PARTS
-            .iter()
-            .zip(widths)
-            .filter(|&(_, width)| width > 0.0)
-            .scan(0.0, |end, (&(class, _), width)| Some((class, std::mem::replace(end, *end + width), width)));
+        let (mut pieces, mut start) = (Vec::new(), 0.0);
+        for ((class, _), amount) in PARTS.into_iter().zip(amounts(outcome.spend)) {
+            let width = float(amount) / float(longest) * 100.0;
+            if width > 0.0 {
+                pieces.push((class, start, width));
+                start += width;
+            }
+        }
         let idle = outcome.spend.idle.checked_div(outcome.total).unwrap_or_default().max(Decimal::ZERO);
         let summary = format!("{} pays for idle hours", words::percent(idle, 0));
-        Bar { case, summary, total: words::figure(outcome.total, decimals), pieces: pieces.collect() }
+        Bar { case, summary, total: words::figure(outcome.total, decimals), pieces }
     });
     let parts = PARTS.iter().enumerate().filter_map(|(at, &(class, name))| {
         let each = || outcomes().map(|(_, outcome)| amounts(outcome.spend)[at]);
         let amounts = each().map(|amount| words::figure(amount, decimals)).collect();
-        each().any(|amount| !amount.is_zero()).then_some(Part { class, name, amounts })
+        each().any(|amount| !amount.is_zero()).then_some(Share { class, name, amounts })
     });
     Some(SpendChart { currency: priced.terms.currency, bars: bars.collect(), parts: parts.collect() })
 }

@@ -21,10 +21,10 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum Audience {
     /// A lead's page, with links to the fields.
-    Write,
-    Read,
+    Lead,
+    Reader,
     Dossier,
 }
 
@@ -39,7 +39,7 @@ pub struct ComparisonView<'a> {
     advice: Advice,
     /// Which day's figures these are, unless they are today's.
     vintage: Option<String>,
-    purpose: Purpose,
+    audience: Audience,
 }
 
 impl HtmlSafe for ComparisonView<'_> {}
@@ -50,19 +50,19 @@ impl<'a> ComparisonView<'a> {
         record: &'a Record,
         row: &Id,
         context: &Context<'_>,
-        purpose: Purpose,
+        audience: Audience,
     ) -> Result<Option<Self>, UnreadableSnapshot> {
         if record.current_approval().is_some() {
-            return Self::approved(record, row, purpose);
+            return Self::approved(record, row, audience);
         }
         let content = &record.content;
         Ok(content.row(row).map(|row| {
             let assessment = Assessment::with_expected_demand(content, row, record.judged_on(context));
-            Self::new(record.number, content, row, assessment, purpose)
+            Self::new(record.number, content, row, assessment, audience)
         }))
     }
 
-    pub fn approved(record: &'a Record, row: &Id, purpose: Purpose) -> Result<Option<Self>, UnreadableSnapshot> {
+    pub fn approved(record: &'a Record, row: &Id, audience: Audience) -> Result<Option<Self>, UnreadableSnapshot> {
         let Some((content, approval)) = record.approved.as_ref().zip(record.state.approval.as_ref()) else {
             return Ok(None);
         };
@@ -70,13 +70,13 @@ impl<'a> ComparisonView<'a> {
         let assessment = Assessment::read(&approval.comparison, &row.id)?;
         let day = format_date(approval.on);
         let vintage = Some(format!("As it stood when version {} was approved, on {day}", approval.version));
-        Ok(Some(Self { vintage, ..Self::new(record.number, content, row, assessment, purpose) }))
+        Ok(Some(Self { vintage, ..Self::new(record.number, content, row, assessment, audience) }))
     }
 
-    fn new(number: Number, content: &'a Evaluation, row: &'a Row, assessment: Assessment, purpose: Purpose) -> Self {
+    fn new(number: Number, content: &'a Evaluation, row: &'a Row, assessment: Assessment, audience: Audience) -> Self {
         let position = content.rows.iter().take_while(|other| other.id != row.id).count();
         let Assessment { comparison, advice } = assessment;
-        Self { number, content, position, row, comparison, advice, vintage: None, purpose }
+        Self { number, content, position, row, comparison, advice, vintage: None, audience }
     }
 
     pub fn has_something_to_say(&self) -> bool {
@@ -91,11 +91,11 @@ impl<'a> ComparisonView<'a> {
     }
 
     fn can_edit(&self) -> bool {
-        self.purpose == Purpose::Write
+        self.audience == Audience::Lead
     }
 
     fn is_unfolded(&self, compared: &ComparedQuote) -> bool {
-        self.purpose == Purpose::Dossier || compared.chosen || self.comparison.quotes.len() == 1
+        self.audience == Audience::Dossier || compared.chosen || self.comparison.quotes.len() == 1
     }
 
     fn link(&self, address: &FieldRef) -> String {

@@ -11,7 +11,7 @@ use crate::domain::{
     money::Money,
 };
 
-pub struct Figures {
+pub struct QuoteFigures {
     /// The figure that it is ranked by: its total in the base case, or else its amount.
     pub total: Option<Money>,
     /// What an approval would commit, where that is another figure.
@@ -24,7 +24,7 @@ pub struct Figures {
     pub problem: Option<FieldProblem>,
 }
 
-impl Figures {
+impl QuoteFigures {
     pub fn of(row: &Row, position: usize, comparison: &Comparison) -> Self {
         let quote = &row.quotes[position];
         let part = Part::Quote(row.id.clone(), quote.id.clone());

@@ -7,7 +7,7 @@ use url::form_urlencoded;
 
 use super::{
     earlier::{self, EarlierPrice},
-    figures::Figures,
+    figures::QuoteFigures,
     offers::{self, Offer},
     questions::{complete_exchange_rates, questions},
 };
@@ -159,7 +159,7 @@ pub struct OpenQuote<'a> {
     form: &'a Form,
     inputs: Inputs<'a>,
     /// None while nothing is typed.
-    figures: Option<Figures>,
+    figures: Option<QuoteFigures>,
     /// The quote that would cost less, if this one is chosen.
     cheaper: Option<Saving>,
     offers: Vec<Offer>,
@@ -178,7 +178,7 @@ impl<'a> OpenQuote<'a> {
         Ok(Self {
             form: view.form,
             inputs: view.live_inputs(card),
-            figures: position.map(|position| Figures::of(row, position, &comparison)),
+            figures: position.map(|position| QuoteFigures::of(row, position, &comparison)),
             cheaper: chosen.and_then(|position| cheaper_quote(row, position, view.today)),
             offers: position
                 .map(|position| offers::of(view, row, &row.quotes[position], comparison.ranking.is_some()))

@@ -32,22 +32,22 @@ pub fn routes() -> Routes {
 async fn show(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, query: Form) -> Result<Page> {
     let record = viewer.record(number).await?;
     if viewer.can_edit(&record) {
-        return Editor::of(viewer, record, query.emptied()).await?.show(&Choice { row }).await;
+        return Editor::of(viewer, record, query.emptied()).await?.show(&ChoosingPage { row }).await;
     }
     let body = Quotes::of(&viewer, &record, &row)?;
     Ok(viewer.step_page(&record, &body.title(), &body))
 }
 
 async fn choose(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, form: Form) -> Result<Response> {
-    Editor::open(viewer, number, form).await?.submit(&Choice { row }).await
+    Editor::open(viewer, number, form).await?.submit(&ChoosingPage { row }).await
 }
 
 /// A form with no input but the button that was pressed.
-struct Choice {
+struct ChoosingPage {
     row: Id,
 }
 
-impl EditPage for Choice {
+impl EditPage for ChoosingPage {
     fn layout(&self, editor: &Editor) -> Result<Layout> {
         Ok(Layout::new(editor))
     }

@@ -2,7 +2,7 @@
 
 use askama::{Template, filters::HtmlSafe};
 
-use super::figures::Figures;
+use super::figures::QuoteFigures;
 use crate::{
     domain::{
         calendar::format_date,
@@ -50,7 +50,7 @@ struct Column<'a> {
     part: Part,
     name: String,
     way_of_renting: &'static str,
-    figures: Figures,
+    figures: QuoteFigures,
 }
 
 /// A line of the table, with a cell for each quote.
@@ -69,10 +69,10 @@ impl<'a> QuoteTable<'a> {
                 provider => shortened(provider, 60),
             },
             way_of_renting: quote.model_in(row).map_or("", |model| model.label()),
-            figures: Figures::of(row, position, &comparison),
+            figures: QuoteFigures::of(row, position, &comparison),
         };
         let columns: Vec<_> = row.quotes.iter().enumerate().map(column).collect();
-        let worked_out = |name, cell: fn(&Figures) -> Option<String>| Term {
+        let worked_out = |name, cell: fn(&QuoteFigures) -> Option<String>| Term {
             name,
             cells: columns.iter().map(|column| cell(&column.figures).unwrap_or_default()).collect(),
         };

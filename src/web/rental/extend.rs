@@ -106,13 +106,8 @@ fn stored_form(record: &Record, id: &Id) -> Result<Form> {
             form.set(name, hours.map(format_for_typing).unwrap_or_default());
         }
     }
-    if let Some(rate) = row.only_chosen_quote().and_then(|quote| quote.rate) {
-        form.set("rate", format_for_typing(rate));
-    }
-    if let Some(day) = row.supply.notice_by {
-        form.set("notice_by", day);
-    }
-    Ok(form.opened())
+    let rate = row.only_chosen_quote().and_then(|quote| quote.rate).map(format_for_typing);
+    Ok(form.with_some("rate", rate).with_some("notice_by", row.supply.notice_by).opened())
 }
 
 async fn extend(viewer: Viewer, Path((number, id)): Path<(Number, Id)>, mut form: Form) -> Result<Response> {
