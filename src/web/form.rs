@@ -15,13 +15,7 @@ use uuid::Uuid;
 use super::{Error, Html, Result};
 use crate::{
     domain::{
-        arithmetic,
-        ask::Addressee,
-        calendar,
-        evaluation::Id,
-        field::{FieldRef, Kind},
-        money::Currency,
-        record::Refusal,
+        arithmetic, ask::Addressee, calendar, evaluation::Id, field::Kind, money::Currency, record::Refusal,
         text::quoted,
     },
     hash::{Hash, sha256},
@@ -29,24 +23,6 @@ use crate::{
 };
 
 const ONCE: &str = "_once";
-/// The inputs that pages fill in for themselves, or whose values only a program could read.
-const NOT_TYPED: [&str; 15] = [
-    "version",
-    "today",
-    "then",
-    "interrupted",
-    "kept",
-    "next",
-    "fields",
-    "acknowledge",
-    "reviewer",
-    "copy",
-    "chosen",
-    "blanks",
-    "fill",
-    "reuse",
-    "take",
-];
 const MAX_INPUTS: usize = 20_000;
 const MAX_FINDINGS: usize = 50;
 
@@ -95,29 +71,15 @@ pub fn read_input(kind: Kind, typed: &str) -> Result<Value, String> {
     kind.read_typed(typed)
 }
 
-/// A choice is sent as its key, but was picked by its label.
-fn as_shown(kind: Kind, typed: &str) -> String {
-    match kind {
-        Kind::Choice(options) | Kind::Choices(options) => Kind::Choice(options).show(&typed.into()),
-        Kind::YesNo if typed == "false" => "No".into(),
-        _ => typed.into(),
-    }
-}
-
 impl Form {
     pub(super) fn posted(address: &Uri, body: &[u8]) -> Result<Self> {
         let values: Vec<_> = url::form_urlencoded::parse(body).into_owned().take(MAX_INPUTS + 1).collect();
         if values.len() > MAX_INPUTS {
-            return Err(Error::Status(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("A form has at most {MAX_INPUTS} inputs."),
-            ));
+            let sentence = format!("A form has at most {MAX_INPUTS} inputs.");
+            return Err(Error::Status(StatusCode::PAYLOAD_TOO_LARGE, sentence));
         }
-        Ok(Self {
-            address: address.path_and_query().map(ToString::to_string).unwrap_or_default(),
-            values,
-            ..Self::default()
-        })
+        let address = address.path_and_query().map(ToString::to_string).unwrap_or_default();
+        Ok(Self { address, values, ..Self::default() })
     }
 
     /// Says whether there were any.
@@ -152,19 +114,6 @@ impl Form {
             .iter()
             .filter(|(name, _)| !name.contains("password"))
             .map(|(name, value)| (name.as_str(), value.as_str()))
-    }
-
-    /// What a person typed, each with the name of its field if it has one.
-    pub fn words(&self) -> Vec<(Option<&'static str>, String)> {
-        let typed = self.kept().filter(|(name, value)| {
-            !name.starts_with('_') && !NOT_TYPED.contains(name) && !matches!(value.trim(), "" | "true")
-        });
-        let in_words = |(name, value): (&str, &str)| match name.parse::<FieldRef>().ok().and_then(|it| it.field()) {
-            Some(field) if field.kind == Kind::Dated => None,
-            Some(field) => Some((Some(field.name), as_shown(field.kind, value))),
-            None => Some((None, value.to_owned())),
-        };
-        typed.filter_map(in_words).collect()
     }
 
     pub fn includes(&self, name: &str, value: &str) -> bool {
@@ -209,6 +158,12 @@ impl Form {
             Some(value) => self.with(name, value),
             None => self,
         }
+    }
+
+    /// For a group of ticks, which share one name.
+    pub fn with_each(mut self, name: &str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        values.into_iter().for_each(|value| self.add(name, value));
+        self
     }
 
     pub fn with_tick(self, name: &str, is_ticked: bool) -> Self {
@@ -349,11 +304,8 @@ impl Form {
 
     /// Names this form on the version that it was made from, whatever is typed into it.
     pub fn key(&self) -> Hash {
-        sha256(
-            json!({"address": self.address, "id": self.text(ONCE), "version": self.text("version")})
-                .to_string()
-                .as_bytes(),
-        )
+        let name = json!({"address": self.address, "id": self.text(ONCE), "version": self.text("version")});
+        sha256(name.to_string().as_bytes())
     }
 
     /// The key covers what was typed, so a form that is changed after Back and sent again counts as new.

@@ -23,6 +23,7 @@ mod evidence;
 mod form;
 mod form_body;
 mod form_file;
+mod form_words;
 mod from_text;
 mod guard;
 mod headers;

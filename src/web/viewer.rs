@@ -10,6 +10,7 @@ use crate::{
     domain::{
         access::{Account, Permission},
         approval_plan::ApprovalPlan,
+        calendar::Zone,
         days::Days,
         event::Actor,
         organisation::Organisation,
@@ -88,6 +89,11 @@ impl Viewer {
     /// In the organisation's zone. A record has a today of its own.
     pub fn today(&self) -> Date {
         self.organisation.today(self.now)
+    }
+
+    /// For a line of a list, whose record may have a zone of its own.
+    pub fn today_in(&self, zone: Option<Zone>) -> Date {
+        zone.unwrap_or(self.organisation.time_zone).date_at(self.now)
     }
 
     /// How totals are brought into the home currency, if there is one.

@@ -150,8 +150,8 @@ fn person_page(viewer: &Viewer, account: &Account, form: &Form) -> Page {
 }
 
 fn form_of(account: &Account) -> Form {
-    let mut form = Form::default().with("name", &account.name).with("email", &account.email);
-    account.roles.iter().for_each(|role| form.add("roles", role.key()));
+    let form = Form::default().with("name", &account.name).with("email", &account.email);
+    let form = form.with_each("roles", account.roles.iter().map(|role| role.key()));
     form.with_tick("deactivated", !account.active).opened()
 }
 

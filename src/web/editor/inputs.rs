@@ -36,7 +36,7 @@ pub struct Suggestions {
 }
 
 impl Suggestions {
-    pub fn from(recent: &[(Number, Evaluation)]) -> Self {
+    pub fn of(recent: &[(Number, Evaluation)]) -> Self {
         let rows = || recent.iter().flat_map(|(_, content)| &content.rows);
         let quoted = rows().flat_map(|row| &row.quotes).map(|quote| &quote.provider);
         Self {

@@ -49,7 +49,7 @@ impl Editor {
         let layout = self.layout(page)?;
         let asks_for_names = layout.prompts().any(|prompt| matches!(prompt.field.key, "provider" | "team"));
         let recent = if asks_for_names { recent::evaluations(self.viewer.store()).await? } else { Vec::new() };
-        let mut suggestions = Suggestions::from(&recent);
+        let mut suggestions = Suggestions::of(&recent);
         if layout.prompts().any(|prompt| prompt.field.kind == Kind::Person) {
             suggestions.people = people(&self.viewer, &layout.content).await?;
         }

@@ -69,9 +69,9 @@ async fn begin(viewer: &Viewer, number: Number, note: &str) -> Result<Response> 
     if let Err(refusal) = record.require_state(&[ReviewState::InReview], "sent back") {
         return too_late(viewer, number, refusal.into(), vec![("Note".into(), note)]).await;
     }
-    let mut form = Form::default().with("version", record.state.version).with("note", note);
     let verdict = record.verdict(&viewer.context());
-    verdict.blockers().take(MAX_TICKED).for_each(|finding| form.add("fields", &finding.path));
+    let blockers = verdict.blockers().take(MAX_TICKED).map(|finding| &finding.path);
+    let form = Form::default().with("version", record.state.version).with("note", note).with_each("fields", blockers);
     Ok(page(viewer, &record, &form))
 }
 

@@ -94,8 +94,7 @@ async fn duties(viewer: &Viewer) -> Result<Vec<Entry>> {
 }
 
 fn of_duty(viewer: &Viewer, duty: OpenDuty) -> Entry {
-    let today = duty.time_zone.unwrap_or(viewer.organisation.time_zone).date_at(viewer.now);
-    let timing = Timing::of_open(duty.due, today);
+    let timing = Timing::of_open(duty.due, viewer.today_in(duty.time_zone));
     let by = format_date(duty.due);
     let (urgency, note) = match duty.holder {
         Holder::Account(id) if id == viewer.account.id => (Urgency::Due, format!("You, by {by}")),

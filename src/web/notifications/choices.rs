@@ -30,9 +30,8 @@ fn offered(viewer: &Viewer) -> impl Iterator<Item = Topic> {
 async fn stored_form(viewer: &Viewer) -> Result<Form> {
     let me = viewer.account.id;
     let muted = mail_choices::muted(viewer.store(), Some(me)).await?;
-    let mut form = Form::default();
-    offered(viewer).filter(|&topic| !muted.contains(&(me, topic))).for_each(|topic| form.add("topics", topic.key()));
-    Ok(form.opened())
+    let wanted = offered(viewer).filter(|&topic| !muted.contains(&(me, topic)));
+    Ok(Form::default().with_each("topics", wanted.map(Topic::key)).opened())
 }
 
 fn page(viewer: &Viewer, form: &Form) -> Page {

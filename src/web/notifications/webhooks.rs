@@ -21,10 +21,12 @@ use crate::{
         webhook::{Format, Subscription, Topic},
     },
     notify::format_key,
-    store,
-    store::notify::{
-        deliveries::{self, Backlog},
-        webhooks::{self, KEY_OVERLAP, Webhook},
+    store::{
+        self,
+        notify::{
+            deliveries::{self, Backlog},
+            webhooks::{self, KEY_OVERLAP, Webhook},
+        },
     },
     web::{Form, Page, Result, Routes, Viewer, done, once},
 };
@@ -95,19 +97,14 @@ fn form_page(viewer: &Viewer, id: Option<Uuid>, form: &Form) -> Page {
     viewer.admin_page(WEBHOOKS, title, &WebhookForm { title, id, form }).with_form(form)
 }
 
-fn with_topics(mut form: Form, topics: impl IntoIterator<Item = Topic>) -> Form {
-    topics.into_iter().for_each(|topic| form.add("topics", topic.key()));
-    form
-}
-
 async fn ask_for_new(viewer: Viewer) -> Page {
-    form_page(&viewer, None, &with_topics(Form::default(), [Topic::Reviews, Topic::Decisions]))
+    form_page(&viewer, None, &Form::default().with_each("topics", [Topic::Reviews.key(), Topic::Decisions.key()]))
 }
 
 fn form_of(subscription: Subscription) -> Form {
     let Subscription { name, url, format, topics, active } = subscription;
     let form = Form::default().with("name", name).with("url", url).with("format", format.key());
-    with_topics(form.with_tick("off", !active), topics).opened()
+    form.with_tick("off", !active).with_each("topics", topics.into_iter().map(Topic::key)).opened()
 }
 
 async fn edit(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Page> {
@@ -177,10 +174,8 @@ async fn replace_secret(viewer: Viewer, Path(id): Path<Uuid>, form: Form) -> Res
         administration.commit().await?;
     }
     let hours = KEY_OVERLAP.whole_hours();
-    Ok(done(
-        &addresses::webhook(id),
-        &format!("Replaced the secret. Give the receiver the new one within {hours} hours."),
-    ))
+    let notice = format!("Replaced the secret. Give the receiver the new one within {hours} hours.");
+    Ok(done(&addresses::webhook(id), &notice))
 }
 
 async fn remove(viewer: Viewer, Path(id): Path<Uuid>) -> Result<Response> {

@@ -56,14 +56,13 @@ impl DutyLine {
     }
 
     pub fn listed(viewer: &Viewer, duty: &OpenDuty) -> Self {
-        let today = duty.time_zone.unwrap_or(viewer.organisation.time_zone).date_at(viewer.now);
         Self {
             link: duty_link(duty.number, &duty.id),
             kind: duty.id.kind,
             place: duty.place(),
             who: who(viewer, &duty.assignee, duty.holder),
             when: format!("due {}", format_date(duty.due)),
-            tags: tags(Timing::of_open(duty.due, today), duty.missed, duty.holder),
+            tags: tags(Timing::of_open(duty.due, viewer.today_in(duty.time_zone)), duty.missed, duty.holder),
         }
     }
 }

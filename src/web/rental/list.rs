@@ -38,12 +38,7 @@ async fn all(viewer: Viewer, query: Form) -> Result<Page> {
     let filter = Filter { scope, near: None, after: query.after(), most: PAGE + 1 };
     let mut found = duties::open(viewer.store(), &viewer.account, &filter).await?;
     let pager = Pager::cut(&query, &mut found, OpenDuty::cursor);
-    let body = All { viewer: &viewer, scopes, current: scope, lines: lines(&viewer, &found), pager };
-    Ok(viewer.page("Duties", &body).under("/"))
-}
-
-fn lines(viewer: &Viewer, duties: &[OpenDuty]) -> DutyLines {
-    let mut duties: Vec<_> = duties.iter().collect();
-    duties.sort_by_key(|duty| (duty.due, duty.number, duty.row_number, duty.id.kind));
-    DutyLines(duties.into_iter().map(|duty| DutyLine::listed(viewer, duty)).collect())
+    found.sort_by_key(|duty| (duty.due, duty.number, duty.row_number, duty.id.kind));
+    let lines = DutyLines(found.iter().map(|duty| DutyLine::listed(&viewer, duty)).collect());
+    Ok(viewer.page("Duties", &All { viewer: &viewer, scopes, current: scope, lines, pager }).under("/"))
 }
