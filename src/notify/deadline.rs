@@ -30,7 +30,7 @@ pub struct Deadline<'a> {
 
 impl<'a> Deadline<'a> {
     pub fn all(record: &'a Record, zone: Zone) -> Vec<Self> {
-        let duties = record.state.rental.open_duties().map(|duty| Self {
+        let duties = record.state.rental.duties_to_do().map(|duty| Self {
             key: format!("{} {} {}", duty.id, duty.due, duty.assignee.key()),
             due: duty.due,
             label: duty.label(),

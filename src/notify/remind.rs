@@ -17,7 +17,7 @@ use crate::{
     store::{
         Result, Store, budgets, duties,
         notify::{mail_choices::Topic, outbox::Message, reminders},
-        organisation, records,
+        organisation, records, renewals,
     },
 };
 
@@ -39,12 +39,16 @@ impl Notifier {
             }
             let zone = record.zone(&organisation);
             let today = zone.date_at(store.now());
+            if record.state.rental.next_takeover().is_some_and(|day| day <= today) {
+                record = renewals::end_terms_taken_over(store, record.number).await?;
+            }
             let mut deadlines = Deadline::all(&record, zone);
 
             let next = deadlines.iter().filter_map(|deadline| deadline.schedule().next(deadline.due, today)).min();
             let asked = remind_asked::due(&record, &mut state.sent, today);
             let review = remind_reviewers::due(&record, &organisation, &audience, &mut state.sent, store.now());
-            state.next_at = next.into_iter().chain(asked.next).chain(review.next).min().map(|day| zone.start_of(day));
+            let days = [next, asked.next, review.next, record.state.rental.next_takeover()];
+            state.next_at = days.into_iter().flatten().min().map(|day| zone.start_of(day));
             deadlines.retain(|deadline| is_fresh(&mut state.sent, deadline, today));
             deadlines.sort_by_key(|deadline| deadline.due);
 

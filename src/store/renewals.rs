@@ -1,6 +1,7 @@
 //! Which evaluation renews which rental, and what each of the two does to the other.
 
 use sqlx::PgExecutor;
+use uuid::Uuid;
 
 use super::{
     Result, Store, records,
@@ -80,6 +81,18 @@ pub async fn open_next_term(store: &Store, account: &Account, rental: &Record) -
     let draft = writer.create(content, Some(origin), None).await?;
     writer.commit().await?;
     Ok(Some(draft.number))
+}
+
+/// Settles the stops that a next term has taken over. It is nobody's act, so it is in the app's own name.
+pub async fn end_terms_taken_over(store: &Store, number: Number) -> Result<Record> {
+    let app =
+        Account { id: Uuid::nil(), email: String::new(), name: "rentgate".into(), roles: [].into(), active: true };
+    let mut writer = Writer::begin_by_link(store, &app).await?;
+    let mut rental = writer.lock(number).await?;
+    let executed = rental.end_terms_taken_over(&writer.context())?;
+    writer.save(&rental, executed).await?;
+    writer.commit().await?;
+    Ok(rental)
 }
 
 /// The latest renewal that is approved, or can still be.

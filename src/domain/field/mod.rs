@@ -13,7 +13,6 @@ mod values;
 
 pub use self::{
     checklist::{OWN_ANSWER, of_question, of_topic},
-    content::Located,
     json::{is_unwritten, read_json},
     kind::{Kind, MAX_LINES, plain_text},
     label::Label,

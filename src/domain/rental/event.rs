@@ -44,26 +44,36 @@ pub struct RenewalDecision {
 pub enum NextTerm {
     Awaited,
     Approved(Number),
-    /// It was approved, and then cancelled before it began.
+    /// It was approved, and then cancelled before it began. On a stop, it no longer takes the GPUs over.
     Cancelled(Number),
+    /// On a stop: it is approved and will take the GPUs over, so nobody is to switch them off.
+    TakesOver(Number),
+    /// On a stop: it has done so.
+    TookOver(Number),
 }
 
 impl RenewalDecision {
     pub fn settles_the_duty(&self) -> bool {
-        matches!(self.next_term, None | Some(NextTerm::Approved(_)))
+        matches!(self.next_term, None | Some(NextTerm::Approved(_) | NextTerm::TookOver(_)))
     }
 
     fn summary(&self) -> String {
         let Self { report, choice, next_term } = self;
         let choice = choice.label().to_lowercase();
+        let row = report.row_number;
         match next_term {
             None => report.sentence("decided on the renewal of", &format!("; {choice}")),
             Some(NextTerm::Awaited) => {
                 report.sentence("chose to renew", &format!("; {choice}, once the next term is approved"))
             }
             Some(NextTerm::Approved(next)) => report.sentence(&format!("approved {next}, which renews"), ""),
-            Some(NextTerm::Cancelled(next)) => {
-                format!("Cancelled {next}, so the renewal of row {} is open again", report.row_number)
+            Some(NextTerm::Cancelled(next)) if report.duty.kind == DutyKind::Stop => {
+                format!("{next} no longer takes over the GPUs of row {row}, so they must be stopped")
+            }
+            Some(NextTerm::Cancelled(next)) => format!("Cancelled {next}, so the renewal of row {row} is open again"),
+            Some(NextTerm::TakesOver(next)) => format!("{next} will take over the GPUs of row {row}, so they stay on"),
+            Some(NextTerm::TookOver(next)) => {
+                format!("The term of row {row} ended on {}, and {next} took over its GPUs", format_date(report.on))
             }
         }
     }

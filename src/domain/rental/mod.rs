@@ -130,9 +130,9 @@ impl Rental {
         self.duties.iter().filter(|duty| duty.is_open())
     }
 
-    /// The open duty that is due first.
+    /// Of the duties to do, the one that is due first.
     pub fn next_duty(&self) -> Option<&Duty> {
-        self.open_duties().min_by_key(|duty| duty.due)
+        self.duties_to_do().min_by_key(|duty| duty.due)
     }
 
     /// The day on which a row's duty was done, if it has been.

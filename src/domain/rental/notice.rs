@@ -35,7 +35,7 @@ impl Record {
 
     /// The day by which a row's renewal must be settled, while that is open.
     pub fn renew_by(&self, row: &Row) -> Option<Date> {
-        let mut duties = self.state.rental.open_duties().filter(|duty| duty.id.row == row.id);
+        let mut duties = self.state.rental.duties_to_do().filter(|duty| duty.id.row == row.id);
         duties.find(|duty| notice(duty.id.kind, row) == RENEWAL_NOTICE).map(|duty| duty.due)
     }
 

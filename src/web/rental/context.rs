@@ -162,12 +162,17 @@ impl DutyContext {
                 "It is to be renewed. This stays open until the next term is approved, or notice is given.".into(),
             ];
         }
+        if let Some(next) = self.duty.taken_over_by() {
+            return vec![format!(
+                "{next} goes on with these GPUs, so they stay on. This is settled by itself after the last day."
+            )];
+        }
         let next_term = self.sibling(DutyKind::Renewal).and_then(Duty::next_term);
         if let (DutyKind::Stop, true, Some(NextTerm::Approved(next))) =
             (self.duty.id.kind, self.duty.is_open(), next_term)
         {
             return vec![format!(
-                "{next} goes on with these GPUs, so they stay on. Confirm this with the last day of this term."
+                "{next} renews this. Switch off only the GPUs that it does not go straight on with, then confirm this."
             )];
         }
         let (Some(deletion), Some(check)) = (self.sibling(DutyKind::Delete), self.sibling(DutyKind::Check)) else {

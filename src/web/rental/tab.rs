@@ -167,7 +167,7 @@ struct Next {
 
 /// The open duties that come first, for the record's overview.
 pub async fn duties_for_record(viewer: &Viewer, record: &Record) -> Result<Html> {
-    let mut open: Vec<_> = record.state.rental.open_duties().collect();
+    let mut open: Vec<_> = record.state.rental.duties_to_do().collect();
     let Some(approved) = record.in_force().filter(|_| !open.is_empty()) else { return Ok(Html::default()) };
     open.sort_by_key(|duty| (duty.due, duty.id.kind));
     let directory = duties::directory(viewer.store(), record).await?;

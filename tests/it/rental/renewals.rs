@@ -1,6 +1,9 @@
 //! A renewal is an approval.
 
-use rentgate::domain::record::Number;
+use rentgate::domain::{
+    record::Number,
+    rental::{Duty, Timing},
+};
 use serde_json::{Value, json};
 use time::macros::date;
 
@@ -105,4 +108,49 @@ async fn cancelling_the_next_term_opens_the_duty_again() {
 
     assert!(is_open(&team).await);
     team.app.assert_verified();
+}
+
+async fn stop(team: &Team) -> Duty {
+    team.app.app.notifier.work_until_idle(&team.app.store).await.unwrap();
+    team.app.record(Number(1)).await.state.rental.duty(&"r1-1.stop".parse().unwrap()).unwrap().clone()
+}
+
+#[tokio::test]
+async fn a_next_term_that_goes_straight_on_settles_the_stop_once_the_last_day_is_over() {
+    let team = Team::start().await;
+    team.approved(reserved()).await;
+    team.lead.step("/evaluations/RG-1", "renew", json!({})).await.is(201);
+    approve_as_next_term(&team, next_term()).await;
+
+    team.app.set_date(date!(2027 - 02 - 14));
+    assert!(stop(&team).await.is_open());
+    team.lead.get("/approval?record=RG-1").await.is(200);
+    team.app.lead().open(Number(1), "").await.assert_lacks("Stop or extend").assert_lacks("must be settled by");
+
+    team.app.set_date(date!(2027 - 02 - 15));
+    assert_eq!(stop(&team).await.timing(date!(2027 - 02 - 15)), Timing::DoneOnTime);
+    let history = team.app.lead().open(Number(1), "/history").await;
+    history.assert_shows("The term of row 1 ended on 14 Feb 2027, and RG-2 took over its GPUs");
+    let lines = export(&team.app, "what=exceptions&from=2027-02-01&to=2027-02-28").await;
+    assert!(lines.iter().all(|line| !line["What"].contains("Stop or extend")), "{lines:?}");
+    team.app.assert_verified();
+}
+
+#[tokio::test]
+async fn a_gap_fewer_gpus_or_a_cancellation_leave_the_stop_to_be_done() {
+    for (draft, is_cancelled) in [
+        (next_term().with("rows[0].hours.window_start", "2027-02-16"), false),
+        (next_term().with("rows[0].supply.gpus", 7), false),
+        (next_term(), true),
+    ] {
+        let team = with_a_reservation().await;
+        choose(&team, "renew").await;
+        approve_as_next_term(&team, draft).await;
+        if is_cancelled {
+            team.lead.step("/evaluations/RG-2", "cancel", json!({"reason": "No budget"})).await.is(200);
+        }
+
+        team.app.set_date(date!(2027 - 02 - 15));
+        assert!(stop(&team).await.is_open());
+    }
 }

@@ -29,7 +29,7 @@ pub const DUTIES: Table = Table {
 };
 
 row! {
-    /// A duty that is still open.
+    /// A duty that somebody still has to see to.
     struct DutyRow<'a> {
         number: Number,
         duty: &'a DutyId,
@@ -60,7 +60,7 @@ fn duties(record: &Record) -> Vec<Row> {
             missed: duty.missed,
         }))
     };
-    record.state.rental.open_duties().filter_map(row).collect()
+    record.state.rental.duties_to_do().filter_map(row).collect()
 }
 
 pub const BOOKINGS: Table = Table {
