@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Stage, Who::Lead};
 use crate::{
     domain::{
-        ask::{Addressee, Channel, NewAsk, Reply, Terms, Wanted},
+        ask::{Addressee, Channel, CopyTerms, NewAsk, Reply, Wanted},
         evaluation::Evaluation,
         record::FieldEdit,
     },
@@ -92,7 +92,7 @@ impl Stage {
         is_yes: bool,
         note: &str,
     ) -> anyhow::Result<()> {
-        let terms = Terms::of(&self.record(name).await?.content.rows[0]).key();
+        let terms = CopyTerms::of(&self.record(name).await?.content.rows[0]).key();
         self.reply(name, position, Reply::Copy { is_yes, terms, note: note.into() }).await
     }
 }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 
 use crate::{
     domain::{
-        ask::{NoElsewhere, Objection, Reach, Terms},
+        ask::{CopyTerms, NoElsewhere, Objection, Reach},
         evaluation::DataCopy,
         record::{Number, Record},
     },
@@ -28,7 +28,7 @@ pub async fn find_informed(store: &Store, number: Number) -> Result<Record> {
 pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record) -> Result<()> {
     let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
     let rows = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).chain(record.running_copies());
-    let systems: Vec<_> = rows.map(|row| Terms::of(row).search_keys()).map(|[system, _]| system).collect();
+    let systems: Vec<_> = rows.map(|row| CopyTerms::of(row).search_keys()).map(|[system, _]| system).collect();
     if systems.is_empty() {
         record.noes_elsewhere.clear();
         return Ok(());
@@ -45,7 +45,7 @@ pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record
 }
 
 /// The rentals that are running or coming with a copy of this data.
-pub async fn rentals_with(store: &Store, terms: &Terms) -> Result<Vec<Number>> {
+pub async fn rentals_with(store: &Store, terms: &CopyTerms) -> Result<Vec<Number>> {
     let [system, data] = terms.search_keys();
     let numbers =
         sqlx::query_scalar("SELECT number FROM data_copies WHERE system_key = $1 AND data_key = $2 AND is_running");

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 use uuid::Uuid;
 
-use super::{Addressee, Ask, AskMade, Asks, Channel, Purpose, Terms, terms::is_same};
+use super::{Addressee, Ask, AskMade, Asks, Channel, CopyTerms, Purpose, terms::is_same};
 use crate::domain::{
     calendar::format_date,
     cost::FieldProblem,
@@ -23,7 +23,7 @@ pub struct CopyAnswer {
     pub ask_id: Uuid,
     #[serde(rename = "row_id")]
     pub row: Id,
-    pub terms: Terms,
+    pub terms: CopyTerms,
     pub by: Addressee,
     /// The approver whose question an admin passed to them.
     pub successor_of: Option<String>,
@@ -43,7 +43,7 @@ impl CopyAnswer {
     }
 
     pub(super) fn is_for(&self, row: &Row) -> bool {
-        self.row == row.id && self.terms.key() == Terms::of(row).key()
+        self.row == row.id && self.terms.key() == CopyTerms::of(row).key()
     }
 
     fn supersedes(&self, earlier: &Self) -> bool {
@@ -74,7 +74,7 @@ impl Objection {
     /// It follows its data into another row, so that copying the row or entering it again does not shed it.
     fn follows(&self, row: &Row, content: &Evaluation) -> bool {
         let refused = &self.answer.terms;
-        let now = Terms::of(row);
+        let now = CopyTerms::of(row);
         let is_alike = || is_same(&refused.system, &now.system) || is_same(&refused.data, &now.data);
         self.row == row.id || refused.is_same_data(&now) || (content.row(&self.row).is_none() && is_alike())
     }
@@ -212,9 +212,9 @@ impl Record {
 
     /// A no to other data, which an amendment proposed, says nothing against the copy that was approved.
     fn concerns(&self, objection: &Objection, row: &Row, content: &Evaluation) -> bool {
-        let terms = Terms::of(row);
+        let terms = CopyTerms::of(row);
         let approved = self.approved.as_ref().and_then(|approved| approved.row(&row.id));
-        let is_as_approved = approved.is_some_and(|it| it.data_leaves() && Terms::of(it).is_same_data(&terms));
+        let is_as_approved = approved.is_some_and(|it| it.data_leaves() && CopyTerms::of(it).is_same_data(&terms));
         // A copy that was approved only because a yes overruled this no still needs that yes.
         let rests_on_a_yes =
             self.yeses().any(|yes| yes.overrules.contains(&objection.id) && yes.terms.is_same_data(&terms));
@@ -231,8 +231,8 @@ impl Record {
     /// Its noes, each tied to the row of `copy` that has the same data. A rental is copied as it was approved.
     pub(super) fn objections_for(&self, copy: &Evaluation) -> Vec<Objection> {
         let carried = |objection: &Objection| {
-            let terms = self.content.row(&objection.row).map_or_else(|| objection.answer.terms.clone(), Terms::of);
-            let row = copy.rows.iter().find(|row| Terms::of(row).is_same_data(&terms));
+            let terms = self.content.row(&objection.row).map_or_else(|| objection.answer.terms.clone(), CopyTerms::of);
+            let row = copy.rows.iter().find(|row| CopyTerms::of(row).is_same_data(&terms));
             Objection { row: row.map(|row| row.id.clone()).unwrap_or_default(), ..objection.clone() }
         };
         let is_about_the_copy = |objection: &&Objection| match &self.approved {

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use uuid::Uuid;
 
-use super::{Addressee, Channel, Consent, CopyAnswer, Purpose, Reach, Terms};
+use super::{Addressee, Channel, Consent, CopyAnswer, CopyTerms, Purpose, Reach};
 use crate::domain::{
     access::Permission,
     evaluation::{Id, Row},
@@ -62,7 +62,7 @@ impl Record {
                 id: Uuid::nil(),
                 ask_id: asked.map_or(Uuid::nil(), |ask| ask.id),
                 row: row.id.clone(),
-                terms: Terms::of(row),
+                terms: CopyTerms::of(row),
                 by: signer.clone(),
                 successor_of: None,
                 channel: Channel::Account,

@@ -24,7 +24,7 @@ pub use self::{
     reach::{NoElsewhere, NoOnRental, Reach},
     reply::{LinkUse, Reply, Respondent},
     request::{NO_LEAD, Progress, Request},
-    terms::Terms,
+    terms::CopyTerms,
 };
 use super::{
     access::{Account, LinkKind, email_key},

@@ -1,6 +1,6 @@
 //! A no is about the data, so it reaches other records that would copy the same.
 
-use super::{Consent, Objection, Terms, terms::is_same};
+use super::{Consent, CopyTerms, Objection, terms::is_same};
 use crate::domain::{
     evaluation::{Id, Row},
     record::{Number, Record},
@@ -76,7 +76,7 @@ impl Record {
         }
         // A yes through a link that a lead has seen is as sure as a no through one, and no surer.
         let has_unproven_yes = yeses().next().is_some();
-        if !no.answer.terms.is_same_data(&Terms::of(row)) {
+        if !no.answer.terms.is_same_data(&CopyTerms::of(row)) {
             return (!has_unproven_yes).then_some(Reach::SameSystem);
         }
         let is_by_approver = [&no.answer.by, &no.holder].iter().any(|person| person.is_named_by(&row.data.approver));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{
-    Addressee, Ask, CarriedOver, Channel, CopyAnswer, FieldsAnswer, Purpose, Redirection, TakenBack, Terms,
+    Addressee, Ask, CarriedOver, Channel, CopyAnswer, CopyTerms, FieldsAnswer, Purpose, Redirection, TakenBack,
     fields::require_answers,
 };
 use crate::domain::{
@@ -220,7 +220,7 @@ impl Record {
             id: from.reply_id,
             ask_id: ask.id,
             row: row.id.clone(),
-            terms: Terms::of(row),
+            terms: CopyTerms::of(row),
             by: Addressee { account: ask.to.account.or(from.account), ..ask.to.clone() },
             successor_of: predecessor.map(|no| no.successor_of.as_ref().unwrap_or(&no.by.name).clone()),
             channel: from.channel,

@@ -14,7 +14,7 @@ const KEY_LENGTH: usize = 200;
 
 /// What is said yes or no to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct CopyTerms {
     pub system: String,
     /// The dataset, or for inference the model.
     pub data: String,
@@ -22,7 +22,7 @@ pub struct Terms {
     pub providers: Vec<String>,
 }
 
-impl Terms {
+impl CopyTerms {
     pub fn of(row: &Row) -> Self {
         let named = row.chosen_quotes().map(|quote| &quote.provider).chain([&row.supply.provider]);
         let mut providers: BTreeMap<_, _> = named.map(|name| (comparison_key(name), name.trim().to_owned())).collect();
@@ -52,7 +52,7 @@ impl Terms {
     }
 }
 
-impl fmt::Display for Terms {
+impl fmt::Display for CopyTerms {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named =
             |text: &str, word| if text.trim().is_empty() { String::new() } else { format!(" {word} {}", quoted(text)) };

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use super::Visit;
 use crate::{
     domain::{
-        ask::{Channel, CopyAnswer, Reply, Terms},
+        ask::{Channel, CopyAnswer, CopyTerms, Reply},
         calendar::format_date,
         choice::choices,
         evaluation::{Id, Row},
@@ -40,7 +40,7 @@ struct CopyPage<'a> {
     is_rented: bool,
 }
 
-fn facts(row: &Row, terms: &Terms) -> Vec<(&'static str, String)> {
+fn facts(row: &Row, terms: &CopyTerms) -> Vec<(&'static str, String)> {
     vec![
         ("Data", terms.data.clone()),
         ("Held today in", terms.system.clone()),
@@ -57,7 +57,7 @@ fn facts(row: &Row, terms: &Terms) -> Vec<(&'static str, String)> {
 pub fn page(visit: &Visit, row: &Id, form: &Form, wants_to_change: bool) -> Result<Page> {
     let Visit { record, ask, .. } = visit;
     let row = record.content.row(row).ok_or(Error::NotFound)?;
-    let terms = Terms::of(row);
+    let terms = CopyTerms::of(row);
     let no = record.objections_of(&ask.to, row).find(|no| record.is_blocked_by(no, row)).map(|no| &no.answer);
     let yes = record.yeses().rfind(|yes| yes.ask_id == ask.id && yes.terms.key() == terms.key());
     let has_answered = !visit.is_waiting() && (no.is_some() || yes.is_some());
