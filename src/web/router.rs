@@ -29,6 +29,7 @@ impl App {
         let compression = CompressionLayer::new().quality(CompressionLevel::Precise(2));
         // The outermost comes first. As one layer, they are boxed and cloned once for a request, and not once each.
         let layers = (
+            from_fn_with_state(self.clone(), operations::observe),
             compression.compress_when(SizeAbove::new(1024).and(is_shown_not_saved)),
             map_response_with_state(self.clone(), headers::add),
             // Outside the guard, which would offer to send a refused form again.
@@ -36,7 +37,7 @@ impl App {
             from_fn_with_state((self.clone(), Arc::<[Rule]>::from(rules)), guard::guard),
             DefaultBodyLimit::max(MAX_BODY_BYTES),
         );
-        Ok(operations::observe(self, router.layer(layers)).with_state(self.clone()))
+        Ok(router.layer(layers).with_state(self.clone()))
     }
 }
 

@@ -64,6 +64,18 @@ impl Routes {
         self.add(Method::PUT, path, access.into(), routing::put(AnyHandler::of(handler)))
     }
 
+    /// A page with a form, which is sent to the page's own address.
+    pub fn form<T, U>(
+        self,
+        path: &'static str,
+        access: impl Into<Access>,
+        show: impl Handler<T, App>,
+        send: impl Handler<U, App>,
+    ) -> Self {
+        let access = access.into();
+        self.get(path, access, show).post(path, access, send)
+    }
+
     /// A POST whose handler streams a body of up to `max_bytes`.
     pub fn upload<T>(
         self,

@@ -22,7 +22,7 @@ use crate::{
 const ERASE: &str = "/admin/erase";
 
 pub fn routes() -> Routes {
-    Routes::default().get(ERASE, Administer, show).post(ERASE, Administer, send).slow().taking_secrets()
+    Routes::default().form(ERASE, Administer, show, send).slow().taking_secrets()
 }
 
 #[derive(Template)]

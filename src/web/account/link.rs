@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/link/{secret}", Access::Anyone, show).post("/link/{secret}", Access::Anyone, follow)
+    Routes::default().form("/link/{secret}", Access::Anyone, show, follow)
 }
 
 choices! {

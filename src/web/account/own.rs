@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default().get("/account", Access::SignedIn, show).post("/account", Access::SignedIn, change_password)
+    Routes::default().form("/account", Access::SignedIn, show, change_password)
 }
 
 #[derive(Template)]

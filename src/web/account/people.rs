@@ -23,12 +23,11 @@ use crate::{
 pub const PEOPLE: &str = "/admin/people";
 
 pub fn routes() -> Routes {
-    Routes::default()
-        .get(PEOPLE, Administer, list)
-        .post(PEOPLE, Administer, invite)
-        .get("/admin/people/{id}", Administer, show)
-        .post("/admin/people/{id}", Administer, update)
-        .post("/admin/people/{id}/link", Administer, reset)
+    Routes::default().form(PEOPLE, Administer, list, invite).form("/admin/people/{id}", Administer, show, update).post(
+        "/admin/people/{id}/link",
+        Administer,
+        reset,
+    )
 }
 
 #[derive(Template)]

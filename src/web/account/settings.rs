@@ -15,7 +15,7 @@ use crate::{
 const SETTINGS: &str = "/admin/organisation";
 
 pub fn routes() -> Routes {
-    Routes::default().get(SETTINGS, Administer, show_settings).post(SETTINGS, Administer, save_settings)
+    Routes::default().form(SETTINGS, Administer, show_settings, save_settings)
 }
 
 /// What set-up and the settings page both ask.

@@ -23,8 +23,7 @@ static UNDER_WAY: Semaphore = Semaphore::const_new(32);
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get("/sign-in", Access::Anyone, show)
-        .post("/sign-in", Access::Anyone, sign_in)
+        .form("/sign-in", Access::Anyone, show, sign_in)
         .post("/sign-in/demo", Access::Anyone, try_a_role)
         .get("/signed-in", Access::SignedIn, offer_download)
         .post("/sign-out", Access::Anyone, sign_out)

@@ -21,7 +21,7 @@ use crate::{
 const ADDRESS: &str = "/account/tokens";
 
 pub fn routes() -> Routes {
-    Routes::default().get(ADDRESS, Access::SignedIn, show).post(ADDRESS, Access::SignedIn, create).post(
+    Routes::default().form(ADDRESS, Access::SignedIn, show, create).post(
         "/account/tokens/{id}/revoke",
         Access::SignedIn,
         revoke,

@@ -20,12 +20,10 @@ use crate::domain::{
 pub fn routes() -> Routes {
     const OWN: &str = "/evaluations/{number}/asks/{ask}";
     Routes::default()
-        .get("/ask/{secret}", Access::Link(Answer), show)
-        .post("/ask/{secret}", Access::Link(Answer), reply)
+        .form("/ask/{secret}", Access::Link(Answer), show, reply)
         .with_file(duty::MAX_FILE_BYTES)
         .upload("/ask/{secret}/evidence", Access::Link(ConfirmOwnDuty), duty::MAX_REQUEST_BYTES, duty::attach)
-        .get(OWN, Answer, show)
-        .post(OWN, Answer, reply)
+        .form(OWN, Answer, show, reply)
         .with_file(duty::MAX_FILE_BYTES)
         .upload("/evaluations/{number}/asks/{ask}/evidence", ConfirmOwnDuty, duty::MAX_REQUEST_BYTES, duty::attach)
         .merge(request::routes())

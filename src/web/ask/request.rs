@@ -26,8 +26,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    const PATH: &str = "/request/{secret}";
-    Routes::default().get(PATH, Access::Link(SendRequest), show).post(PATH, Access::Link(SendRequest), send)
+    Routes::default().form("/request/{secret}", Access::Link(SendRequest), show, send)
 }
 
 #[derive(Template)]

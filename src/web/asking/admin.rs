@@ -31,12 +31,10 @@ const SHOWN: i64 = 200;
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get(PATH, Administer, show)
-        .post(PATH, Administer, save)
+        .form(PATH, Administer, show, save)
         .post("/admin/asking/request-link", Administer, make_link)
         .post("/admin/asking/revoke", Administer, revoke_link)
-        .get(SUCCESSOR, Administer, show_successor)
-        .post(SUCCESSOR, Administer, pass)
+        .form(SUCCESSOR, Administer, show_successor, pass)
 }
 
 #[derive(Template)]

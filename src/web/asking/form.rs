@@ -28,8 +28,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    const PATH: &str = "/evaluations/{number}/ask";
-    Routes::default().get(PATH, Permission::Write, show).post(PATH, Permission::Write, send)
+    Routes::default().form("/evaluations/{number}/ask", Permission::Write, show, send)
 }
 
 #[derive(Template)]

@@ -19,12 +19,10 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    const DISMISS: &str = "/evaluations/{number}/dismiss";
     Routes::default()
         .post("/evaluations/{number}/asks/{ask}/withdraw", Write, withdraw)
         .post("/evaluations/{number}/take", Write, take)
-        .get(DISMISS, Write, show_dismissal)
-        .post(DISMISS, Write, dismiss)
+        .form("/evaluations/{number}/dismiss", Write, show_dismissal, dismiss)
 }
 
 async fn withdraw(viewer: Viewer, Path((number, ask)): Path<(Number, Uuid)>, form: Form) -> Result<Response> {

@@ -9,17 +9,13 @@ mod view;
 
 use askama::Template;
 
-pub use self::best_size::BestSize;
 use self::view::{Audience, ComparisonView};
-use super::{Error, Html, Routes};
+pub use self::{best_size::BestSize, page::routes};
+use super::{Error, Html};
 use crate::domain::{
     cost::UnreadableSnapshot,
     record::{Context, Record},
 };
-
-pub fn routes() -> Routes {
-    page::routes()
-}
 
 #[derive(Template)]
 #[template(source = "{% for view in views %}{{ view }}{% endfor %}", ext = "html")]

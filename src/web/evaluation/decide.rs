@@ -24,10 +24,12 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default()
-        .post("/evaluations/{number}/approve", Decide, approve)
-        .get("/evaluations/{number}/decline", Decide, ask_why)
-        .post("/evaluations/{number}/decline", Decide, decline)
+    Routes::default().post("/evaluations/{number}/approve", Decide, approve).form(
+        "/evaluations/{number}/decline",
+        Decide,
+        ask_why,
+        decline,
+    )
 }
 
 async fn read_approval(viewer: &Viewer, number: Number, form: &mut Form) -> Result<step::Approve> {

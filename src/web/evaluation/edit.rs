@@ -29,8 +29,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    let path = "/evaluations/{number}/edit/{page}";
-    Routes::default().get(path, Permission::Write, show).post(path, Permission::Write, save)
+    Routes::default().form("/evaluations/{number}/edit/{page}", Permission::Write, show, save)
 }
 
 async fn show(

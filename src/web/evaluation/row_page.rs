@@ -30,7 +30,7 @@ const MAX_ROWS_ON_PAGE: usize = 4;
 const QUOTE: &str = "quote";
 
 pub fn routes() -> Routes {
-    Routes::default().get("/evaluations/new", Write, show).post("/evaluations/new", Write, create)
+    Routes::default().form("/evaluations/new", Write, show, create)
 }
 
 async fn show(viewer: Viewer, headers: HeaderMap, query: Form) -> Result<Response> {

@@ -25,8 +25,7 @@ use crate::{
 const MAX_TICKED: usize = 500;
 
 pub fn routes() -> Routes {
-    let path = "/evaluations/{number}/send-back";
-    Routes::default().get(path, Decide, show).post(path, Decide, send_back)
+    Routes::default().form("/evaluations/{number}/send-back", Decide, show, send_back)
 }
 
 #[derive(Template)]

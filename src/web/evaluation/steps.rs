@@ -25,11 +25,9 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get("/evaluations/{number}/remove/{part}", Write, ask_to_remove)
-        .post("/evaluations/{number}/remove/{part}", Write, remove)
+        .form("/evaluations/{number}/remove/{part}", Write, ask_to_remove, remove)
         .post("/evaluations/{number}/submit", Write, submit)
-        .get("/evaluations/{number}/withdraw", Write, ask_to_withdraw)
-        .post("/evaluations/{number}/withdraw", Write, withdraw)
+        .form("/evaluations/{number}/withdraw", Write, ask_to_withdraw, withdraw)
 }
 
 #[derive(Template)]

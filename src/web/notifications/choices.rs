@@ -12,7 +12,7 @@ use crate::{
 const PAGE: &str = "/account/notifications";
 
 pub fn routes() -> Routes {
-    Routes::default().get(PAGE, Access::SignedIn, show).post(PAGE, Access::SignedIn, save)
+    Routes::default().form(PAGE, Access::SignedIn, show, save)
 }
 
 #[derive(Template)]

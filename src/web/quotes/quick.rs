@@ -35,7 +35,7 @@ const SHOWN: &str = "shown";
 const RECORD: &str = "record";
 
 pub fn routes() -> Routes {
-    Routes::default().get("/compare", Write, show).post("/compare", Write, submit)
+    Routes::default().form("/compare", Write, show, submit)
 }
 
 async fn show(viewer: Viewer, headers: HeaderMap, query: Form) -> Result<Response> {

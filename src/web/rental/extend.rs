@@ -24,8 +24,7 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    let path = "/evaluations/{number}/extend/{row}";
-    Routes::default().get(path, Write, ask).post(path, Write, extend)
+    Routes::default().form("/evaluations/{number}/extend/{row}", Write, ask, extend)
 }
 
 #[derive(Template)]

@@ -16,12 +16,9 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get("/evaluations/{number}/duties/{duty}/hand-over", ConfirmOwnDuty, ask_to_hand_over)
-        .post("/evaluations/{number}/duties/{duty}/hand-over", ConfirmOwnDuty, hand_over)
-        .get("/evaluations/{number}/duties/{duty}/new-date", ConfirmOwnDuty, ask_to_move)
-        .post("/evaluations/{number}/duties/{duty}/new-date", ConfirmOwnDuty, move_check)
-        .get("/evaluations/{number}/duties/{duty}/correct", ConfirmOwnDuty, ask_to_correct)
-        .post("/evaluations/{number}/duties/{duty}/correct", ConfirmOwnDuty, correct)
+        .form("/evaluations/{number}/duties/{duty}/hand-over", ConfirmOwnDuty, ask_to_hand_over, hand_over)
+        .form("/evaluations/{number}/duties/{duty}/new-date", ConfirmOwnDuty, ask_to_move, move_check)
+        .form("/evaluations/{number}/duties/{duty}/correct", ConfirmOwnDuty, ask_to_correct, correct)
 }
 
 #[derive(Template)]

@@ -20,8 +20,7 @@ use crate::{
 const DAY: &str = "signed_on";
 
 pub fn routes() -> Routes {
-    const PATH: &str = "/evaluations/{number}/signed";
-    Routes::default().get(PATH, Write, show).post(PATH, Write, save)
+    Routes::default().form("/evaluations/{number}/signed", Write, show, save)
 }
 
 #[derive(Template)]

@@ -17,10 +17,11 @@ use crate::{
 };
 
 pub fn routes() -> Routes {
-    Routes::default()
-        .get("/evaluations/{number}/cancel", Write, ask_to_cancel)
-        .post("/evaluations/{number}/cancel", Write, cancel)
-        .post("/evaluations/{number}/copy", Write, copy)
+    Routes::default().form("/evaluations/{number}/cancel", Write, ask_to_cancel, cancel).post(
+        "/evaluations/{number}/copy",
+        Write,
+        copy,
+    )
 }
 
 #[derive(Template)]

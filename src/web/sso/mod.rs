@@ -31,8 +31,7 @@ pub fn routes() -> Routes {
     Routes::default()
         .get("/sign-in/sso", Access::Anyone, sign_in)
         .get(CALLBACK_PATH, Access::Anyone, callback)
-        .get(CONNECTION, Access::SignedIn, show_connection)
-        .post(CONNECTION, Access::SignedIn, connect)
+        .form(CONNECTION, Access::SignedIn, show_connection, connect)
         .post("/account/single-sign-on/disconnect", Access::SignedIn, disconnect)
 }
 

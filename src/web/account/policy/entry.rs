@@ -75,7 +75,7 @@ impl Editing {
 }
 
 pub fn routes<T: Entry>() -> Routes {
-    Routes::default().get(T::ROUTE, Administer, show::<T>).post(T::ROUTE, Administer, save_entry::<T>).post(
+    Routes::default().form(T::ROUTE, Administer, show::<T>, save_entry::<T>).post(
         T::REMOVAL_ROUTE,
         Administer,
         remove::<T>,

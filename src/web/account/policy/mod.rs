@@ -32,8 +32,7 @@ const POLICY: &str = "/admin/policy";
 
 pub fn routes() -> Routes {
     Routes::default()
-        .get(POLICY, Administer, show)
-        .post(POLICY, Administer, save_settings)
+        .form(POLICY, Administer, show, save_settings)
         .merge(entry::routes::<Rule>())
         .merge(entry::routes::<OwnQuestion>())
         .merge(entry::routes::<Budget>())
