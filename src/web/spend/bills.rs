@@ -50,9 +50,7 @@ async fn list(viewer: Viewer, query: Form) -> Result<Page> {
     let ledger = ledger::now(viewer.store()).await?;
     let mut bills = ledger.latest_deliveries();
     bills.sort_by_key(|bill| Reverse((bill.is_in_force(), bill.item.days.first, bill.seq)));
-    let after = query.position();
-    let mut bills: Vec<_> = bills.into_iter().skip(after).take(PAGE + 1).collect();
-    let pager = Pager::cut(&query, &mut bills, |_| after + PAGE);
+    let (bills, pager) = Pager::page(&query, bills.into_iter(), PAGE);
     Ok(frame::tab(&viewer, BILLS, &List { bills, zone: viewer.organisation.time_zone, pager }))
 }
 

@@ -83,11 +83,9 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         Months::of(&report, total.currency, budgets, viewer.today())
     };
 
-    let after = form.position();
-    let mut uncovered: Vec<_> =
-        spend.uncovered().into_iter().filter(|group| !group.is_signed()).skip(after).take(PAGE + 1).collect();
+    let uncovered = spend.uncovered().into_iter().filter(|group| !group.is_signed());
     let query = if period == Span::ALL { form.clone().with("period", "/") } else { form.clone() };
-    let pager = Pager::cut(&query, &mut uncovered, |_| after + PAGE);
+    let (uncovered, pager) = Pager::page(&query, uncovered, PAGE);
     let body = Overview {
         viewer: &viewer,
         form: &form,
