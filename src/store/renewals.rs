@@ -1,6 +1,6 @@
 //! Which evaluation renews which rental, and what each of the two does to the other.
 
-use sqlx::PgExecutor;
+use sqlx::{PgExecutor, types::Json};
 use uuid::Uuid;
 
 use super::{
@@ -11,17 +11,19 @@ use super::{
 use crate::domain::{
     access::{Account, Permission},
     event::Actor,
-    record::{Number, Record, ReviewState},
+    listed::Listed,
+    record::{Number, Record},
     rental::CopyKind,
 };
 
 /// The latest few, without those that were withdrawn.
-pub async fn of(store: &Store, rental: &Record) -> Result<Vec<(Number, ReviewState)>> {
-    let renewals = sqlx::query_as(
-        "SELECT number, state FROM renewals JOIN evaluations ON number = renewal
-         WHERE rental = $1 AND state <> 'withdrawn' ORDER BY renewal DESC LIMIT 5",
+pub async fn of(store: &Store, rental: &Record) -> Result<Vec<Listed>> {
+    let lines = sqlx::query_scalar(
+        "SELECT line FROM renewals JOIN evaluations ON number = renewal
+         WHERE rental = $1 AND state <> 'withdrawn' AND line IS NOT NULL ORDER BY renewal DESC LIMIT 5",
     );
-    Ok(renewals.bind(rental.number).fetch_all(&store.pool).await?)
+    let lines = lines.bind(rental.number).fetch_all(&store.pool).await?;
+    Ok(lines.into_iter().map(|Json(line)| line).collect())
 }
 
 /// The draft that a request to renew or to copy leads to.

@@ -14,14 +14,15 @@ use crate::{
         brief,
         calendar::format_date,
         evaluation::{Row, Unit},
+        listed::Listed,
         money::Money,
         number,
-        record::{Number, Record, ReviewState},
+        record::{Decision, Number, Record},
         rental::{Actuals, Directory, Duty, DutyKind, Phase},
     },
     paths::Tab,
     store::{duties, renewals},
-    web::{Html, Page, Result, Routes, Viewer, once, spend, summary},
+    web::{Html, Page, Result, Routes, Viewer, once, spend, status::Status, summary},
 };
 
 const ON_OVERVIEW: usize = 3;
@@ -38,7 +39,7 @@ struct RentalTab<'a> {
     rows: &'a [Row],
     today: Date,
     directory: Directory,
-    renewals: Vec<(Number, ReviewState)>,
+    renewals: Vec<Listed>,
     spend: spend::RentalSections,
 }
 
@@ -128,7 +129,11 @@ impl RentalTab<'_> {
 
     /// While a renewal is open, the button leads to that one.
     fn renews_again(&self) -> bool {
-        !self.renewals.is_empty() && !self.renewals.iter().any(|(_, state)| state.is_open())
+        !self.renewals.is_empty() && self.renewals.iter().all(|next| next.decision != Decision::Undecided)
+    }
+
+    fn status(&self, renewal: &Listed) -> Status {
+        Status::listed(renewal, self.viewer.today_in(renewal.time_zone))
     }
 
     fn is_running(&self, row: &Row) -> bool {

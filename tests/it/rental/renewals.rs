@@ -107,6 +107,7 @@ async fn cancelling_the_next_term_opens_the_duty_again() {
     team.lead.step("/evaluations/RG-2", "cancel", json!({"reason": "No budget"})).await.is(200);
 
     assert!(is_open(&team).await);
+    team.app.lead().get("/evaluations/1/rental").await.assert_shows("Renewal: RG-2 Cancelled");
     team.app.assert_verified();
 }
 
