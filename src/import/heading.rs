@@ -4,9 +4,21 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use crate::domain::text::comparison_key;
 
-const TOTALS: &str = "total totals grandtotal subtotal sum overall average summe gesamt gesamtsumme zwischensumme \
+/// Words or names in lower case, with a space between them.
+pub type Names = &'static str;
+
+const TOTALS: Names = "total totals grandtotal subtotal sum overall average summe gesamt gesamtsumme zwischensumme \
     totalgeneral somme totale totaal suma summa итого 合計 合计 总计";
 const SUBTOTALS: &[&str] = &["subtotal", "grandtotal", "zwischensumme", "gesamtsumme", "sous-total"];
+
+pub fn listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+/// Whether one of the names stands anywhere in a text.
+pub fn holds(text: &str, names: &str) -> bool {
+    names.split(' ').any(|name| text.contains(name))
+}
 
 /// A heading without its case, accents, spaces and punctuation: `Début (UTC)` is `debututc`.
 pub fn name_of(heading: &str) -> String {
@@ -21,8 +33,7 @@ pub fn bare_name(heading: &str) -> String {
 
 /// Whether a label stands for a sum of other rows or columns.
 pub fn is_total(label: &str) -> bool {
-    let name = bare_name(label);
-    TOTALS.split(' ').any(|total| total == name)
+    listed(TOTALS, &bare_name(label))
 }
 
 /// `Provider A Total` and `Total for March`, as a pivot table labels its groups. A firm may have such a name too.

@@ -12,7 +12,8 @@ use crate::{
     domain::text::{comparison_key, quoted},
     import::{
         Answer, Question,
-        table::{Row, name_of},
+        heading::{holds, name_of},
+        table::Row,
         value::{Numbers, is_date},
     },
 };
@@ -45,10 +46,6 @@ pub struct Amounts<'a> {
     counts: Vec<Figures>,
     /// The rows of each reference that has several.
     orders: Vec<Vec<usize>>,
-}
-
-fn holds(name: &str, words: &str) -> bool {
-    words.split_whitespace().any(|word| name.contains(word))
 }
 
 fn is_near(one: f64, other: f64) -> bool {

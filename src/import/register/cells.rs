@@ -20,7 +20,8 @@ use crate::{
     },
     import::{
         DecimalMark, Question,
-        table::{Cell, Row},
+        cell::Cell,
+        table::Row,
         value::{Dates, Numbers, is_null},
     },
     spreadsheet::unguard,

@@ -1,7 +1,6 @@
 //! One row of a register, and the draft that it makes.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::{
     Content, Target,
@@ -16,6 +15,7 @@ use crate::{
         record::Number,
         text::{comparison_key, shortened},
     },
+    hash::sha256,
     import::{Skip, report::Unused},
 };
 
@@ -90,5 +90,5 @@ pub(super) fn fingerprint_of(cells: &[String]) -> String {
 }
 
 fn hash(said: &Value) -> String {
-    hex::encode(Sha256::digest(said.to_string()))
+    hex::encode(sha256(said.to_string().as_bytes()))
 }

@@ -8,7 +8,7 @@ use time::Date;
 use super::{Content, Register, RegisterRow, content::has_made_up_title};
 use crate::{
     domain::{calendar::read_date, field::Kind, record::Number, text::comparison_key},
-    import::table::name_of,
+    import::heading::name_of,
     spreadsheet::imported::ImportedRow,
 };
 

@@ -7,7 +7,7 @@ use crate::{
     domain::text::quoted,
     import::{
         Question, Unusable,
-        table::{bare_name, name_of},
+        heading::{bare_name, name_of},
     },
 };
 

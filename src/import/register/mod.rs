@@ -27,7 +27,7 @@ pub use self::{
     signing::{LineRanges, Signing},
     target::Target,
 };
-use super::{DateOrder, DecimalMark, ImportReport, Question, table::name_of};
+use super::{DateOrder, DecimalMark, ImportReport, Question, heading::name_of};
 use crate::domain::{choice::choices, text::count};
 pub use crate::spreadsheet::imported::{Cells, Content};
 

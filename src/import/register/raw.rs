@@ -2,17 +2,17 @@
 
 use std::{collections::BTreeMap, io::SeekFrom};
 
-use sha2::{Digest, Sha256};
-
 use super::{matching, units::Units};
 use crate::{
     domain::{
         number::format_number,
         text::{one_line, quoted},
     },
+    hash::sha256,
     import::{
         DecimalMark, ImportReport, Layout, ReadSeek, Skip, Unusable,
-        table::{Row, Table, name_of},
+        heading::name_of,
+        table::{Row, Table},
     },
     spreadsheet::{
         imported::{ADDED, RECORD},
@@ -116,7 +116,7 @@ impl RawRegister {
     pub fn signature(&self) -> String {
         let mut names: Vec<_> = self.columns.iter().map(|(_, heading)| name_of(heading)).collect();
         names.sort_unstable();
-        hex::encode(Sha256::digest(names.join("\n")))
+        hex::encode(sha256(names.join("\n").as_bytes()))
     }
 
     /// What a column's heading says about its figures, with a row of units below it or a wider heading above it.

@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     domain::{evaluation::RateUnit, money::Currency},
-    import::table::name_of,
+    import::heading::{listed, name_of},
 };
 
 /// Words for a scale, each with its power of ten.
@@ -89,13 +89,13 @@ impl Units {
     fn read(words: &[Word]) -> Self {
         let mut units = Self::default();
         let text = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
-        let noun = |at: usize| PERIODS.iter().find(|(_, nouns, _)| lists(nouns, text(at))).map(|(period, ..)| *period);
+        let noun = |at: usize| PERIODS.iter().find(|(_, nouns, _)| listed(nouns, text(at))).map(|(period, ..)| *period);
         for (at, word) in words.iter().enumerate() {
             let before = text(at.wrapping_sub(1));
-            let is_divisor = before == "/" || lists(PER, before);
+            let is_divisor = before == "/" || listed(PER, before);
             let singular = word.text.strip_suffix('s').unwrap_or(&word.text);
             let period = PERIODS.iter().find(|(_, nouns, adverbs)| {
-                lists(adverbs, &word.text) || lists(nouns, &word.text) || (is_divisor && lists(nouns, singular))
+                listed(adverbs, &word.text) || listed(nouns, &word.text) || (is_divisor && listed(nouns, singular))
             });
             // `12 month` and `3-year` say how long the whole is, and `20% VAT` what it includes.
             let is_counted = before.parse::<f64>().is_ok_and(|count| count > 1.0);
@@ -106,16 +106,16 @@ impl Units {
                 units.period = Some(Period::Month);
             } else if is_each && word.text == "gpu" {
                 units.per = Some(Per::Gpu);
-            } else if is_each && lists(NODES, &word.text) {
+            } else if is_each && listed(NODES, &word.text) {
                 units.per = Some(Per::Node);
-            } else if before == "per" || (!is_counted && lists("% percent each", &word.text)) {
+            } else if before == "per" || (!is_counted && listed("% percent each", &word.text)) {
                 units.per = Some(Per::Other);
             } else if let Some(power) = scale_at(words, at, true) {
                 units.scale = Some(ten_to(power));
             } else if word.is_money {
                 units.is_money = true;
                 units.currency = units.currency.or(word.currency);
-            } else if lists(PER, &word.text) || ["/", "in", "en", "x", "of"].contains(&word.text.as_str()) {
+            } else if listed(PER, &word.text) || ["/", "in", "en", "x", "of"].contains(&word.text.as_str()) {
                 continue;
             } else if word.in_brackets {
                 units.has_remark = true;
@@ -176,15 +176,11 @@ fn scale_at(words: &[Word], at: usize, is_heading: bool) -> Option<i32> {
         });
         return is_factor.then_some(word.text.matches('0').count() as i32);
     }
-    SCALES.iter().find(|(_, names)| lists(names, &word.text)).map(|(power, _)| *power)
+    SCALES.iter().find(|(_, names)| listed(names, &word.text)).map(|(power, _)| *power)
 }
 
 fn ten_to(power: i32) -> Decimal {
     Decimal::new(10_i64.pow(power.max(0).unsigned_abs()), power.min(0).unsigned_abs())
-}
-
-fn lists(names: &str, word: &str) -> bool {
-    names.split(' ').any(|name| name == word)
 }
 
 struct Word {
@@ -210,7 +206,7 @@ fn words(text: &str) -> Vec<Word> {
     while let Some(first) = rest.chars().next() {
         let (piece, after) = rest.split_at(piece_length(rest, first));
         rest = after;
-        let is_common = lists(COMMON_CURRENCIES, &piece.to_lowercase());
+        let is_common = listed(COMMON_CURRENCIES, &piece.to_lowercase());
         let is_marked = !piece.contains(char::is_lowercase) && has_lower_case && !words.is_empty();
         let currency = match is_common || is_marked || !piece.chars().all(char::is_alphabetic) {
             true if !first.is_ascii_digit() => Currency::written_in(&format!("{}1", piece.to_uppercase())),
@@ -242,7 +238,7 @@ fn piece_length(text: &str, first: char) -> usize {
     let letters = &text[..text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len())];
     // `TEUR` and `kUSD` are two words, and so is `PricePer`.
     let is_scaled_code =
-        "kKTmM".contains(first) && lists(COMMON_CURRENCIES, &letters.get(1..).unwrap_or_default().to_lowercase());
+        "kKTmM".contains(first) && listed(COMMON_CURRENCIES, &letters.get(1..).unwrap_or_default().to_lowercase());
     let mut pairs = letters.char_indices().skip(1).zip(letters.chars());
     match pairs.find(|((_, next), last)| last.is_lowercase() && next.is_uppercase()) {
         _ if is_scaled_code => 1,

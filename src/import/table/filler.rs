@@ -3,14 +3,12 @@
 use super::Row;
 use crate::import::{
     Skip,
-    heading::{is_subtotal, is_total, mentions_total, name_of},
+    heading::{Names, is_subtotal, is_total, listed, mentions_total, name_of},
     value,
 };
 
-const UNITS: &[&str] = &[
-    "", "s", "sec", "seconds", "min", "minutes", "h", "hours", "days", "utc", "date", "count", "gpus", "usd", "eur",
-    "gbp", "yyyymmdd", "ddmmyyyy", "mmddyyyy",
-];
+const UNITS: Names =
+    "s sec seconds min minutes h hours days utc date count gpus usd eur gbp yyyymmdd ddmmyyyy mmddyyyy";
 
 pub fn kind(row: &Row, header: &Row) -> Option<Skip> {
     let Some(first) = row.filled().next() else { return Some(Skip::Empty) };
@@ -36,5 +34,6 @@ pub fn kind(row: &Row, header: &Row) -> Option<Skip> {
 }
 
 fn is_unit(cell: &str) -> bool {
-    (cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])) || UNITS.contains(&name_of(cell).as_str())
+    let name = name_of(cell);
+    (cell.starts_with(['(', '[']) && cell.ends_with([')', ']'])) || name.is_empty() || listed(UNITS, &name)
 }

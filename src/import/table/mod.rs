@@ -25,10 +25,6 @@ pub use self::{
     row::Row,
 };
 use super::{DateOrder, DecimalMark, ImportReport, Skip, Unusable, report::Unused};
-pub(super) use super::{
-    cell::Cell,
-    heading::{bare_name, name_of},
-};
 use crate::domain::text::count;
 
 pub const MAX_TEXT_BYTES: u64 = 2 << 30;

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use time::{Month, Weekday};
 
-use crate::import::value::Timestamp;
-
-pub const HOUR: i64 = 3_600;
-const DAY: i64 = 24 * HOUR;
+use crate::import::value::{DAY, HOUR, Timestamp};
 
 /// The small hours of the Sundays on which Europe, North America and Australia end their summer time.
 pub fn can_go_back(hour: i64) -> bool {

@@ -7,13 +7,12 @@ use crate::{
     domain::text::quoted,
     import::{
         Question, TimeUnit,
-        heading::{bare_name, name_of},
+        heading::{Names, bare_name, holds, listed, name_of},
         table::Row,
     },
 };
 
-/// Headings as [`bare_name`] gives them, the likeliest first.
-pub type Names = &'static str;
+// Headings as `bare_name` gives them, the likeliest first.
 
 pub const START: Names = "start starttime startedat started startdatetime starttimestamp startts startat begin \
     begintime startedon jobstart jobstarttime runstart timestart launchtime launchedat startdate datestart from \
@@ -43,9 +42,9 @@ const GPU_WORDS: Names = "gpu accelerator cards";
 pub fn knows(heading: &str) -> bool {
     let name = stem(heading);
     let lists = [START, END, DURATION, TIME, ID, NAME, ACCOUNT, STATE, GPUS, OTHERS];
-    lists.into_iter().any(|list| has(list, &name))
+    lists.into_iter().any(|list| listed(list, &name))
         || unit_of_gpu_time(heading).is_some()
-        || has(OTHERS, &name_in_brackets(heading))
+        || listed(OTHERS, &name_in_brackets(heading))
 }
 
 /// Azure translates a heading and keeps the English after it: `Maßeinheit (UnitOfMeasure)`.
@@ -53,18 +52,14 @@ fn name_in_brackets(heading: &str) -> String {
     heading.rsplit_once(['(', '（']).map(|(_, name)| name_of(name)).unwrap_or_default()
 }
 
-pub fn has(names: Names, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
-
 /// A heading without the unit or the zone that it ends in.
 fn stem(heading: &str) -> String {
     let name = bare_name(heading);
     // In `GPU (hours)` or `GPUs [per node]`, the brackets change what is counted.
-    if has(GPUS, &name) {
+    if listed(GPUS, &name) {
         let whole = name_of(heading).replace("nvidia", "");
         let remark = whole.strip_prefix(&name).unwrap_or_default();
-        if has("h mb gb mib gib", remark) || MEASURING.split(' ').any(|word| remark.contains(word)) {
+        if listed("h mb gb mib gib", remark) || holds(remark, MEASURING) {
             return whole;
         }
     }
@@ -78,10 +73,10 @@ fn stem(heading: &str) -> String {
 fn unit_of_gpu_time(heading: &str) -> Option<TimeUnit> {
     let name = name_of(heading);
     let (before, after) = name.rsplit_once("gpu")?;
-    if before.ends_with("per") || ["cost", "price", "rate", "idle", "unused"].iter().any(|word| name.contains(word)) {
+    if before.ends_with("per") || holds(&name, "cost price rate idle unused") {
         return None;
     }
-    if ["stunden", "heures", "horas"].iter().any(|hours| name.contains(hours)) || has("hours hoursof", before) {
+    if holds(&name, "stunden heures horas") || listed("hours hoursof", before) {
         return Some(TimeUnit::Hours);
     }
     let after = after.trim_start_matches("time").trim_start_matches("usage").trim_start_matches("used");
@@ -138,7 +133,7 @@ impl<'a> Columns<'a> {
 
     /// Whether some column has one of these names, also as the English beside a translation.
     pub fn has_in_any_language(&self, names: Names) -> bool {
-        self.find(names).is_some() || self.header.iter().any(|heading| has(names, &name_in_brackets(heading)))
+        self.find(names).is_some() || self.header.iter().any(|heading| listed(names, &name_in_brackets(heading)))
     }
 
     /// By its whole heading, for formats that fix their headings.
@@ -166,16 +161,15 @@ impl<'a> Columns<'a> {
     /// The columns that may hold a number of GPUs: those that plainly do, else those that sound like it.
     pub fn gpu_counts(&self) -> Vec<usize> {
         let columns = || self.headings().filter(|(_, heading)| !heading.contains('%'));
-        let plain: Vec<_> = columns().filter(|&(at, _)| has(GPUS, &self.stems[at])).map(|(at, _)| at).collect();
+        let plain: Vec<_> = columns().filter(|&(at, _)| listed(GPUS, &self.stems[at])).map(|(at, _)| at).collect();
         if !plain.is_empty() {
             return plain;
         }
         let counts = |heading: &str| {
             let name = name_of(heading).replace("nvidia", "");
-            let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
-            let is_counting = holds(COUNTING) || heading.to_lowercase().contains("gpus");
+            let is_counting = holds(&name, COUNTING) || heading.to_lowercase().contains("gpus");
             // `count(DCGM_FI_DEV_GPU_UTIL > 0)` counts GPUs, whatever it looks at.
-            name.contains("gpu") && (heading.starts_with("count") || (is_counting && !holds(MEASURING)))
+            name.contains("gpu") && (heading.starts_with("count") || (is_counting && !holds(&name, MEASURING)))
         };
         columns().filter(|(_, heading)| counts(heading)).map(|(at, _)| at).collect()
     }
@@ -184,9 +178,8 @@ impl<'a> Columns<'a> {
     pub fn gpus_for_each(&self) -> Vec<usize> {
         let counts_for_each = |heading: &str| {
             let name = name_of(heading).replace("nvidia", "");
-            let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
-            let counts_gpus = holds(GPU_WORDS) || has("gres trespernode", &name);
-            counts_gpus && !holds(MEASURING) && !heading.contains(['{', '%']) && holder_of(heading).is_some()
+            let counts_gpus = holds(&name, GPU_WORDS) || listed("gres trespernode", &name);
+            counts_gpus && !holds(&name, MEASURING) && !heading.contains(['{', '%']) && holder_of(heading).is_some()
         };
         self.headings().filter(|(_, heading)| counts_for_each(heading)).map(|(column, _)| column).collect()
     }

@@ -7,9 +7,12 @@ use rust_decimal::Decimal;
 use super::{
     gpus::Allocation,
     instance_types::{self, Instance},
-    models::{self, listed, with_spaces_around_times},
+    models::{self, with_spaces_around_times},
 };
-use crate::domain::{number::normalised, text::shortened};
+use crate::{
+    domain::{number::normalised, text::shortened},
+    import::heading::listed,
+};
 
 const MACHINES: &str = "node nodes machine machines server servers host hosts instance instances vm vms pod pods \
     worker workers rack racks dgx hgx nvl72";

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::{
-    columns::{Columns, Names, has},
+    columns::Columns,
     doubt::{format_roughly, roughly},
     holders::{Holder, counted_holder, holder_called, holder_of},
     instance_types::{self, Instance},
@@ -13,7 +13,13 @@ use super::{
 };
 use crate::{
     domain::text::quoted,
-    import::{Answer, Question, heading::name_of, report::Unused, table::Row, value::is_null},
+    import::{
+        Answer, Question,
+        heading::{Names, holds, listed, name_of},
+        report::Unused,
+        table::Row,
+        value::is_null,
+    },
 };
 
 const HOST_LISTS: Names = "nodelist hostlist";
@@ -44,17 +50,17 @@ impl Kind {
         {
             return Some(Self::Count { of, per: Some(per) });
         }
-        if has(MODELS, &name) {
+        if listed(MODELS, &name) {
             return Some(Self::MachineType);
         }
-        let listed = has(HOST_LISTS, &name).then_some(Holder::Machine);
-        if let Some(of) = counted_holder(&name).or(listed) {
+        let in_a_list = listed(HOST_LISTS, &name).then_some(Holder::Machine);
+        if let Some(of) = counted_holder(&name).or(in_a_list) {
             return Some(Self::Count { of, per: None });
         }
         let is_percent = heading.contains('%') || name.contains("percent") || name.contains("pct");
-        let holds = |words: Names| words.split(' ').any(|word| name.contains(word));
-        let is_of_gpus = name.contains("gpu") && !holds("cpu mem cost util");
-        let is_share = has(SHARES, &name) || (is_of_gpus && (holds(SHARES) || (is_percent && holds("alloc"))));
+        let is_of_gpus = name.contains("gpu") && !holds(&name, "cpu mem cost util");
+        let is_share =
+            listed(SHARES, &name) || (is_of_gpus && (holds(&name, SHARES) || (is_percent && holds(&name, "alloc"))));
         let out_of = if name.contains("milli") { Some(1_000) } else { is_percent.then_some(100) };
         is_share.then_some(Self::Share { out_of })
     }
@@ -65,7 +71,7 @@ impl Factor {
     pub fn all(columns: &Columns<'_>) -> Vec<Self> {
         let found = columns.headings().filter_map(|(column, heading)| Some(Self { column, kind: Kind::of(heading)? }));
         let mut found: Vec<_> = found.collect();
-        found.sort_by_key(|factor| has(HOST_LISTS, &name_of(columns.header.get(factor.column))));
+        found.sort_by_key(|factor| listed(HOST_LISTS, &name_of(columns.header.get(factor.column))));
         found
     }
 

@@ -1,7 +1,6 @@
 //! What holds GPUs (nodes, tasks, workers), as headings name it.
 
-use super::models::listed;
-use crate::import::heading::name_of;
+use crate::import::heading::{holds, listed, name_of};
 
 /// What a count can be given for each of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,12 +31,11 @@ const OTHER_COUNTS: [(Holder, &str); 4] = [
 /// What a heading such as `GPUs/node` or `worker_gpus` gives its GPUs for each of.
 pub fn holder_of(heading: &str) -> Option<Holder> {
     let name = name_of(heading).replace("gpuinstance", "");
-    let is_named = |names: &str| names.split(' ').any(|word| name.contains(word));
-    let named = HOLDERS.iter().find(|(_, names)| is_named(names)).map(|&(holder, _)| holder);
+    let named = HOLDERS.iter().find(|(_, names)| holds(&name, names)).map(|&(holder, _)| holder);
     // Slurm's generic resources are always those of one node.
     let implied =
         if name == "gres" { Some(Holder::Machine) } else { name.ends_with("each").then_some(Holder::Unnamed) };
-    named.or(implied).filter(|_| !is_named("total allnodes across"))
+    named.or(implied).filter(|_| !holds(&name, "total allnodes across"))
 }
 
 pub fn holder_called(word: &str) -> Option<Holder> {

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use rust_decimal::Decimal;
 
-use super::models::{count_beside_model, listed, names_an_accelerator};
+use super::models::{count_beside_model, names_an_accelerator};
 use crate::{
     domain::text::{quoted, shortened},
-    import::{Answer, NumberAnswer, Question},
+    import::{
+        Answer, NumberAnswer, Question,
+        heading::{holds, listed},
+    },
 };
 
 /// Families that share their sizes, and the GPUs of each size.
@@ -84,9 +87,7 @@ pub fn machine_in(description: &str) -> Option<(String, Decimal)> {
 
 /// Whether it is named as AWS, Azure or Google name their machines. Those with GPUs are all found by [`by_name`].
 pub fn is_known_to_lack_gpus(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let marks = ["large", ".medium", ".small", ".micro", ".metal", "standard_", "e2-", "n2-", "n2d-", "c2-", "c3-"];
-    marks.iter().any(|mark| name.contains(mark))
+    holds(&name.to_lowercase(), "large .medium .small .micro .metal standard_ e2- n2- n2d- c2- c3-")
 }
 
 pub fn ask_about(name: &str) -> Question {

@@ -2,6 +2,8 @@
 
 use rust_decimal::Decimal;
 
+use crate::import::heading::listed;
+
 /// Words that mean an accelerator wherever they stand.
 const ACCELERATORS: &str = "gpu gpus vgpu nvidia geforce rtx tpu v100 v100s a100 a800 a10g h100 h200 h800 gh200 b100 \
     b200 b300 gb200 gb300 l40 l40s a4000 a4500 a5000 a6000 mi100 mi210 mi250 mi250x mi300 mi300a mi300x mi325x mi350x \
@@ -12,10 +14,6 @@ const NO_MACHINES: &str = "balancer balancing lb ilb proxy ddos firewall network
 const MAKERS: &str = "nvidia tesla amd instinct intel geforce quadro";
 /// No machine has more GPUs than this, so a larger figure for a single one is something else.
 pub const MAX_IN_A_MACHINE: u8 = 16;
-
-pub fn listed(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())

@@ -6,7 +6,7 @@ use std::{collections::HashMap, ops::Range};
 
 use rust_decimal::Decimal;
 
-const HOUR: i64 = 3_600;
+use crate::import::value::HOUR;
 
 /// A run in 40 bytes.
 pub struct PackedRun {

@@ -10,11 +10,12 @@ use super::{
 };
 use crate::{
     domain::calendar::{format_date, format_span},
-    import::{Answer, Question, value::Timestamp},
+    import::{
+        Answer, Question,
+        value::{DAY, HOUR, Timestamp},
+    },
 };
 
-const HOUR: i64 = 3_600;
-const DAY: i64 = 24 * HOUR;
 /// A stretch in which this many jobs should have ended, and none did, is no chance.
 const SURPRISING_JOBS: i64 = 5;
 

@@ -17,7 +17,11 @@ use super::{
 };
 use crate::{
     domain::text::shortened,
-    import::{Skip, report::Unused, value::Timestamp},
+    import::{
+        Skip,
+        report::Unused,
+        value::{DAY, HOUR, Timestamp},
+    },
 };
 
 pub const MAX_GPUS: i64 = 10_000_000;
@@ -30,7 +34,6 @@ const MAX_EXPECTED_RUNS: u64 = 2_000_000;
 const LONGEST_YEARS: i64 = 5;
 const LARGEST_JOBS: usize = 10;
 const BILLION: i64 = 1_000_000_000;
-const HOUR: i64 = 3_600;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Run {
@@ -116,7 +119,7 @@ pub struct Undated {
 impl Runs {
     pub fn within(filter: &Filter) -> Self {
         let from = filter.from.map_or(i64::MIN, |day| Timestamp::start_of(day).seconds());
-        let to = filter.to.map_or(i64::MAX, |day| Timestamp::start_of(day).seconds() + 24 * HOUR);
+        let to = filter.to.map_or(i64::MAX, |day| Timestamp::start_of(day).seconds() + DAY);
         Self {
             part: 0,
             period: from..to,
@@ -169,7 +172,7 @@ impl Runs {
         if run.seconds < 0 {
             return Err(Unused::unreadable("It ends before it starts"));
         }
-        if run.seconds.max(run.end.saturating_sub(run.start)) > LONGEST_YEARS * 366 * 24 * HOUR {
+        if run.seconds.max(run.end.saturating_sub(run.start)) > LONGEST_YEARS * 366 * DAY {
             return Err(Unused::unreadable(format!("It claims to run for more than {LONGEST_YEARS} years")));
         }
         let billionths = in_billionths(run.gpus).filter(|billionths| billionths.saturating_abs() <= MAX_GPUS * BILLION);

@@ -1,8 +1,7 @@
 //! What Slurm's `sacct` writes, with a delimiter or in columns of a fixed width.
 
 use super::{
-    Options,
-    clocks::{self, HOUR},
+    Options, clocks,
     columns::Columns,
     gpus::Allocation,
     jobs::has_failed,
@@ -17,7 +16,7 @@ use crate::{
         Skip, Unusable,
         report::Unused,
         table::Row,
-        value::{Length, is_null, read_duration},
+        value::{HOUR, Length, is_null, read_duration},
     },
 };
 

@@ -6,7 +6,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::spelling::{Open, Readings, Spelling};
 use crate::{
     domain::choice::choices,
-    import::{Question, cell::Cell, heading::name_of},
+    import::{
+        Question,
+        cell::Cell,
+        heading::{listed, name_of},
+    },
 };
 
 choices! {
@@ -16,7 +20,9 @@ choices! {
     }
 }
 
-const DAY: i64 = 86_400;
+/// In seconds, as all times here are.
+pub const HOUR: i64 = 3_600;
+pub const DAY: i64 = 24 * HOUR;
 const JULIAN_DAY_OF_1970: i64 = 2_440_588;
 const SERIAL_OF_1970: f64 = 25_569.0;
 /// In English, German, French, Spanish, Italian, Portuguese and Dutch. Any three letters or more will do.
@@ -204,7 +210,7 @@ fn digits(text: &str) -> Option<(u32, &str)> {
 fn days(text: &str) -> Option<Readings<Timestamp>> {
     let mut named = None;
     for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
-        if !IDLE_WORDS.split(' ').any(|idle| idle == word) && named.replace(month_called(word)?).is_some() {
+        if !listed(IDLE_WORDS, word) && named.replace(month_called(word)?).is_some() {
             return None;
         }
     }

@@ -7,7 +7,7 @@ mod period;
 mod spelling;
 
 pub use self::{
-    date::{DateOrder, Dates, Timestamp, is_date},
+    date::{DAY, DateOrder, Dates, HOUR, Timestamp, is_date},
     duration::{Length, TimeUnit, read_duration},
     number::{DecimalMark, Numbers, is_number},
     period::{month_from, read_period},

@@ -7,7 +7,10 @@ use std::{
 
 use rust_decimal::Decimal;
 
-use crate::import::usage::models::{listed, names_an_accelerator, words};
+use crate::import::{
+    heading::listed,
+    usage::models::{names_an_accelerator, words},
+};
 
 /// The families that exist only with GPUs.
 const GPU_FAMILIES: &str = "a2 a3 a3plus a3ultra a3mega a4 a4x g2 g4";

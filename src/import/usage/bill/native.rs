@@ -1,9 +1,6 @@
 //! The providers' own, older exports. Each spreads prepayments in a way of its own, which FOCUS has already done.
 
-use crate::import::{
-    Unusable,
-    usage::columns::{Columns, Names},
-};
+use crate::import::{Unusable, heading::Names, usage::columns::Columns};
 
 struct Export {
     /// It has one of each.

@@ -5,11 +5,11 @@
 
 use super::{
     count::{Count, Source, likely_counts},
-    times::{DAY, Interval, Times},
+    times::{Interval, Times},
 };
 use crate::import::{
     Question,
-    heading::name_of,
+    heading::{holds, name_of},
     table::Row,
     usage::{
         columns::Columns,
@@ -21,7 +21,7 @@ use crate::import::{
         runs::Run,
         tally::Tally,
     },
-    value::Timestamp,
+    value::{DAY, Timestamp},
 };
 
 /// Few machines have more GPUs, so a larger count is one for several machines.
@@ -89,8 +89,7 @@ impl Checks {
         let stated = columns.gpu_time().filter(|_| !is_preferred).and_then(|column| {
             Some(Stated { column, hours_in_unit: roughly(columns.hours_in_gpu_time(column)?), hours: 0.0 })
         });
-        let says_total =
-            |&column: &usize| ["total", "alloc"].iter().any(|it| name_of(columns.header.get(column)).contains(it));
+        let says_total = |&column: &usize| holds(&name_of(columns.header.get(column)), "total alloc");
         let is_for_whole_job = counts.iter().any(says_total)
             || !columns.gpus_for_each().iter().all(|column| counts.contains(column))
             || count.factors.iter().any(|factor| matches!(factor.kind, Kind::Count { .. }));

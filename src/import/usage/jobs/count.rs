@@ -7,11 +7,11 @@ use crate::{
     domain::text::quoted,
     import::{
         Answer, Question,
-        heading::name_of,
+        heading::{Names, name_of},
         report::Unused,
         table::Row,
         usage::{
-            columns::{Columns, Names},
+            columns::Columns,
             described::{self, Described},
             factors::Factor,
             gpus::{self, Allocation},

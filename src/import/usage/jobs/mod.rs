@@ -12,12 +12,17 @@ use self::{
     times::Times,
 };
 use super::{
-    columns::{ACCOUNT, Columns, ID, NAME, Names, STATE},
+    columns::{ACCOUNT, Columns, ID, NAME, STATE},
     reader::Reader,
     runs::{Run, fingerprint},
     tally::Tally,
 };
-use crate::import::{Skip, Unusable, heading::is_total, report::Unused, table::Row};
+use crate::import::{
+    Skip, Unusable,
+    heading::{Names, is_total},
+    report::Unused,
+    table::Row,
+};
 
 /// Columns that tell apart the rows of one job.
 const TASK: Names = "node nodename host hostname machine instance pod podname container task taskid taskname worker \

@@ -7,17 +7,16 @@ use crate::{
         report::Unused,
         table::Row,
         usage::{
-            clocks::{self, HOUR},
+            clocks,
             columns::{Columns, DURATION, END, START, TIME, When},
             options::{LastDay, NONE, Options},
             runs::UNDATED,
             tally::{Settled, Tally},
         },
-        value::{Length, is_null, read_duration},
+        value::{DAY, HOUR, Length, is_null, read_duration},
     },
 };
 
-pub const DAY: i64 = 24 * HOUR;
 /// Trackers of runs call the start so. In a table with an end, it is the time of submission.
 const CREATED: &str = "created createdat creationtime creationtimestamp";
 

@@ -3,9 +3,8 @@
 use crate::{
     domain::text::shortened,
     import::{
-        heading::{is_total, name_of},
+        heading::{Names, is_total, listed, name_of},
         usage::{
-            columns::{Names, has},
             gpus,
             models::{names_an_accelerator, words},
             runs::fingerprint,
@@ -75,7 +74,7 @@ impl Label {
     fn new(key: &str, value: &str, is_in_braces: bool) -> Self {
         let name = name_of(key);
         let is_of_prometheus = name != "replica" || key.starts_with("__") || value.to_lowercase().contains("prom");
-        let is_replica = has("replica prometheusreplica rulereplica receivereplica", &name) && is_of_prometheus;
+        let is_replica = listed("replica prometheusreplica rulereplica receivereplica", &name) && is_of_prometheus;
         let key = if key == "__name__" { "metric".into() } else { name };
         Self { key, value: value.into(), is_in_braces, is_replica }
     }
@@ -89,27 +88,28 @@ impl Label {
     }
 
     fn is_reporter(&self) -> bool {
-        has(REPORTERS, &self.key) || (self.is_in_braces && has(PROMETHEUS_REPORTERS, &self.key))
+        listed(REPORTERS, &self.key) || (self.is_in_braces && listed(PROMETHEUS_REPORTERS, &self.key))
     }
 
     /// The part of it that says what is measured.
     fn meaning(&self) -> Option<String> {
         let value = self.value.to_lowercase();
         let names_gpus = self.key.starts_with("resource") && value.ends_with("gpu");
-        let names_a_reading = has(LOOSE_MEASURE, &self.key) && gpus::other_measure(&value).is_some();
-        if (has(MEASURE, &self.key) && !names_gpus) || names_a_reading {
+        let names_a_reading = listed(LOOSE_MEASURE, &self.key) && gpus::other_measure(&value).is_some();
+        if (listed(MEASURE, &self.key) && !names_gpus) || names_a_reading {
             return Some(self.value.clone()).filter(|value| !value.is_empty());
         }
-        let is_telling = |word: &str| [MEANINGS, OTHER_RESOURCES, NOT_IN_USE].iter().any(|names| has(names, word));
-        if !has(LOOSE_MEASURE, &self.key) || !words(&value).any(is_telling) {
+        let is_telling = |word: &str| [MEANINGS, OTHER_RESOURCES, NOT_IN_USE].iter().any(|names| listed(names, word));
+        if !listed(LOOSE_MEASURE, &self.key) || !words(&value).any(is_telling) {
             return None;
         }
         // The other words may name a machine, as in `node-a GPUs used`.
-        Some(words(&value).filter(|word| is_telling(word) || has("gpu gpus", word)).collect::<Vec<_>>().join(" "))
+        Some(words(&value).filter(|word| is_telling(word) || listed("gpu gpus", word)).collect::<Vec<_>>().join(" "))
     }
 
     fn names_one_device(&self) -> bool {
-        let is_device = has(DEVICE, &self.key) && (self.value.parse::<u8>().is_ok() || self.value.starts_with("GPU-"));
+        let is_device =
+            listed(DEVICE, &self.key) && (self.value.parse::<u8>().is_ok() || self.value.starts_with("GPU-"));
         is_device || (self.key == "series" && gpus::names_one_device(&self.value))
     }
 }
@@ -129,11 +129,11 @@ impl Identity {
         } else {
             SumLabel::None
         };
-        let has_key = |names: Names| own().any(|label| has(names, &label.key));
+        let has_key = |names: Names| own().any(|label| listed(names, &label.key));
         Self {
             name: print(&|_| true),
             subject: print(&|label| !label.is_reporter()),
-            timeline: print(&|label| label.is_in_braces || has(SERIES, &label.key) || label.key == "index"),
+            timeline: print(&|label| label.is_in_braces || listed(SERIES, &label.key) || label.key == "index"),
             family: fingerprint(own().map(|label| without_numbering(&label.value)).collect::<Vec<_>>()),
             is_other: meanings.iter().any(|meaning| is_no_gpu_in_use(meaning)),
             kind: shortened(&meanings.join(" "), 200),
@@ -147,7 +147,7 @@ impl Identity {
 
 fn is_no_gpu_in_use(meaning: &str) -> bool {
     let meaning = meaning.to_lowercase();
-    let holds = |names: Names| words(&meaning).any(|word| has(names, word));
+    let holds = |names: Names| words(&meaning).any(|word| listed(names, word));
     holds(NOT_IN_USE) || (holds(OTHER_RESOURCES) && !names_an_accelerator(&meaning) && !meaning.contains("dcgm"))
 }
 

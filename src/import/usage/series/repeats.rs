@@ -17,14 +17,14 @@ use crate::{
         Question, Skip,
         report::Unused,
         usage::{
-            clocks::{self, HOUR},
+            clocks,
             doubt::{differ, roughly},
             models::MAX_IN_A_MACHINE,
             options::Repeated,
             runs::fingerprint,
             tally::Tally,
         },
-        value::Timestamp,
+        value::{HOUR, Timestamp},
     },
 };
 

@@ -16,11 +16,9 @@ use crate::{
             runs::Run,
             tally::Tally,
         },
-        value::{Timestamp, month_from},
+        value::{DAY, HOUR, Timestamp, month_from},
     },
 };
-
-const DAY: i64 = 86_400;
 
 #[derive(Default)]
 pub struct Steps {
@@ -207,7 +205,7 @@ fn usual_step(times: &[SampleKey]) -> Option<i64> {
 }
 
 fn format_length(seconds: i64) -> String {
-    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute"), (1, "second")];
+    let units = [(DAY, "day"), (HOUR, "hour"), (60, "minute"), (1, "second")];
     let (size, unit) = units.into_iter().find(|(size, _)| seconds % size == 0).unwrap_or(units[3]);
     let amount = seconds / size;
     format!("{} {unit}{}", number::format_number(amount.into()), if amount == 1 { "" } else { "s" })

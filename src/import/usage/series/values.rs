@@ -10,7 +10,7 @@ use crate::{
     import::{
         Answer, Question, Unusable,
         cell::Cell,
-        heading::name_of,
+        heading::{Names, holds, name_of},
         report::Unused,
         table::Row,
         usage::{
@@ -26,6 +26,7 @@ use crate::{
 };
 
 const QUERY: &str = "count(DCGM_FI_DEV_GPU_UTIL > 0)";
+const RUNNING_TOTAL: Names = "cumul runningtotal todate sofar ytd mtd secondstotal";
 
 pub struct Values {
     columns: Vec<ValueColumn>,
@@ -206,8 +207,7 @@ impl Values {
             tally.notes.push(format!("{heading} is left out: it is a total, a copy, or no GPUs in use."));
         }
         if let [only] = &self.columns[..]
-            && let heading = tally.header.get(only.column).to_lowercase()
-            && ["instance=", "hostname=", "node=", "gpu="].iter().any(|label| heading.contains(label))
+            && holds(&tally.header.get(only.column).to_lowercase(), "instance= hostname= node= gpu=")
         {
             tally.notes.push(
                 "The only column of values names one machine. Grafana saves just the first series, unless Show data \
@@ -262,12 +262,7 @@ fn require_one_kind(columns: &[(&str, String)]) -> Result<(), Question> {
 }
 
 fn meaning(columns: &Columns<'_>, values: &[usize]) -> SeriesValues {
-    let runs_on = |&column: &usize| {
-        let name = name_of(columns.header.get(column));
-        ["cumul", "runningtotal", "todate", "sofar", "ytd", "mtd", "secondstotal"]
-            .iter()
-            .any(|word| name.contains(word))
-    };
+    let runs_on = |&column: &usize| holds(&name_of(columns.header.get(column)), RUNNING_TOTAL);
     match values.iter().all(|&column| columns.hours_in_gpu_time(column).is_some()) {
         true if values.iter().all(runs_on) => SeriesValues::RunningTotal,
         true => SeriesValues::GpuHours,

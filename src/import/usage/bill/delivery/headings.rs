@@ -17,7 +17,7 @@ use crate::{
         report::Unused,
         table::Row,
         usage::{runs::fingerprint, tally::Tally},
-        value::Timestamp,
+        value::{DAY, HOUR, Timestamp},
     },
 };
 
@@ -110,7 +110,7 @@ impl Headings {
 
     fn bill_of(&mut self, row: &Row, start: i64, columns: &SourceColumns, sender: &Sender) -> Result<usize, Unused> {
         // A period that starts at a local midnight is written as some hours before or after one in UTC.
-        let period_start = day_of(start + 12 * 3_600);
+        let period_start = day_of(start + 12 * HOUR);
         let names = [columns.provider(row), SourceColumns::clean(&sender.provider)];
         let provider = names.into_iter().find(|name| !comparison_key(name).is_empty());
         self.lacks_provider |= provider.is_none();
@@ -152,7 +152,7 @@ impl Headings {
         if time.start >= heading.start {
             let stretch = if has_gpus || time.is_within_a_day() { &mut place.used } else { &mut place.ahead };
             *stretch = Some(stretch.map_or(time, |known| known.spanning(time)));
-            let (first, last) = ((time.start - heading.start) / 86_400, (time.end - 1 - heading.start) / 86_400);
+            let (first, last) = ((time.start - heading.start) / DAY, (time.end - 1 - heading.start) / DAY);
             (first..=last.min(63)).for_each(|day| heading.days |= 1 << day);
         }
     }

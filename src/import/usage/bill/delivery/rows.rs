@@ -32,11 +32,11 @@ use crate::{
             columns::{self, Columns},
             tally::Tally,
         },
-        value::is_null,
+        value::{DAY, is_null},
     },
 };
 
-const MAX_CHARGE_SECONDS: i64 = 5 * 366 * 86_400;
+const MAX_CHARGE_SECONDS: i64 = 5 * 366 * DAY;
 
 #[derive(Default)]
 pub struct Kept {
