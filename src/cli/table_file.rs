@@ -7,50 +7,16 @@ use std::{
 };
 
 use anyhow::Context;
-use encoding_rs::Encoding;
 use serde_json::{Value, json};
 
 use super::progress;
 use crate::{
     domain::number::format_number,
-    import::{DateOrder, DecimalMark, ImportReport, Layout, MAX_TEXT_BYTES, ReadSeek, Unusable, read_encoding},
+    import::{ImportReport, MAX_TEXT_BYTES, ReadSeek, Unusable},
 };
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Where the file leaves it open")]
-pub struct LayoutArgs {
-    /// The sheet of a workbook
-    #[arg(long, value_name = "NAME")]
-    sheet: Option<String>,
-    /// The line that holds the headings
-    #[arg(long, value_name = "LINE")]
-    header_line: Option<u32>,
-    /// The encoding of a text file without a byte-order mark, such as windows-1252
-    #[arg(long, value_name = "NAME", value_parser = read_encoding)]
-    encoding: Option<&'static Encoding>,
-    /// How to read 3/11/2027: day-first or month-first
-    #[arg(long, value_name = "ORDER")]
-    date_order: Option<DateOrder>,
-    /// How to read 1.234: point or comma
-    #[arg(long, value_name = "MARK")]
-    decimal_mark: Option<DecimalMark>,
-}
-
-impl From<LayoutArgs> for Layout {
-    fn from(LayoutArgs { sheet, header_line, encoding, date_order, decimal_mark }: LayoutArgs) -> Self {
-        Self { sheet, header_line, encoding, date_order, decimal_mark }
-    }
-}
-
-/// Shows its progress on a terminal.
-pub fn read<T>(path: &Path, reader: impl FnOnce(&mut dyn ReadSeek) -> Result<T, Unusable>) -> anyhow::Result<T> {
-    let file = open(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let bar = progress::bytes("Reading", file.metadata()?.len());
-    reader(&mut bar.wrap_read(file)).with_context(|| path.display().to_string())
-}
-
-/// As [`read`], for files that belong together. Each comes with its name.
-pub fn read_all<T>(
+/// Gives `reader` each file with its name, and shows its progress on a terminal.
+pub fn read<T>(
     paths: &[PathBuf],
     reader: impl FnOnce(&mut [(&str, &mut dyn ReadSeek)]) -> Result<T, Unusable>,
 ) -> anyhow::Result<T> {

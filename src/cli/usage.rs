@@ -6,15 +6,12 @@ use std::{
 use anyhow::{Context, bail};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
-use time::{Date, PrimitiveDateTime};
+use time::PrimitiveDateTime;
 
-use super::{
-    Answer,
-    table_file::{self, LayoutArgs},
-};
+use super::{Answer, table_file};
 use crate::{
     domain::{
-        calendar::{Moment, read_date},
+        calendar::Moment,
         cost::{
             sizing::{self, Rates, Sizing},
             words::hours,
@@ -22,12 +19,7 @@ use crate::{
         number::{format_number, format_rounded, read_typed},
         text::count,
     },
-    import::{
-        TimeUnit,
-        usage::{
-            self, Filter, Gaps, HiddenRows, LastDay, Options, Repeated, SeriesValues, Usage, read_gpu_count, read_step,
-        },
-    },
+    import::usage::{self, Options, Usage},
 };
 
 /// Read a usage history: a Slurm export, a job table, a time series or a FOCUS bill
@@ -50,105 +42,12 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Only this job, with its array tasks
-    #[arg(long, value_name = "ID", help_heading = "Narrowing")]
-    job: Option<String>,
-    /// Only names that hold this text
-    #[arg(long, value_name = "TEXT", help_heading = "Narrowing")]
-    name: Option<String>,
-    /// Only this account or project
-    #[arg(long, value_name = "NAME", help_heading = "Narrowing")]
-    account: Option<String>,
-    /// The first day that counts (YYYY-MM-DD)
-    #[arg(long, value_name = "DATE", value_parser = read_date, help_heading = "Narrowing")]
-    from: Option<Date>,
-    /// The last day that counts
-    #[arg(long, value_name = "DATE", value_parser = read_date, help_heading = "Narrowing")]
-    to: Option<Date>,
-
     #[command(flatten)]
-    layout: LayoutArgs,
-    /// The column with each job's start, or each row's time
-    #[arg(long, value_name = "HEADING")]
-    start_column: Option<String>,
-    /// The column with each job's end
-    #[arg(long, value_name = "HEADING")]
-    end_column: Option<String>,
-    /// The column with each job's duration
-    #[arg(long, value_name = "HEADING")]
-    duration_column: Option<String>,
-    /// The column with the number of GPUs. Repeat it to add columns up, or say all
-    #[arg(long, value_name = "HEADING")]
-    gpus_column: Vec<String>,
-    /// The GPUs of every job, in a table that does not count them
-    #[arg(long, value_name = "GPUS", value_parser = read_gpu_count, conflicts_with = "gpus_column")]
-    gpus_each: Option<Decimal>,
-    /// A column to multiply the GPUs by: nodes, tasks, workers or a share. May be repeated
-    #[arg(long, value_name = "HEADING")]
-    times_column: Vec<String>,
-    /// Read the file as if it lacked this column. May be repeated
-    #[arg(long, value_name = "HEADING")]
-    ignore_column: Vec<String>,
-    /// How many shards, MPS shares or MIG slices of no size make one GPU, or 0 to leave their jobs out
-    #[arg(long, value_name = "SHARES", value_parser = read_gpu_count)]
-    shares_per_gpu: Option<Decimal>,
-    /// Whether the last day of a job in whole days is included or excluded
-    #[arg(long, value_name = "CHOICE")]
-    last_day: Option<LastDay>,
-    /// How to count rows that may repeat others: add or once
-    #[arg(long, value_name = "CHOICE")]
-    repeats: Option<Repeated>,
-    /// What a gap in a series is: idle, or held at the last value
-    #[arg(long, value_name = "CHOICE")]
-    gaps: Option<Gaps>,
-    /// Which of several metrics or states counts, or all
-    #[arg(long, value_name = "NAME")]
-    series: Option<String>,
-    /// Whether the hidden rows of a workbook are included or excluded
-    #[arg(long, value_name = "CHOICE")]
-    hidden_rows: Option<HiddenRows>,
-    /// What bare durations are in: seconds, minutes, hours, days or milliseconds
-    #[arg(long, value_name = "UNIT")]
-    duration_unit: Option<TimeUnit>,
-    /// How long each row of a series covers, such as 5m
-    #[arg(long, value_name = "LENGTH", value_parser = read_step)]
-    step: Option<i64>,
-    /// What the values of a series are: gpus, gpu-hours, running-total or percent
-    #[arg(long, value_name = "KIND")]
-    values: Option<SeriesValues>,
-    /// The GPUs of an instance type, such as p9.48xlarge=8. May be repeated
-    #[arg(long, value_name = "TYPE=GPUS", value_parser = read_instance)]
-    instance_gpus: Vec<(String, Decimal)>,
-}
-
-fn read_instance(text: &str) -> Result<(String, Decimal), String> {
-    let (name, gpus) = text.rsplit_once('=').filter(|(name, _)| !name.is_empty()).ok_or("Write it as TYPE=GPUS")?;
-    Ok((name.trim().into(), read_gpu_count(gpus)?))
+    options: Options,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Answer> {
-    let options = Options {
-        layout: args.layout.into(),
-        filter: Filter { job: args.job, name: args.name, account: args.account, from: args.from, to: args.to },
-        start_column: args.start_column,
-        end_column: args.end_column,
-        duration_column: args.duration_column,
-        gpus_columns: args.gpus_column,
-        gpus_each: args.gpus_each,
-        times_columns: args.times_column,
-        ignored_columns: args.ignore_column,
-        shares_per_gpu: args.shares_per_gpu,
-        last_day: args.last_day,
-        repeats: args.repeats,
-        gaps: args.gaps,
-        series: args.series,
-        hidden_rows: args.hidden_rows,
-        duration_unit: args.duration_unit,
-        step: args.step,
-        series_values: args.values,
-        instance_gpus: args.instance_gpus.into_iter().collect(),
-    };
-    let usage = table_file::read_all(&args.files, |files| usage::read_all(files, &options))?;
+    let usage = table_file::read(&args.files, |files| usage::read_all(files, &args.options))?;
     let rates = args.reserved_rate.zip(args.burst_rate).map(|(reserved, burst)| Rates { reserved, burst });
     let rates = if is_undated(&usage) { None } else { rates };
     if let (Some(question), Some(_)) = (&usage.open_period, rates) {

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     io::{self, Write},
     path::PathBuf,
+    slice,
     sync::Arc,
 };
 
@@ -11,12 +12,7 @@ use anyhow::{bail, ensure};
 use time::{Date, OffsetDateTime};
 
 use self::report::Report;
-use super::{
-    Answer,
-    database::DatabaseArgs,
-    table_file::{self, LayoutArgs},
-    user,
-};
+use super::{Answer, database::DatabaseArgs, table_file, user};
 use crate::{
     domain::{calendar::read_date, evidence::file_name, record::Number, text::count},
     import::{
@@ -80,7 +76,7 @@ pub struct Args {
     #[command(flatten)]
     database: DatabaseArgs,
     #[command(flatten)]
-    layout: LayoutArgs,
+    layout: Layout,
 }
 
 fn read_match(text: &str) -> Result<(String, Option<Target>), String> {
@@ -129,9 +125,8 @@ fn settled(register: Register) -> anyhow::Result<Arc<Register>> {
 
 pub async fn run(args: Args) -> anyhow::Result<Answer> {
     let answers = args.answers()?;
-    let layout = Layout::from(args.layout);
-    let raw = table_file::read(&args.file, |source| RawRegister::read(source, &layout))?;
-    let Layout { date_order, decimal_mark, .. } = layout;
+    let raw = table_file::read(slice::from_ref(&args.file), |files| RawRegister::read(files[0].1, &args.layout))?;
+    let Layout { date_order, decimal_mark, .. } = args.layout;
     let told = ImportMapping {
         matches: args.matches.into_iter().collect(),
         date_order,

@@ -37,13 +37,24 @@ const SAMPLE_BYTES: u64 = 1 << 20;
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
 
-/// What a person has said about a file. Whatever is not said is worked out from the file.
-#[derive(Debug, Clone, Default)]
+// What a person has said about a file. Whatever is not said is worked out from the file.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Where the file leaves it open")]
 pub struct Layout {
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// The line that holds the headings
+    #[arg(long, value_name = "LINE")]
     pub header_line: Option<u32>,
+    /// The encoding of a text file without a byte-order mark, such as windows-1252
+    #[arg(long, value_name = "NAME", value_parser = read_encoding)]
     pub encoding: Option<&'static Encoding>,
+    /// How to read 3/11/2027: day-first or month-first
+    #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
+    /// How to read 1.234: point or comma
+    #[arg(long, value_name = "MARK")]
     pub decimal_mark: Option<DecimalMark>,
 }
 

@@ -1,7 +1,5 @@
 //! GPUs that a cell describes in words: `8x H100`, `2x8 H100`, `2x p4d.24xlarge`, `4 A100 + 2 V100`.
 
-use std::collections::BTreeMap;
-
 use rust_decimal::Decimal;
 
 use super::{
@@ -26,7 +24,7 @@ pub enum Described {
 }
 
 /// None if the cell holds no count. `given` has the GPUs of machines that a person has said.
-pub fn read(cell: &str, given: &BTreeMap<String, Decimal>) -> Option<Described> {
+pub fn read(cell: &str, given: &[(String, Decimal)]) -> Option<Described> {
     let text = normalised(cell).to_lowercase().replace('*', " x ");
     if text.contains("gpu:") || text.contains("gpu=") {
         return Allocation::of_resources(&text).map(Described::Gpus);
@@ -44,7 +42,7 @@ pub fn read(cell: &str, given: &BTreeMap<String, Decimal>) -> Option<Described> 
 }
 
 /// The GPUs of one machine that a cell names, or the name to ask about.
-pub fn machine(cell: &str, given: &BTreeMap<String, Decimal>) -> Result<Decimal, String> {
+pub fn machine(cell: &str, given: &[(String, Decimal)]) -> Result<Decimal, String> {
     match instance_types::find(&[&normalised(cell).to_lowercase()], given) {
         Some(Instance::Gpus(gpus)) => Ok(gpus),
         Some(Instance::Unknown(name)) => Err(name),
@@ -53,7 +51,7 @@ pub fn machine(cell: &str, given: &BTreeMap<String, Decimal>) -> Result<Decimal,
     }
 }
 
-fn read_term(term: &str, given: &BTreeMap<String, Decimal>) -> Option<Result<u32, String>> {
+fn read_term(term: &str, given: &[(String, Decimal)]) -> Option<Result<u32, String>> {
     let spaced = with_spaces_around_times(term);
     let words: Vec<_> = spaced.split([' ', ':', '(', ')', ',', '/', '@']).filter(|word| !word.is_empty()).collect();
     let count_at = |at: usize| {
@@ -64,7 +62,7 @@ fn read_term(term: &str, given: &BTreeMap<String, Decimal>) -> Option<Result<u32
     let is_name = |&at: &usize| count_at(at).is_none() && !listed(TIMES, words[at]);
     let name = (0..words.len()).filter(is_name).map(|at| words[at]).collect::<Vec<_>>().join(" ");
 
-    let said = |name: &str| given.iter().find(|(ours, _)| ours.eq_ignore_ascii_case(name)).map(|(_, gpus)| *gpus);
+    let said = |name: &str| given.iter().rfind(|(ours, _)| ours.eq_ignore_ascii_case(name)).map(|(_, gpus)| *gpus);
     let times = |count: u32, gpus: Decimal| u32::try_from((Decimal::from(count) * gpus).ceil()).ok();
     if let Some(gpus) = said(term) {
         return times(1, gpus).map(Ok);

@@ -1,7 +1,5 @@
 //! The GPUs in an instance, from the words of a bill or a job table. `docs/files.md` gives the sources of the counts.
 
-use std::collections::BTreeMap;
-
 use rust_decimal::Decimal;
 
 use super::models::{count_beside_model, names_an_accelerator};
@@ -59,9 +57,9 @@ pub enum Instance {
 }
 
 /// What these texts in lower case say, if any names something with GPUs. A count that a person gave comes first.
-pub fn find(texts: &[&str], given: &BTreeMap<String, Decimal>) -> Option<Instance> {
+pub fn find(texts: &[&str], given: &[(String, Decimal)]) -> Option<Instance> {
     let named = given.iter().filter(|(name, _)| texts.iter().any(|text| has_words(text, &name.to_lowercase())));
-    if let Some((_, &gpus)) = named.max_by_key(|(name, _)| name.len()) {
+    if let Some(&(_, gpus)) = named.max_by_key(|(name, _)| name.len()) {
         return Some(Instance::Gpus(gpus));
     }
     let found: Vec<_> = texts.iter().filter_map(|text| by_name(text).or_else(|| by_model(text))).collect();
@@ -202,7 +200,7 @@ mod tests {
             ("Linux m6g.xlarge Instance Hour", None),
             ("arn:aws:lambda:function:xgpuq", None),
         ] {
-            assert_eq!(find(&[&text.to_lowercase()], &BTreeMap::new()), instance, "{text}");
+            assert_eq!(find(&[&text.to_lowercase()], &[]), instance, "{text}");
         }
     }
 }

@@ -29,7 +29,7 @@ pub use self::{
     bill::{Bill, Commitment, Export, Sender, read_export},
     instance_types::machine_in,
     offer::{Offer, Outlook},
-    options::{Filter, Gaps, HiddenRows, LastDay, Options, Repeated, SeriesValues, read_gpu_count, read_step},
+    options::{Filter, Options, read_gpu_count, read_step},
     period::days_of,
     runs::{Job, Load, Undated},
     sacct::COMMAND as SACCT_COMMAND,
@@ -37,6 +37,7 @@ pub use self::{
 use self::{
     bill::{BillReader, Focus, Sums},
     columns::Columns,
+    options::HiddenRows,
     parts::list_parts,
     reader::Reader,
     tally::Tally,

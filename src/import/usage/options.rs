@@ -1,12 +1,13 @@
 //! What a person can say about a usage file, and which part of it they want.
 
-use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use clap::{Args, Command};
 use rust_decimal::Decimal;
 use time::Date;
 
 use crate::{
-    domain::{choice::choices, number::read_typed, text::quoted},
+    domain::{calendar::read_date, choice::choices, number::read_typed, text::quoted},
     import::{
         Layout, Question, Skip, TimeUnit, Unusable,
         value::{Length, read_duration},
@@ -70,45 +71,91 @@ impl Repeated {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+// Each is a flag on the command line, and an input of the same name on a page.
+#[derive(Debug, Clone, Default, Args)]
 pub struct Options {
-    pub layout: Layout,
+    #[command(flatten)]
     pub filter: Filter,
+    #[command(flatten)]
+    pub layout: Layout,
+    /// The column with each job's start, or each row's time
+    #[arg(long, value_name = "HEADING")]
     pub start_column: Option<String>,
+    /// The column with each job's end
+    #[arg(long, value_name = "HEADING")]
     pub end_column: Option<String>,
+    /// The column with each job's duration
+    #[arg(long, value_name = "HEADING")]
     pub duration_column: Option<String>,
-    /// Several are added up. `all` is every column of a series but its time.
+    /// The column with the number of GPUs. Repeat it to add columns up, or say all
+    #[arg(long = "gpus-column", value_name = "HEADING")]
     pub gpus_columns: Vec<String>,
-    /// The GPUs of every job, in a table that does not count them.
+    /// The GPUs of every job, in a table that does not count them
+    #[arg(long, value_name = "GPUS", value_parser = read_gpu_count, conflicts_with = "gpus_columns")]
     pub gpus_each: Option<Decimal>,
-    /// The count of GPUs is multiplied by these.
+    /// A column to multiply the GPUs by: nodes, tasks, workers or a share. May be repeated
+    #[arg(long = "times-column", value_name = "HEADING")]
     pub times_columns: Vec<String>,
-    /// The table is read as if it lacked these.
+    /// Read the file as if it lacked this column. May be repeated
+    #[arg(long = "ignore-column", value_name = "HEADING")]
     pub ignored_columns: Vec<String>,
+    /// How many shards, MPS shares or MIG slices of no size make one GPU, or 0 to leave their jobs out
+    #[arg(long, value_name = "SHARES", value_parser = read_gpu_count)]
     pub shares_per_gpu: Option<Decimal>,
+    /// Whether the last day of a job in whole days is included or excluded
+    #[arg(long, value_name = "CHOICE")]
     pub last_day: Option<LastDay>,
+    /// How to count rows that may repeat others: add or once
+    #[arg(long, value_name = "CHOICE")]
     pub repeats: Option<Repeated>,
+    /// What a gap in a series is: idle, or held at the last value
+    #[arg(long, value_name = "CHOICE")]
     pub gaps: Option<Gaps>,
-    /// The one of several metrics or states that counts, or `all`.
+    /// Which of several metrics or states counts, or all
+    #[arg(long, value_name = "NAME")]
     pub series: Option<String>,
+    /// Whether the hidden rows of a workbook are included or excluded
+    #[arg(long, value_name = "CHOICE")]
     pub hidden_rows: Option<HiddenRows>,
+    /// What bare durations are in: seconds, minutes, hours, days or milliseconds
+    #[arg(long, value_name = "UNIT")]
     pub duration_unit: Option<TimeUnit>,
-    /// The seconds that each row of a series covers.
+    /// How long each row of a series covers, such as 5m
+    #[arg(long, value_name = "LENGTH", value_parser = read_step)]
     pub step: Option<i64>,
+    /// What the values of a series are: gpus, gpu-hours, running-total or percent
+    #[arg(long = "values", value_name = "KIND")]
     pub series_values: Option<SeriesValues>,
-    /// The GPUs in one instance of each type.
-    pub instance_gpus: BTreeMap<String, Decimal>,
+    /// The GPUs of an instance type, such as p9.48xlarge=8. May be repeated
+    #[arg(long, value_name = "TYPE=GPUS", value_parser = read_instance)]
+    pub instance_gpus: Vec<(String, Decimal)>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Args)]
+#[command(next_help_heading = "Narrowing")]
 pub struct Filter {
+    /// Only this job, with its array tasks
+    #[arg(long, value_name = "ID")]
     pub job: Option<String>,
-    /// Any part of the name, in any case.
+    /// Only names that hold this text
+    #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
+    /// Only this account or project
+    #[arg(long, value_name = "NAME")]
     pub account: Option<String>,
+    /// The first day that counts (YYYY-MM-DD)
+    #[arg(long, value_name = "DATE", value_parser = read_date)]
     pub from: Option<Date>,
-    /// The last day that counts.
+    /// The last day that counts
+    #[arg(long, value_name = "DATE", value_parser = read_date)]
     pub to: Option<Date>,
+}
+
+impl Options {
+    pub fn has_flag(name: &str) -> bool {
+        static FLAGS: LazyLock<Command> = LazyLock::new(|| Options::augment_args(Command::default()));
+        FLAGS.get_arguments().any(|flag| flag.get_long() == Some(name))
+    }
 }
 
 impl Filter {
@@ -160,4 +207,9 @@ pub fn read_gpu_count(text: &str) -> Result<Decimal, String> {
     let count = read_typed(text)?;
     let possible = (Decimal::ZERO..=Decimal::from(100_000)).contains(&count);
     if possible { Ok(count) } else { Err(format!("{} is not a number of GPUs from 0 to 100,000", quoted(text))) }
+}
+
+fn read_instance(text: &str) -> Result<(String, Decimal), String> {
+    let (name, gpus) = text.rsplit_once('=').filter(|(name, _)| !name.is_empty()).ok_or("Write it as TYPE=GPUS")?;
+    Ok((name.trim().into(), read_gpu_count(gpus)?))
 }

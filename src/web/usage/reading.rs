@@ -37,30 +37,7 @@ use crate::{
     },
 };
 
-/// The answers to questions about the file, which no form on this page asks again.
-const SETTLED: [&str; 21] = [
-    "sheet",
-    "header-line",
-    "encoding",
-    "date-order",
-    "decimal-mark",
-    "start-column",
-    "end-column",
-    "duration-column",
-    "gpus-column",
-    "duration-unit",
-    "step",
-    "values",
-    "gpus-each",
-    "times-column",
-    "ignore-column",
-    "shares-per-gpu",
-    "last-day",
-    "repeats",
-    "gaps",
-    "series",
-    "hidden-rows",
-];
+/// The inputs that this page offers to change. The answers to questions about the file are only carried along.
 const ADJUSTED: [&str; 8] = ["job", "name", "account", "from", "to", "reserved-rate", "burst-rate", "outlook"];
 /// Starts the name of the input for an instance type's GPUs.
 const INSTANCE: &str = "instance.";
@@ -137,7 +114,7 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
 }
 
 fn is_about_the_file(name: &str) -> bool {
-    SETTLED.contains(&name) || ADJUSTED.contains(&name) || name.starts_with(INSTANCE)
+    Options::has_flag(name) || ADJUSTED.contains(&name) || name.starts_with(INSTANCE)
 }
 
 fn options(form: &mut Form, layout: Layout) -> Options {
@@ -200,7 +177,8 @@ fn rates(form: &mut Form, row: &Row) -> (Option<Rates>, Option<Currency>) {
 impl Reading<'_> {
     fn settled(&self) -> HiddenInputs {
         let offers_encoding = self.encodings().is_some();
-        HiddenInputs::of(self.form, |name| SETTLED.contains(&name) && !(offers_encoding && name == "encoding"))
+        let is_offered = |name: &str| ADJUSTED.contains(&name) || (offers_encoding && name == "encoding");
+        HiddenInputs::of(self.form, |name| Options::has_flag(name) && !is_offered(name))
     }
 
     fn encodings(&self) -> Option<Vec<Opt>> {
