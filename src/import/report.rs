@@ -133,6 +133,12 @@ impl ImportReport {
         ))
     }
 
+    /// For a report on several files.
+    pub(super) fn note_on_overlap(&self) -> Option<String> {
+        let repeats = count(self.skipped.get(&Skip::Repeat)?.rows, "row");
+        Some(format!("The files overlap. What they repeat counts once: {repeats}."))
+    }
+
     pub(super) fn enter(&mut self, line: u32, fate: Result<(), Unused>) -> Result<(), Unusable> {
         match fate {
             Ok(()) => self.used += 1,

@@ -77,6 +77,11 @@ impl Question {
         Self::new(text, names.into_iter().map(|name| Answer::new(flag, name, name)).collect())
     }
 
+    pub(super) fn offering_first(mut self, answer: Answer) -> Self {
+        self.answers.insert(0, answer);
+        self
+    }
+
     pub(super) fn or_number(self, flag: &'static str, label: &'static str) -> Self {
         Self { number: Some(NumberAnswer { flag, prefix: String::new(), label }), ..self }
     }

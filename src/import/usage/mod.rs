@@ -16,7 +16,6 @@ mod options;
 mod packed;
 mod parts;
 mod period;
-mod reader;
 mod runs;
 mod sacct;
 mod series;
@@ -25,22 +24,22 @@ mod tally;
 
 use rust_decimal::Decimal;
 
+use self::{
+    bill::{Bill, BillReader, Focus, Sums},
+    columns::Columns,
+    options::HiddenRows,
+    parts::list_parts,
+    runs::{Job, Undated},
+    tally::{Reader, Tally},
+};
 pub use self::{
-    bill::{Bill, Commitment, Export, Sender, read_export},
+    bill::{Export, Sender, read_export},
     instance_types::machine_in,
     offer::{Offer, Outlook},
     options::{Filter, Options, read_gpu_count, read_step},
     period::days_of,
-    runs::{Job, Load, Undated},
+    runs::Load,
     sacct::COMMAND as SACCT_COMMAND,
-};
-use self::{
-    bill::{BillReader, Focus, Sums},
-    columns::Columns,
-    options::HiddenRows,
-    parts::list_parts,
-    reader::Reader,
-    tally::Tally,
 };
 use super::{
     ImportReport, Question, ReadSeek, Skip, Unusable,
@@ -211,12 +210,9 @@ fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Resul
     report.require_rows(header_line)?;
 
     notes.append(&mut tally.notes);
-    let bill = sums.finish()?;
+    let bill = sums.finish(&mut notes)?;
     bill.require_known_types(load.gpu_hours)?;
-    notes.extend(bill.notes.iter().map(ToString::to_string));
-    if let (true, Some(repeats)) = (are_several, report.skipped.get(&Skip::Repeat)) {
-        notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats.rows, "row")));
-    }
+    notes.extend(report.note_on_overlap().filter(|_| are_several));
     if let Some(empty) = report.skipped.get(&Skip::NoValue) {
         notes.push(format!("No value stands in {}, so no GPUs count there.", count(empty.rows, "row")));
     }
@@ -225,18 +221,8 @@ fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Resul
     }
     notes.extend(period::idle_edges(&load));
     let open_period = tally.extent.question(&load, &tally.options.filter);
-    let knows_failures = tally.knows_failures;
-    Ok(Usage {
-        format,
-        load,
-        undated,
-        knows_failures,
-        largest_jobs: tally.runs.largest,
-        bill,
-        notes,
-        open_period,
-        report,
-    })
+    let (knows_failures, largest_jobs) = (tally.knows_failures, tally.runs.largest);
+    Ok(Usage { format, load, undated, knows_failures, largest_jobs, bill, notes, open_period, report })
 }
 
 /// One report and one list of notes. A note that does not hold for every file names its own.

@@ -9,7 +9,7 @@ use time::Date;
 use crate::{
     domain::{calendar::read_date, choice::choices, number::read_typed, text::quoted},
     import::{
-        Layout, Question, Skip, TimeUnit, Unusable,
+        Answer, Layout, Question, Skip, TimeUnit, Unusable,
         value::{Length, read_duration},
     },
 };
@@ -54,6 +54,10 @@ choices! {
 /// In place of a heading.
 pub const NONE: &str = "none";
 pub const ALL: &str = "all";
+
+pub fn add_up_all(flag: &'static str) -> Answer {
+    Answer::new(flag, ALL, "All of them, added up")
+}
 
 impl SeriesValues {
     pub(super) fn ask_if_percent(sign: String) -> Question {

@@ -5,10 +5,9 @@ use super::{
     columns::Columns,
     gpus::Allocation,
     jobs::has_failed,
-    reader::Reader,
     runs::Run,
     shares::{self, Shares},
-    tally::Tally,
+    tally::{Reader, Tally},
 };
 use crate::{
     domain::text::{count, quoted},

@@ -14,11 +14,21 @@ use super::{
     runs::{MAX_GPUS, MAX_RUNS, PLAUSIBLE, Runs, fingerprint},
 };
 use crate::import::{
-    Question, Skip,
+    Question, Skip, Unusable,
     report::Unused,
     table::{Row, Table},
     value::{Dates, Length, Numbers, Timestamp, read_duration},
 };
+
+/// One format. It sees each data row of one table once.
+pub trait Reader {
+    fn take(&mut self, row: &Row, tally: &mut Tally<'_>) -> Result<(), Unused>;
+
+    /// Adds whatever could not be known before the last row.
+    fn finish(self: Box<Self>, _: &mut Tally<'_>) -> Result<(), Unusable> {
+        Ok(())
+    }
+}
 
 pub struct Tally<'a> {
     /// Of the table that is being read.

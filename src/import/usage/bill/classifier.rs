@@ -67,7 +67,7 @@ pub struct Classifier {
     provider: Option<usize>,
     region: Option<usize>,
     billed_cost: Option<usize>,
-    commitment: Option<usize>,
+    pub commitment: Option<usize>,
     pub cost: Option<usize>,
     pub currency: Option<usize>,
     pub commitment_status: Option<usize>,

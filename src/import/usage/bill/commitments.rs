@@ -117,15 +117,19 @@ impl Commitments {
         Some(hours_and_cost.and_then(|(hours, cost)| hours.checked_div(cost.amount)).unwrap_or_default())
     }
 
-    pub fn each(&self) -> Result<Vec<Commitment>, Unusable> {
+    pub fn require_few(&self) -> Result<(), Unusable> {
         if self.0.len() > MAX_COMMITMENTS {
             let most = number::format_number(MAX_COMMITMENTS.into());
             return Err(Unusable::because(format!("The bill has more than {most} commitments. Narrow it by account")));
         }
+        Ok(())
+    }
+
+    pub fn each(&self) -> Vec<Commitment> {
         let measured = |(id, measures): (&String, &Measures)| {
             Some(Commitment { id: id.clone(), utilization: measures.utilization()? })
         };
-        Ok(self.0.iter().filter_map(measured).collect())
+        self.0.iter().filter_map(measured).collect()
     }
 
     pub fn overall(&self) -> Option<Decimal> {

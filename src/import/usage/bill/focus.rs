@@ -13,7 +13,12 @@ use crate::import::{
     Skip, Unusable,
     report::Unused,
     table::Row,
-    usage::{columns::Columns, options::Options, reader::Reader, runs::Run, tally::Tally},
+    usage::{
+        columns::Columns,
+        options::Options,
+        runs::Run,
+        tally::{Reader, Tally},
+    },
 };
 
 pub struct Focus {
@@ -24,7 +29,6 @@ pub struct Focus {
     resource: Option<usize>,
     names: Vec<usize>,
     accounts: Vec<usize>,
-    commitment: Option<usize>,
     commitment_category: Option<usize>,
 }
 
@@ -53,7 +57,6 @@ impl Focus {
             resource: column("resourceid"),
             names: columns.all("resourcename resourceid chargedescription tags").collect(),
             accounts: columns.all("subaccountid subaccountname billingaccountid billingaccountname").collect(),
-            commitment: column("commitmentdiscountid"),
             commitment_category: column("commitmentdiscountcategory"),
         };
         options.filter.require(bill.resource.is_some(), !bill.names.is_empty(), !bill.accounts.is_empty())?;
@@ -66,14 +69,14 @@ impl Focus {
 
     /// What the line draws on a commitment, if it does.
     pub(super) fn draw<'a>(&self, row: &'a Row, tally: &mut Tally<'_>) -> Result<Option<Draw<'a>>, Unused> {
-        let Classifier { committed, cost, currency, commitment_status, .. } = self.classifier;
+        let Classifier { committed, cost, currency, commitment, commitment_status, .. } = self.classifier;
         let status = row.get_any(commitment_status);
         if !says(status, "used") && !says(status, "unused") {
             return Ok(None);
         }
         let unit = row.get_any(committed.unit);
         Ok(Some(Draw {
-            id: row.get_any(self.commitment),
+            id: row.get_any(commitment),
             is_used: says(status, "used"),
             is_for_hours: unit.to_lowercase().contains("hour") || says(row.get_any(self.commitment_category), "usage"),
             quantity: (optional_number(row, committed.quantity, tally)?, unit),
@@ -158,10 +161,6 @@ impl Reader for BillReader<'_> {
         };
         let Some(draw) = draw else { return counted };
         self.sums.commitments.add(&draw, &line);
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>, _: &mut Tally<'_>) -> Result<(), Unusable> {
         Ok(())
     }
 }

@@ -8,12 +8,10 @@ mod focus;
 mod google;
 mod line;
 mod native;
-mod note;
 mod sums;
 mod total;
 
 pub use self::{
-    commitments::Commitment,
     delivery::{Export, Sender, read_export},
     focus::{BillReader, Focus},
     sums::{Bill, Sums},

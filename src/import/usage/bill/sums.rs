@@ -8,16 +8,18 @@ use super::{
     commitments::{Commitment, Commitments},
     google::{Hosts, Pools},
     line::{GpuLine, Kind},
-    note::{CostNote, Note},
     total::Total,
 };
 use crate::{
-    domain::money::Money,
-    import::usage::{
-        doubt::{differ, roughly},
-        instance_types,
+    domain::{cost::words, money::Money, text::count},
+    import::{
+        Question, Unusable,
+        usage::{
+            doubt::{differ, roughly},
+            instance_types,
+            tally::Tally,
+        },
     },
-    import::{Question, Unusable, usage::tally::Tally},
 };
 
 const MAX_UNKNOWN_TYPES: usize = 50;
@@ -35,7 +37,6 @@ pub struct Bill {
     pub cost: Option<Money>,
     /// Paid for and not used.
     pub idle_gpu_hours: Decimal,
-    pub notes: Vec<Note>,
 }
 
 impl Bill {
@@ -104,45 +105,73 @@ impl Sums {
         }
     }
 
-    pub fn finish(mut self) -> Result<Bill, Unusable> {
+    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Bill, Unusable> {
         let unnamed = self.commitments.unnamed_idle();
         add(&mut self.idle_gpu_hours, unnamed.gpu_hours);
         for (.., hours) in std::mem::take(&mut self.pools).into_idle_hours() {
             add(&mut self.idle_gpu_hours, hours);
         }
         self.cost.merge(&unnamed.cost);
-        let mut notes = self.notes();
-        notes.extend(unnamed.cost.unless_zero().map(CostNote::WithUnusedCommitments).map(Note::Cost));
-        notes.extend(unnamed.doubtful_cost.unless_zero().map(CostNote::WithoutUnusedCommitments).map(Note::Cost));
+        notes.extend(self.notes_on_hours());
+        notes.extend(self.notes_on_cost());
+        if self.cost.is_partial {
+            notes
+                .push("No cost is given, since the GPU lines do not all have an EffectiveCost in one currency.".into());
+        }
+        self.commitments.require_few()?;
         Ok(Bill {
-            commitments: self.commitments.each()?,
+            commitments: self.commitments.each(),
             utilization: self.commitments.overall(),
             unknown_types: self.unknown_types,
             cost: self.cost.whole(),
             idle_gpu_hours: self.idle_gpu_hours.round_dp(6).normalize(),
-            notes,
         })
     }
 
-    fn notes(&self) -> Vec<Note> {
+    fn notes_on_hours(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.corrections > 0 {
-            notes.push(Note::Corrections(self.corrections));
+            notes.push(format!("The hours include {} to earlier invoices.", count(self.corrections, "correction")));
         }
         if self.has_long_periods {
-            notes.push(Note::LongPeriods);
+            notes.push("Hours are spread evenly over each charge period, so the true peak may be higher.".into());
         }
         if !self.idle_gpu_hours.is_zero() {
-            notes.push(Note::IdleHours(self.idle_gpu_hours));
+            let hours = words::hours(self.idle_gpu_hours);
+            notes.push(format!("{hours} GPU-hours were paid for and idle. They count as booked and in the cost."));
         }
-        let in_the_cost = self.money_alone.iter().filter(|(kind, _)| **kind != Kind::CreditOrTax);
-        notes.extend(in_the_cost.map(|(&kind, &lines)| Note::MoneyAlone(kind, lines)));
+        for (kind, &lines) in &self.money_alone {
+            let what = match kind {
+                Kind::CreditOrTax => continue,
+                Kind::Reservation => "A capacity reservation’s own line repeats its used and idle hours, so it counts",
+                Kind::Fee => "Fees and licences for GPU machines count",
+                Kind::Purchase => "Purchases and adjustments that are not spread over hours count",
+                Kind::Piece => "The cores and the memory of GPU machines count",
+                Kind::Used | Kind::Idle | Kind::Commitment => "GPUs that are billed in a unit other than time count",
+            };
+            notes.push(format!("{what} in the cost, but not in the hours: {}.", count(lines, "line")));
+        }
+        notes
+    }
+
+    /// What the cost holds or leaves out. Unlike the other notes, these also hold for a bill that is kept.
+    pub fn notes_on_cost(&self) -> Vec<String> {
+        let mut notes = Vec::new();
         if self.billed_costs > 0 {
-            notes.push(Note::Cost(CostNote::BilledCostTaken(self.billed_costs)));
+            let lines = count(self.billed_costs, "line");
+            notes.push(format!("The cost is the BilledCost where EffectiveCost is zero: {lines}."));
         }
-        notes.extend(self.credits_and_taxes.unless_zero().map(CostNote::WithoutCreditsAndTaxes).map(Note::Cost));
-        if self.cost.is_partial {
-            notes.push(Note::NoCost);
+        if let Some(cost) = self.credits_and_taxes.unless_zero() {
+            notes.push(format!("The cost leaves out {cost} of credits and taxes that name GPUs."));
+        }
+        let unnamed = self.commitments.unnamed_idle();
+        if let Some(cost) = unnamed.cost.unless_zero() {
+            notes.push(format!("The cost includes {cost} for the unused part of commitments that only GPUs used."));
+        }
+        if let Some(cost) = unnamed.doubtful_cost.unless_zero() {
+            notes.push(format!(
+                "The cost leaves out {cost} for unused commitments, since the bill does not say how much is for GPUs."
+            ));
         }
         notes
     }

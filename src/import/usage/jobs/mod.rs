@@ -13,9 +13,8 @@ use self::{
 };
 use super::{
     columns::{ACCOUNT, Columns, ID, NAME, STATE},
-    reader::Reader,
     runs::{Run, fingerprint},
-    tally::Tally,
+    tally::{Reader, Tally},
 };
 use crate::import::{
     Skip, Unusable,

@@ -59,14 +59,12 @@ impl Times {
             start = columns.find(CREATED).map(When::from);
         }
         let may_have_times = columns.find(TIME).or(columns.unknown().next()).is_some();
+        let ask_for_start = || columns.ask("start-column", "Which column says when each job started?");
         match (start, end, duration) {
-            (None, Some(_), None) => {
-                return Err(columns.ask("start-column", "Which column says when each job started?"));
-            }
+            (None, Some(_), None) => return Err(ask_for_start()),
             (None, None, Some(_)) if may_have_times && !is_undated => {
-                let mut question = columns.ask("start-column", "Which column says when each job started?");
-                question.answers.insert(0, Answer::new("start-column", NONE, "None. Give the hours without a curve"));
-                return Err(question);
+                let none = Answer::new("start-column", NONE, "None. Give the hours without a curve");
+                return Err(ask_for_start().offering_first(none));
             }
             (Some(_), None, None) if options.start_column.is_none() && options.step.is_none() => {
                 let text = "The jobs have a start, but no end and no duration. Which column says when each ended?";

@@ -22,15 +22,14 @@ use super::{
     columns::{ACCOUNT, Columns, ID, START, STATE, TIME, When},
     doubt::roughly,
     factors::{Factor, Kind},
-    options::{ALL, Options, SeriesValues},
-    reader::Reader,
+    options::{ALL, Options, SeriesValues, add_up_all},
     runs::{PLAUSIBLE, fingerprint},
-    tally::Tally,
+    tally::{Reader, Tally},
 };
 use crate::{
     domain::text::quoted,
     import::{
-        Answer, Question, Skip, Unusable,
+        Question, Skip, Unusable,
         report::Unused,
         table::Row,
         value::{is_null, read_period},
@@ -183,9 +182,9 @@ impl Series {
         }
         if kinds.len() > 1 && tally.options.series.is_none() {
             let text = "The series measure different things. Which holds the GPUs in use?".into();
-            let mut question = Question::naming("series", text, kinds.into_iter().take(50));
-            question.answers.insert(0, Answer::new("series", ALL, "All of them, added up"));
-            return Err(question.into());
+            return Err(Question::naming("series", text, kinds.into_iter().take(50))
+                .offering_first(add_up_all("series"))
+                .into());
         }
         Ok(kinds.into_iter().map(String::from).collect())
     }

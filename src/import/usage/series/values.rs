@@ -18,7 +18,7 @@ use crate::{
             factors::Factor,
             gpus,
             models::MAX_IN_A_MACHINE,
-            options::{ALL, Options, Repeated, SeriesValues},
+            options::{ALL, Options, Repeated, SeriesValues, add_up_all},
             runs::MAX_GPUS,
             tally::Tally,
         },
@@ -244,11 +244,8 @@ fn choose(columns: &Columns<'_>, options: &Options, others: &[usize]) -> Result<
         return Err(Unusable::because("The table has times, but no column with a number of GPUs"));
     }
     let text = "Which column holds the number of GPUs in use?".into();
-    let mut question = Question::naming("gpus-column", text, others.iter().map(|&column| columns.header.get(column)));
-    if others.len() > 1 {
-        question.answers.insert(0, Answer::new("gpus-column", ALL, "All of them, added up"));
-    }
-    Err(question.into())
+    let question = Question::naming("gpus-column", text, others.iter().map(|&column| columns.header.get(column)));
+    Err(if others.len() > 1 { question.offering_first(add_up_all("gpus-column")) } else { question }.into())
 }
 
 /// Requested GPUs and used ones are the same GPUs. Each column comes with its heading and its kind.
@@ -256,9 +253,8 @@ fn require_one_kind(columns: &[(&str, String)]) -> Result<(), Question> {
     let Some((first, kind)) = columns.first() else { return Ok(()) };
     let Some((other, _)) = columns.iter().find(|(_, other)| other != kind) else { return Ok(()) };
     let text = format!("{} and {} seem to measure different things. Which counts?", quoted(first), quoted(other));
-    let mut question = Question::naming("gpus-column", text, columns.iter().map(|(heading, _)| *heading));
-    question.answers.insert(0, Answer::new("series", ALL, "All of them, added up"));
-    Err(question)
+    let question = Question::naming("gpus-column", text, columns.iter().map(|(heading, _)| *heading));
+    Err(question.offering_first(add_up_all("series")))
 }
 
 fn meaning(columns: &Columns<'_>, values: &[usize]) -> SeriesValues {

@@ -19,7 +19,7 @@ use crate::{
         text::{count, quoted},
     },
     import::{
-        ReadSeek, Skip, Unusable,
+        ImportReport, ReadSeek, Unusable,
         report::Unused,
         usage::{options::Options, tally::Tally},
     },
@@ -50,20 +50,18 @@ pub fn read_export(
     options: &Options,
 ) -> Result<Export, Unusable> {
     let (mut parts, mut left_out) = manifest::parts_that_count(name, source)?;
-    let (kept, rows, repeats) = loop {
-        let (kept, rows, repeats) = read_parts(&parts, source, sender, options)?;
+    let (kept, report) = loop {
+        let (kept, report) = read_parts(&parts, source, sender, options)?;
         let stale = kept.overlap.stale_folders(&parts)?;
         if stale.is_empty() {
-            break (kept, rows, repeats);
+            break (kept, report);
         }
         let stale = parts.extract_if(.., |it| it.manifest.is_none() && stale.contains(it.folder()));
         left_out.extend(stale.map(|it| it.part.name));
     };
     let lacks_provider = kept.headings.lacks_provider;
     let (drafts, mut notes) = kept.finish()?;
-    if repeats > 0 {
-        notes.push(format!("The files overlap. What they repeat counts once: {}.", count(repeats, "row")));
-    }
+    notes.extend(report.note_on_overlap());
     if let Some(first) = left_out.first() {
         let files = count(left_out.len(), "file");
         notes.push(format!(
@@ -71,26 +69,25 @@ pub fn read_export(
             quoted(first)
         ));
     }
-    Ok(Export { drafts, notes, rows, lacks_provider })
+    Ok(Export { drafts, notes, rows: report.rows(), lacks_provider })
 }
 
-/// With the number of their rows, and of those that an earlier part has too.
 fn read_parts(
     parts: &[Listed],
     source: &mut dyn ReadSeek,
     sender: &Sender,
     options: &Options,
-) -> Result<(Kept, usize, usize), Unusable> {
+) -> Result<(Kept, ImportReport), Unusable> {
     let mut tally = Tally::new(options, parts.len());
     let mut kept = Kept::default();
-    let (mut done, mut rows, mut repeats) = (0, 0, 0);
+    let (mut done, mut whole) = (0, ImportReport::default());
     while let Some(listed) = parts.get(done) {
         let named = |cause: Unusable| if parts.len() > 1 { cause.in_file(&listed.part.name) } else { cause };
         tally.runs.part = done as u16;
         let report = kept.read(source, &listed.part, sender, &mut tally).map_err(named)?;
         if kept.sums.must_start_again(&mut tally)? {
             kept = kept.emptied();
-            (done, rows, repeats) = (0, 0, 0);
+            (done, whole) = (0, ImportReport::default());
             continue;
         }
         if let Some(problem) = report.problems.first() {
@@ -98,11 +95,10 @@ fn read_parts(
             let cause = format!("{rows} cannot be read, so the sums would be wrong. {problem}");
             return Err(named(Unusable::because(cause)));
         }
-        rows += report.rows();
-        repeats += report.skipped.get(&Skip::Repeat).map_or(0, |skipped| skipped.rows);
+        whole.append(&listed.part.name, report);
         done += 1;
     }
-    Ok((kept, rows, repeats))
+    Ok((kept, whole))
 }
 
 fn too_many(most: usize, what: &str) -> Unused {

@@ -26,7 +26,6 @@ use crate::{
                 focus::Focus,
                 google::Pools,
                 line::{GpuLine, Kind, Line},
-                note::Note,
                 sums,
             },
             columns::{self, Columns},
@@ -184,8 +183,8 @@ impl Kept {
         let lacks_tag_at_aws = lacks_tag && !lines.is_empty() && self.headings.are_from_aws();
         let (drafts, mut notes) = self.headings.into_drafts(lines)?;
 
-        let on_cost = self.sums.finish()?.notes.into_iter().filter(|note| matches!(note, Note::Cost(_)));
-        notes.extend(on_cost.map(|note| note.to_string()));
+        self.sums.commitments.require_few()?;
+        notes.extend(self.sums.notes_on_cost());
         if self.unknown_types > 0 {
             notes.push(format!(
                 "The number of GPUs is unknown for {}, which count as money without hours. They name no known \
