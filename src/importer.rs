@@ -1,6 +1,6 @@
 //! Running the import of a register: planning it against the stored records, and writing it in one transaction.
 
-use std::{panic, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::json;
 use sqlx::PgConnection;
@@ -9,6 +9,7 @@ use tokio::sync::Semaphore;
 use uuid::Uuid;
 
 use crate::{
+    blocking,
     domain::{
         access::Permission,
         event::{Actor, Event, GeneralEvent, RegisterImport},
@@ -72,33 +73,44 @@ pub async fn import(
 
     let signature = plan.signature(register, &actions, Uuid::now_v7());
     let today = writer.context().organisation.time_zone.date_at(store.now());
-    let to_sign = answers.signing.as_ref().map(|signing| signing.lines_of(register, today)).transpose()?;
+    let to_sign =
+        answers.signing.as_ref().map(|signing| signing.lines_of(register, today)).transpose()?.unwrap_or_default();
 
     let mut rows = Vec::new();
     let mut signed = 0;
     for (row, &action) in register.rows.iter().zip(&actions) {
-        let imported = write_row(&mut writer, file_name, register, row, action, &plan).await?;
-        let imported = imported.map(|imported| ImportedRow { signature: signature.clone(), ..imported });
-        if let Some(((imported, signing), lines)) =
-            imported.as_ref().zip(answers.signing.as_ref()).zip(to_sign.as_ref())
-            && lines.contains(&row.line)
+        let Some(imported) = write_row(&mut writer, file_name, register, row, action, &plan).await? else { continue };
+        if let Some(signing) = answers.signing.as_ref().filter(|_| to_sign.contains(&row.line))
+            && mark_as_signed(&mut writer, imported.record, signing.on, origin(row, file_name)).await?
         {
-            signed +=
-                usize::from(mark_as_signed(&mut writer, imported.record, signing.on, origin(row, file_name)).await?);
+            signed += 1;
         }
         // In the installation that it came from, our own export finds a record by its id.
-        rows.extend(imported.filter(|imported| imported.key != imported.record_id.to_string()));
+        if imported.key != imported.record_id.to_string() {
+            rows.push(ImportedRow { signature: signature.clone(), ..imported });
+        }
     }
     registers::save_register(&mut writer, &signature, file_name, &register.headings(), register.mapping()).await?;
     registers::save_rows(&mut writer, &rows).await?;
     let gone: Vec<_> = plan.missing(register, &actions).iter().map(|row| row.record_id).collect();
     registers::mark_gone(&mut writer, &signature, &gone).await?;
 
-    let counts = Counts { signed, ..Counts::of(&actions) };
-    let summary = counts.summary(file_name);
-    if counts.created + counts.changed + counts.signed > 0 {
+    let rows_that = |does: fn(&Action<'_>) -> bool| actions.iter().filter(|action| does(action)).count();
+    let created = rows_that(|action| matches!(action, Action::Create));
+    let changed = rows_that(|action| matches!(action, Action::Write(..)));
+    let mut summary = format!("Imported {file_name}: {}, {changed} changed", count(created, "new draft"));
+    if signed > 0 {
+        summary += &format!(", {signed} marked as already signed");
+    }
+    if let rows @ 1.. = rows_that(|action| matches!(action, Action::LeaveAlone(_))) {
+        summary += &format!(", {} left alone", count(rows, "changed row"));
+    }
+    if let rows @ 1.. = rows_that(|action| matches!(action, Action::Skip)) {
+        summary += &format!(", {} skipped", count(rows, "row"));
+    }
+    if created + changed + signed > 0 {
         let actor = Actor::using(writer.context().account, Permission::Write);
-        let import = RegisterImport { file: file_name.into(), created: counts.created, changed: counts.changed };
+        let import = RegisterImport { file: file_name.into(), created, changed };
         writer.note(Event::general(GeneralEvent::RegisterImported(import), Some(actor), summary.clone()));
     }
     writer.commit().await?;
@@ -179,14 +191,12 @@ fn as_exported(record: Record) -> ImportedRow {
     }
 }
 
-/// Keeps long work off the threads that serve pages.
 async fn run_blocking<T: Send + 'static>(
     register: &Arc<Register>,
     work: impl FnOnce(&Register) -> T + Send + 'static,
 ) -> T {
     let register = Arc::clone(register);
-    let done = tokio::task::spawn_blocking(move || work(&register)).await;
-    done.unwrap_or_else(|failure| panic::resume_unwind(Box::new(failure)))
+    blocking::run((), move || work(&register)).await
 }
 
 fn origin(row: &RegisterRow, file_name: &str) -> Option<Origin> {
@@ -252,43 +262,4 @@ async fn write_row(
             ImportedRow { content: plan.previous[update.previous].content.clone(), pending: Some(said.content), ..said }
         }
     }))
-}
-
-#[derive(Default)]
-struct Counts {
-    created: usize,
-    changed: usize,
-    left_alone: usize,
-    skipped: usize,
-    signed: usize,
-}
-
-impl Counts {
-    fn of(actions: &[Action<'_>]) -> Self {
-        let mut counts = Self::default();
-        for action in actions {
-            match action {
-                Action::Create => counts.created += 1,
-                Action::Write(..) => counts.changed += 1,
-                Action::LeaveAlone(_) => counts.left_alone += 1,
-                Action::Skip => counts.skipped += 1,
-                Action::Keep(_) => {}
-            }
-        }
-        counts
-    }
-
-    fn summary(&self, file_name: &str) -> String {
-        let mut words = format!("Imported {file_name}: {}, {} changed", count(self.created, "new draft"), self.changed);
-        if self.signed > 0 {
-            words += &format!(", {} marked as already signed", self.signed);
-        }
-        if self.left_alone > 0 {
-            words += &format!(", {} left alone", count(self.left_alone, "changed row"));
-        }
-        if self.skipped > 0 {
-            words += &format!(", {} skipped", count(self.skipped, "row"));
-        }
-        words
-    }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use rust_decimal::prelude::ToPrimitive;
 
-use super::{RawRegister, RepeatedTotal, Target, matching::Guess, target::Figure, units::Units};
+use super::{ColumnAmbiguity, RawRegister, RepeatedTotal, Target, matching::Guess, target::Figure, units::Units};
 use crate::{
     domain::text::{comparison_key, quoted},
     import::{
@@ -66,10 +66,11 @@ impl<'a> Amounts<'a> {
         let (mut money, mut counts) = (Vec::new(), Vec::new());
         for (at, ((position, heading), guess)) in raw.columns.iter().zip(guesses).enumerate() {
             let name = name_of(heading);
-            let is_free = guess.target.is_none() && !guess.is_told && guess.doubt.is_none();
             let list = match holds(&name, MONEY) {
                 _ if is_total(guess) => &mut money,
-                true if is_free && !holds(&name, BESIDE_THE_POINT) && !Units::of(heading).is_for_each() => &mut money,
+                true if guess.is_free() && !holds(&name, BESIDE_THE_POINT) && !Units::of(heading).is_for_each() => {
+                    &mut money
+                }
                 false if name.contains("hours") || !holds(&name, BESIDE_THE_POINT) => &mut counts,
                 _ => continue,
             };
@@ -105,7 +106,7 @@ impl<'a> Amounts<'a> {
         }
         let (text, offered) = match matched[..] {
             [only] => (self.doubt_about(only)?, self.money.iter().collect()),
-            _ => (guesses[first.at].doubt.clone()?, matched.clone()),
+            _ => (guesses[first.at].doubt.as_ref()?.to_string(), matched.clone()),
         };
         let heading = |column: &Figures| self.raw.columns[column.at].1.as_str();
         let take = |column: &&Figures| Answer::new("match", format!("{}={target}", heading(column)), heading(column));
@@ -113,7 +114,7 @@ impl<'a> Amounts<'a> {
         let unmatched = matched.iter().map(|column| ("match", format!("{}=", heading(column))));
         answers.push(Answer { settings: unmatched.collect(), label: "Leave the amount blank".into() });
         let question = Question::new(format!("{text} Which column holds each row’s whole amount?"), answers);
-        matched.iter().for_each(|column| guesses[column.at].question = Some(question.clone()));
+        matched.iter().for_each(|column| guesses[column.at].doubt = Some(ColumnAmbiguity::Amount(question.clone())));
         None
     }
 

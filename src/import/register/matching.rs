@@ -2,11 +2,11 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use super::{Matches, Target, units::Units};
+use super::{ColumnAmbiguity, Matches, Target, units::Units};
 use crate::{
     domain::text::quoted,
     import::{
-        Question, Unusable,
+        Unusable,
         heading::{bare_name, name_of},
     },
 };
@@ -149,14 +149,21 @@ impl Heading<'_> {
 pub struct Guess {
     pub target: Option<Target>,
     pub is_told: bool,
-    pub doubt: Option<String>,
-    /// About the amount, which is never left blank in silence.
-    pub question: Option<Question>,
+    pub doubt: Option<ColumnAmbiguity>,
+}
+
+impl Guess {
+    /// Whether a field may still take its column.
+    pub fn is_free(&self) -> bool {
+        !self.is_told && self.target.is_none() && self.doubt.is_none()
+    }
 }
 
 pub fn assign(headings: &[Heading<'_>], told: &Matches) -> Result<Vec<Guess>, Unusable> {
-    let mut guesses: Vec<_> =
-        headings.iter().map(|heading| Guess { doubt: heading.objection(), ..Guess::default() }).collect();
+    let mut guesses: Vec<_> = headings
+        .iter()
+        .map(|heading| Guess { doubt: heading.objection().map(ColumnAmbiguity::Meaning), ..Guess::default() })
+        .collect();
     let names: Vec<_> = headings.iter().map(|heading| name_of(heading.text)).collect();
     for (wanted, &target) in told {
         let exact = headings.iter().position(|heading| heading.text == wanted);
@@ -174,17 +181,17 @@ pub fn assign(headings: &[Heading<'_>], told: &Matches) -> Result<Vec<Guess>, Un
         let wants_words = IN_WORDS.contains(&target.key().as_str());
         let named = |names: &Vec<String>| {
             among(&|at, guess| {
-                let is_free = !guess.is_told && guess.target.is_none() && guess.doubt.is_none();
-                is_free && names.contains(&stems[at]) && !(wants_words && headings[at].is_numbering())
+                guess.is_free() && names.contains(&stems[at]) && !(wants_words && headings[at].is_numbering())
             })
         };
         let found = among(&|_, guess| guess.target == Some(*target)).or_else(|| groups.iter().find_map(named));
         let found = found.unwrap_or_default();
         let rivals: Vec<_> = found.iter().take(4).map(|&at| quoted(headings[at].text)).collect();
+        let clash = (found.len() > 1)
+            .then(|| format!("Only one of {} can be {}.", rivals.join(" and "), quoted(&target.label())));
         for &at in &found {
             guesses[at].target = Some(*target);
-            guesses[at].doubt = (found.len() > 1)
-                .then(|| format!("Only one of {} can be {}.", rivals.join(" and "), quoted(&target.label())));
+            guesses[at].doubt = clash.clone().map(ColumnAmbiguity::Meaning);
         }
     }
     Ok(guesses)

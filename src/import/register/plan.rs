@@ -148,16 +148,8 @@ impl Update {
             (_, ReviewState::InReview) => Effect::Held("It is in review".into()),
             _ => Effect::Held("It has been declined or withdrawn".into()),
         };
-        let title = record.title().to_string();
-        Self {
-            previous: at,
-            record: record.number,
-            title,
-            version: state.version,
-            review: state.review,
-            changes,
-            effect,
-        }
+        let (title, version, review) = (record.title().to_string(), state.version, state.review);
+        Self { previous: at, record: record.number, title, version, review, changes, effect }
     }
 
     /// Linking a row to a record that was written here replaces nothing that people wrote.

@@ -5,7 +5,7 @@ use super::{
     amounts::Amounts,
     cells::{self, ColumnReader, Reading},
     entry::fingerprint_of,
-    matching::{self, Guess, Heading},
+    matching::{self, Heading},
     own_export,
     target::Figure,
 };
@@ -19,23 +19,6 @@ use crate::{
 struct ReadColumn<'a> {
     reader: ColumnReader<'a>,
     readings: Vec<Result<Reading, String>>,
-}
-
-impl ReadColumn<'_> {
-    /// Leaves an order's total on the first of its rows only, if that is what it is.
-    fn without_repeats(
-        mut self,
-        amounts: &Amounts<'_>,
-        at: usize,
-        told: &ImportMapping,
-    ) -> Result<Self, ColumnAmbiguity> {
-        if self.reader.target.figure() == Some(Figure::Total) {
-            for row in amounts.repeating_rows(at, told.repeated_total).map_err(ColumnAmbiguity::Spelling)? {
-                self.readings[row] = Ok(Reading::default());
-            }
-        }
-        Ok(self)
-    }
 }
 
 impl RawRegister {
@@ -61,12 +44,8 @@ impl RawRegister {
                     }
                 }
             }
-            match RegisterRow::new(
-                row.line,
-                self.cells(row, &register.columns),
-                &readings,
-                told.makes_titles == Some(true),
-            ) {
+            let cells = self.cells(row, &register.columns);
+            match RegisterRow::new(row.line, cells, &readings, told.makes_titles == Some(true)) {
                 Ok(entry) => {
                     let record = self.record_column.and_then(|column| row.get(column).parse().ok());
                     register.rows.push(RegisterRow { record, ..entry });
@@ -88,24 +67,16 @@ impl RawRegister {
         register.remarks.extend(amounts.check(&mut guesses));
         let mut read = Vec::new();
         for (at, ((position, heading), guess)) in self.columns.iter().zip(guesses).enumerate() {
-            let doubt = match guess.clone() {
-                Guess { question: Some(question), .. } => Some(ColumnAmbiguity::Amount(question)),
-                Guess { doubt: Some(doubt), .. } => Some(ColumnAmbiguity::Meaning(doubt)),
-                Guess { target: Some(target), is_told, .. } => {
-                    let reader = self.reader(*position, heading, target);
-                    let column = self.read_column(reader, is_told, register);
-                    let column = column.and_then(|column| column.without_repeats(&amounts, at, &register.told));
-                    column.map(|column| read.push(column)).err()
+            let mut doubt = guess.doubt;
+            if let (Some(target), None) = (guess.target, &doubt) {
+                match self.read_column(self.reader(*position, heading, target), guess.is_told, &amounts, at, register) {
+                    Ok(column) => read.push(column),
+                    Err(found) => doubt = Some(found),
                 }
-                Guess { target: None, .. } => None,
-            };
+            }
             if let Some(doubt) = &doubt {
-                let reason = format!("The column stays unmatched. {doubt}");
-                register.report.problems.push(Problem {
-                    line: self.header_line,
-                    column: Some(heading.clone()),
-                    reason,
-                });
+                let (column, reason) = (Some(heading.clone()), format!("The column stays unmatched. {doubt}"));
+                register.report.problems.push(Problem { line: self.header_line, column, reason });
             }
             let example = self.rows.iter().map(|row| row.shown(*position).trim()).find(|cell| !cell.is_empty());
             let example = example.unwrap_or_default().into();
@@ -134,6 +105,8 @@ impl RawRegister {
         &self,
         reader: ColumnReader<'a>,
         is_told: bool,
+        amounts: &Amounts<'_>,
+        at: usize,
         register: &mut Register,
     ) -> Result<ReadColumn<'a>, ColumnAmbiguity> {
         let ColumnReader { position, target, .. } = reader;
@@ -142,7 +115,7 @@ impl RawRegister {
         if let (Some(why), false) = (mismatch, is_told) {
             return Err(ColumnAmbiguity::Meaning(format!("By its heading, it {why}.")));
         }
-        let readings = reader.read(self, &register.told).map_err(ColumnAmbiguity::Spelling)?;
+        let mut readings = reader.read(self, &register.told).map_err(ColumnAmbiguity::Spelling)?;
         if !is_told && !cells::mostly_fit(&readings) {
             return Err(ColumnAmbiguity::Meaning(format!("Most of its values do not fit {field}.")));
         }
@@ -157,6 +130,12 @@ impl RawRegister {
             && self.rows.iter().any(|row| row.get(position).is_empty() && !row.shown(position).trim().is_empty())
         {
             register.remarks.push(format!("A merged cell under {heading} counts once, for the first of its rows."));
+        }
+        // An order's total stays on the first of its rows only.
+        if target.figure() == Some(Figure::Total) {
+            for row in amounts.repeating_rows(at, register.told.repeated_total).map_err(ColumnAmbiguity::Spelling)? {
+                readings[row] = Ok(Reading::default());
+            }
         }
         Ok(ReadColumn { reader, readings })
     }
