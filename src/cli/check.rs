@@ -1,13 +1,12 @@
 use std::{
-    fs::File,
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::{Answer, evaluation_file::EvaluationFile};
+use super::{Answer, evaluation_file::EvaluationFile, read_file};
 use crate::{
     domain::{
         amount::{self, Amount},
@@ -65,10 +64,8 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
 
 fn read_policy(path: &Path) -> anyhow::Result<Policy> {
     let name = path.display();
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    let size = read.with_context(|| format!("cannot read {name}"))?;
-    anyhow::ensure!(size <= MAX_BYTES, "{name}: a policy holds at most {} MB", MAX_BYTES >> 20);
+    let bytes = read_file(path, MAX_BYTES)?;
+    anyhow::ensure!(bytes.len() <= MAX_BYTES, "{name}: a policy holds at most {} MB", MAX_BYTES >> 20);
     PolicyDocument::read_without_rules(&bytes).with_context(|| name.to_string())
 }
 

@@ -26,7 +26,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         "anyone can sign in to the demo, so it listens on loopback only, not on {}",
         args.listen
     );
-    let listener = serve::listen(args.listen).await?;
+    let listener = serve::bind(args.listen, "--listen").await?;
     let database = Scratch::create_with(&args.programs.source()).await?;
     let store = Store::connect(database.options()).await?;
     let accounts = demo::fill(&store).await?;

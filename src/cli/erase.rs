@@ -1,11 +1,11 @@
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, IsTerminal, Read, Write},
+    io::{self, BufRead, BufReader, IsTerminal, Write},
 };
 
 use anyhow::{Context, Result};
 
-use super::{Answer, database::DatabaseArgs, print, progress};
+use super::{Answer, database::DatabaseArgs, print, progress, read_up_to};
 use crate::{
     domain::erasure::{MAX_TEXT_LENGTH, Target, checked_reason},
     store::{
@@ -121,9 +121,8 @@ fn read_text() -> Result<String> {
     if io::stdin().is_terminal() {
         writeln!(io::stderr(), "Paste the text, then press Enter and Ctrl-D:")?;
     }
-    let mut bytes = Vec::new();
-    let enough_to_be_refused = 4 * (MAX_TEXT_LENGTH as u64 + 2);
-    io::stdin().take(enough_to_be_refused).read_to_end(&mut bytes).context("cannot read standard input")?;
+    let enough_to_be_refused = 4 * (MAX_TEXT_LENGTH + 2);
+    let bytes = read_up_to(io::stdin(), enough_to_be_refused).context("cannot read standard input")?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned())
 }
 

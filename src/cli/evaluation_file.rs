@@ -1,14 +1,11 @@
 //! An evaluation in a file, as `check` and `cost` take it.
 
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::PathBuf,
-};
+use std::{io, path::PathBuf};
 
 use anyhow::Context;
 use time::{Date, OffsetDateTime};
 
+use super::{read_file, read_up_to};
 use crate::domain::{
     calendar::{Zone, read_date},
     evaluation::{Evaluation, MAX_BYTES},
@@ -25,19 +22,13 @@ pub struct EvaluationFile {
 
 impl EvaluationFile {
     pub fn read(&self) -> anyhow::Result<(Evaluation, Date)> {
-        let name = self.file.display();
-        let bytes = self.bytes().with_context(|| format!("cannot read {name}"))?;
-        let mut evaluation = Evaluation::read(&bytes).with_context(|| name.to_string())?;
+        let bytes = match self.file.as_os_str() == "-" {
+            true => read_up_to(io::stdin(), MAX_BYTES).context("cannot read standard input")?,
+            false => read_file(&self.file, MAX_BYTES)?,
+        };
+        let mut evaluation = Evaluation::read(&bytes).with_context(|| self.file.display().to_string())?;
         evaluation.identify(1);
         let zone = evaluation.time_zone.unwrap_or(Zone::UTC);
         Ok((evaluation, self.today.unwrap_or_else(|| zone.date_at(OffsetDateTime::now_utc()))))
-    }
-
-    fn bytes(&self) -> io::Result<Vec<u8>> {
-        let source: Box<dyn Read> =
-            if self.file.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(&self.file)?) };
-        let mut bytes = Vec::new();
-        source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
     }
 }

@@ -23,10 +23,13 @@ mod verify;
 
 use std::{
     fmt::Display,
-    io::{self, ErrorKind, Write},
+    fs::File,
+    io::{self, ErrorKind, Read, Write},
+    path::Path,
     process::ExitCode,
 };
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// Decide whether to rent GPUs: write four things down, have them approved, keep the history.
@@ -99,6 +102,17 @@ pub fn main() -> ExitCode {
 /// Reports work that is done. Unlike `println!` it does not panic on a closed pipe, and the status stays true.
 fn print(line: impl Display) {
     let _ = writeln!(io::stdout(), "{line}");
+}
+
+/// One byte more than `most` at most, so that a source that is too long shows as such and is never read whole.
+fn read_up_to(source: impl Read, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(most as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn read_file(path: &Path, most: usize) -> anyhow::Result<Vec<u8>> {
+    File::open(path).and_then(|file| read_up_to(file, most)).with_context(|| format!("cannot read {}", path.display()))
 }
 
 #[tokio::main]

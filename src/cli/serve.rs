@@ -49,7 +49,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         Some(address) => Some(bind(address, "--metrics-listen").await?),
         None => None,
     };
-    let listeners = Listeners { app: listen(args.listen).await?, metrics };
+    let listeners = Listeners { app: bind(args.listen, "--listen").await?, metrics };
     tokio::select! {
         started = start(args, &listeners) => {
             let (app, _database) = started?;
@@ -127,11 +127,7 @@ pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     text.parse().map_err(|_| "give an address and a port, such as 127.0.0.1:8080, 0.0.0.0:8080 or [::1]:8080")
 }
 
-pub async fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    bind(address, "--listen").await
-}
-
-async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
+pub async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener> {
     TcpListener::bind(address).await.map_err(|error| {
         let cause = match error.kind() {
             ErrorKind::AddrInUse => "it is already in use".into(),

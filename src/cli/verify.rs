@@ -1,14 +1,13 @@
 use std::{
-    fs::File,
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use serde_json::{Value, json};
 use sqlx::Connection;
 
-use super::{Answer, database::DatabaseArgs, progress};
+use super::{Answer, database::DatabaseArgs, progress, read_file};
 use crate::{
     audit::{
         Checkpoint, Failure, LoggedErasure, PublicKey,
@@ -179,8 +178,5 @@ fn read_checkpoint(path: &Path) -> anyhow::Result<Checkpoint> {
 
 /// In UTF-8, or whatever its byte-order mark says: Windows tools save UTF-16.
 fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(encoding_rs::UTF_8.decode(&read_file(path, 1 << 20)?).0.into_owned())
 }

@@ -80,15 +80,13 @@ impl Report<'_> {
         };
         answer["items"] = Value::Object(self.progress().into_iter().map(item).collect());
         answer["unchanged"] = json!(self.unchanged());
-        let changed = |(line, update, held): (u32, &Update, Option<&str>)| json!({"line": line, "record": update.record.to_string(), "changes": update.changes, "held": held});
+        let changed = |(line, Update { record, changes, .. }, held): (u32, &Update, Option<&str>)| json!({"line": line, "record": record.to_string(), "changes": changes, "held": held});
         answer["changed"] = self.changed().map(changed).collect();
         answer["drafts"] =
             self.new_drafts().map(|row| json!({"line": row.line, "evaluation": row.draft.to_json()})).collect();
-        let candidate = |(update, doubt): &(Update, Doubt)| json!({"record": update.record.to_string(), "why": doubt.to_string(), "changes": update.changes});
-        answer["doubtful"] = self
-            .doubtful()
-            .map(|(line, candidates)| json!({"line": line, "may_be": candidates.iter().map(candidate).collect::<Value>()}))
-            .collect();
+        let candidate = |(Update { record, changes, .. }, doubt): &(Update, Doubt)| json!({"record": record.to_string(), "why": doubt.to_string(), "changes": changes});
+        let doubtful = |(line, may_be): (u32, &[_])| json!({"line": line, "may_be": Value::from_iter(may_be.iter().map(candidate))});
+        answer["doubtful"] = self.doubtful().map(doubtful).collect();
         answer["gone"] = json!(self.gone());
         answer
     }

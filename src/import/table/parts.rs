@@ -9,11 +9,13 @@ use std::{
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::{MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES, ReadSeek};
+use super::{
+    MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES, ReadSeek,
+    workbook::{Packed, ZIP},
+};
 use crate::{domain::text::one_line, import::Unusable};
 
 const GZIP: &[u8] = b"\x1F\x8B";
-const ZIP: &[u8] = b"PK\x03\x04";
 /// The most that the format can achieve.
 const MAX_GZIP_RATIO: u64 = 1_032;
 pub const MAX_PARTS: usize = 200;
@@ -153,7 +155,7 @@ fn members(file: &Part, source: &mut dyn ReadSeek) -> Result<Option<Vec<Part>>, 
             )));
         }
     };
-    if ["[Content_Types].xml", "content.xml"].iter().any(|name| archive.index_for_name(name).is_some()) {
+    if Packed::of(&archive).is_some() {
         return Ok(None);
     }
     if archive.decompressed_size().is_some_and(|size| size > MAX_TEXT_BYTES.into()) {

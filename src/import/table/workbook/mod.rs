@@ -10,11 +10,13 @@ mod xml;
 
 use std::panic::{self, AssertUnwindSafe};
 
-use self::unpacking::{Packed, damaged};
-pub use self::worksheet::Worksheet;
+use self::unpacking::damaged;
+pub use self::{
+    unpacking::{Packed, ZIP},
+    worksheet::Worksheet,
+};
 use crate::import::Unusable;
 
-const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
 
 pub fn is_one(start: &[u8]) -> bool {

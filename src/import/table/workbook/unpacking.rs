@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, Cursor, Read},
+    io::{self, Cursor, Read, Seek},
 };
 
 use zip::ZipArchive;
@@ -13,9 +13,19 @@ const MAX_UNPACKED_BYTES: usize = 256 << 20;
 pub const MAX_CELLS: usize = 5_000_000;
 const MAX_SHEETS: usize = 250;
 
+pub const ZIP: &[u8] = b"PK\x03\x04";
+
 pub enum Packed {
     Xlsx,
     Ods,
+}
+
+impl Packed {
+    /// None for an archive that is no workbook.
+    pub fn of(archive: &ZipArchive<impl Read + Seek>) -> Option<Self> {
+        let has = |name| archive.index_for_name(name).is_some();
+        if has("[Content_Types].xml") { Some(Self::Xlsx) } else { has("content.xml").then_some(Self::Ods) }
+    }
 }
 
 /// Says what a ZIP archive is, once it is known to be small enough.
@@ -30,13 +40,8 @@ pub fn inspect(bytes: &[u8]) -> Result<Packed, Unusable> {
         let mut part = archive.by_index(at).map_err(damaged)?.take(left + 1);
         left = left.checked_sub(io::copy(&mut part, &mut io::sink()).map_err(damaged)?).ok_or_else(too_large)?;
     }
-    if archive.index_for_name("[Content_Types].xml").is_some() {
-        Ok(Packed::Xlsx)
-    } else if archive.index_for_name("content.xml").is_some() {
-        Ok(Packed::Ods)
-    } else {
-        Err(Unusable::because("This is a ZIP archive, and no workbook. Unpack it, and use the file inside"))
-    }
+    Packed::of(&archive)
+        .ok_or_else(|| Unusable::because("This is a ZIP archive, and no workbook. Unpack it, and use the file inside"))
 }
 
 /// The cells and the text that a workbook has taken so far. A file's size says little about them, since one shared
