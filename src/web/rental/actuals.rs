@@ -5,6 +5,7 @@ use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
+use rust_decimal::Decimal;
 
 use crate::{
     domain::{
@@ -12,8 +13,8 @@ use crate::{
         evaluation::{Id, Unit},
         field::Kind,
         number::format_for_typing,
-        record::{Number, Record},
-        rental::DutyKind,
+        record::{Command, Number, Record},
+        rental::{DutyKind, Figures},
     },
     paths::Tab,
     web::{Error, Form, Page, Result, Routes, Viewer, done, input::currencies, once, step::rental::RecordActuals},
@@ -39,52 +40,60 @@ fn page(viewer: &Viewer, record: &Record, row: &Id, form: &Form) -> Result<Page>
     Ok(viewer.step_page(record, &format!("What did {} use?", super::row_name(record, stop)), &body).with_form(form))
 }
 
-async fn show(viewer: Viewer, Path((number, row)): Path<(Number, Id)>) -> Result<Page> {
+async fn show(viewer: Viewer, Path((number, id)): Path<(Number, Id)>) -> Result<Page> {
     let record = viewer.record(number).await?;
-    page(&viewer, &record, &row, &stored_form(&viewer, &record, &row)?)
-}
-
-fn stored_form(viewer: &Viewer, record: &Record, id: &Id) -> Result<Form> {
-    let row = record.in_force().and_then(|approved| approved.row(id)).ok_or(Error::NotFound)?;
-    let earlier = record.state.rental.actuals.get(id).map(|actuals| &actuals.figures);
-    let spent = earlier.and_then(|figures| figures.spent);
-    let currency = spent.map(|spent| spent.currency).or(row.chosen_quotes().find_map(|quote| quote.currency));
-    let unit = earlier.map(|figures| figures.unit).or(row.expected_use().map(|(_, unit)| unit));
-    let stop = record.require_duty(&DutyKind::Stop.of(id))?;
+    let row = record.in_force().and_then(|approved| approved.row(&id)).ok_or(Error::NotFound)?;
+    let stop = record.require_duty(&DutyKind::Stop.of(&id))?;
     let latest = stop.done_on.unwrap_or(stop.due.min(record.today(&viewer.context())));
-    let values = [
-        ("through", Some(latest.to_string())),
-        ("useful", earlier.and_then(|figures| figures.useful).map(format_for_typing)),
-        ("booked", earlier.and_then(|figures| figures.booked).map(format_for_typing)),
-        ("unit", unit.map(|unit| unit.key().into())),
-        ("spent", spent.map(|spent| format_for_typing(spent.amount))),
-        ("currency", currency.map(|currency| currency.to_string())),
-        ("source", earlier.map(|figures| figures.source.clone())),
-    ];
-    let form =
-        values.into_iter().fold(Form::default(), |form, (name, value)| form.with(name, value.unwrap_or_default()));
-    Ok(form.opened())
+    let mut form = stored_form(&record, &id).with("through", latest);
+    if let Some((_, unit)) = row.expected_use().filter(|_| !form.has("unit")) {
+        form.set("unit", unit.key());
+    }
+    if let Some(currency) = row.chosen_quotes().find_map(|quote| quote.currency).filter(|_| !form.has("currency")) {
+        form.set("currency", currency);
+    }
+    page(&viewer, &record, &id, &form)
 }
 
 async fn save(viewer: Viewer, Path((number, row)): Path<(Number, Id)>, mut form: Form) -> Result<Response> {
+    let record = viewer.record(number).await?;
+    if let Some(command) = read_form(&mut form, &record, &row)?
+        && viewer.take(number, command, &mut form).await?.is_some()
+    {
+        return Ok(done(&Tab::Rental.of(&number), "Recorded what was used."));
+    }
+    Ok(page(&viewer, &record, &row, &form)?.into_response())
+}
+
+/// What is recorded so far. This page and that of a usage file both open their form with it.
+pub fn stored_form(record: &Record, row: &Id) -> Form {
+    let Some(recorded) = record.state.rental.actuals.get(row) else { return Form::default().opened() };
+    let Figures { useful, booked, unit, spent, source } = &recorded.figures;
+    let typed = |figure: Option<Decimal>| figure.map(format_for_typing).unwrap_or_default();
+    let mut form = Form::default()
+        .with("through", recorded.through)
+        .with("useful", typed(*useful))
+        .with("booked", typed(*booked))
+        .with("unit", unit.key())
+        .with("source", source);
+    if let Some(spent) = spent {
+        form.set("spent", format_for_typing(spent.amount));
+        form.set("currency", spent.currency);
+    }
+    form.opened()
+}
+
+/// None if what was typed makes no command. The form may have errors even so.
+pub fn read_form(form: &mut Form, record: &Record, row: &Id) -> Result<Option<Command>> {
     let through = form.read("through", Kind::Date);
     let useful = form.read("useful", Kind::Number);
     let booked = form.read("booked", Kind::Number);
     let unit = form.require("unit", Kind::Choice(Unit::OPTIONS), "Say whether those are hours or GPU-hours");
     let spent = form.read("spent", Kind::Number);
     let currency = form.read("currency", Kind::Currency);
-    let record = viewer.record(number).await?;
     // These figures replace all the earlier ones.
-    if record.state.rental.actuals.contains_key(&row) {
-        form.merge_if_outdated(&stored_form(&viewer, &record, &row)?);
-    }
-    if let Some(unit) = unit {
-        let step = RecordActuals { useful, booked, unit, spent, currency, source: form.text("source").into(), through };
-        if let Some(command) = form.take_errors(step.command(row.clone()))?
-            && viewer.take(number, command, &mut form).await?.is_some()
-        {
-            return Ok(done(&Tab::Rental.of(&number), "Recorded what was used."));
-        }
-    }
-    Ok(page(&viewer, &record, &row, &form)?.into_response())
+    form.merge_if_outdated(&stored_form(record, row));
+    let Some(unit) = unit else { return Ok(None) };
+    let step = RecordActuals { useful, booked, unit, spent, currency, source: form.text("source").into(), through };
+    form.take_errors(step.command(row.clone()))
 }

@@ -1,6 +1,6 @@
 //! An approved rental: its tab, its duties, and the steps that a lead takes with it.
 
-mod actuals;
+pub mod actuals;
 mod context;
 mod duty;
 mod extend;

@@ -2,7 +2,6 @@
 
 use askama::{Template, filters::HtmlSafe};
 use axum::response::Response;
-use rust_decimal::Decimal;
 use time::Date;
 use uuid::Uuid;
 
@@ -12,20 +11,16 @@ use crate::{
         calendar::{format_date, format_span},
         evaluation::Unit,
         evidence::Subject,
-        field::Kind,
-        money::Money,
         number::format_for_typing,
-        record::Command,
-        rental::{self, DutyKind, Figures},
+        rental::DutyKind,
     },
     import::usage::days_of,
     paths::Tab,
-    store::writer::Writer,
     web::{
         Form, Result, Viewer, done,
         input::currencies,
         once,
-        upload::{HiddenInputs, kept},
+        rental::actuals::{read_form, stored_form},
     },
 };
 
@@ -33,8 +28,7 @@ use crate::{
 #[template(path = "usage/actuals.html")]
 pub struct Actuals<'a> {
     form: &'a Form,
-    address: String,
-    carried: HiddenInputs,
+    found: &'a Found<'a>,
     /// If the file reaches beyond the rental: the rental's days, and the query that narrows the file to them.
     narrowing: Option<(String, String)>,
     /// Why the figures may not be those of the whole rental so far.
@@ -44,22 +38,21 @@ pub struct Actuals<'a> {
 impl HtmlSafe for Actuals<'_> {}
 
 impl<'a> Actuals<'a> {
-    pub fn new(form: &'a Form, found: &Found<'_>, address: &str, carried: HiddenInputs) -> Self {
-        let mut actuals = Self { form, address: address.into(), carried, narrowing: None, warnings: Vec::new() };
+    pub fn new(form: &'a Form, found: &'a Found<'a>) -> Self {
+        let mut actuals = Self { form, found, narrowing: None, warnings: Vec::new() };
         let Some((first, last)) = rental_days(found) else { return actuals };
         let Some((start, end)) = found.usage.load.span.map(days_of) else { return actuals };
         if start < first || end > last {
             // An edge that the file does not reach stays open, or the days up to it would count as idle.
-            let narrowed = actuals.carried.clone();
+            let narrowed = found.carried.clone();
             let narrowed = if start < first { narrowed.with("from", first) } else { narrowed };
             let narrowed = if end > last { narrowed.with("to", last) } else { narrowed };
             actuals.narrowing = Some((format_span(first, last), narrowed.query()));
         }
         if start > first {
             let [start, first] = [start, first].map(format_date);
-            actuals
-                .warnings
-                .push(format!("The file begins on {start}, and the rental on {first}. Add any earlier use."));
+            let warning = format!("The file begins on {start}, and the rental on {first}. Add any earlier use.");
+            actuals.warnings.push(warning);
         }
         let earlier = found.place.record.state.rental.actuals.get(&found.place.row().id);
         if let Some(earlier) = earlier.filter(|earlier| earlier.through != end) {
@@ -78,7 +71,7 @@ impl<'a> Actuals<'a> {
             return;
         }
         let recorded = found.place.record.state.rental.actuals.get(&found.place.row().id).map(|it| &it.figures);
-        form.replaces(&stored_form(found.place));
+        form.replaces(&stored_form(&found.place.record, &found.place.row().id));
         let in_gpu_hours = recorded.filter(|figures| figures.unit == Unit::GpuHours);
         let usage = found.usage;
         let (useful, booked) = match usage.booked_gpu_hours() {
@@ -90,29 +83,13 @@ impl<'a> Actuals<'a> {
             form.set("through", end.min(stopped.unwrap_or(today)));
         }
         let spent = found.usage.bill.cost.or(recorded.and_then(|it| it.spent));
-        for (name, figure) in [("useful", useful), ("booked", booked), ("amount", spent.map(|spent| spent.amount))] {
+        for (name, figure) in [("useful", useful), ("booked", booked), ("spent", spent.map(|spent| spent.amount))] {
             form.set(name, figure.map(|figure| format_for_typing(figure.round_dp(2).normalize())).unwrap_or_default());
         }
         form.set("currency", spent.map_or("", |spent| spent.currency.code()));
         let earlier = recorded.map(|it| it.source.as_str()).filter(|it| !it.is_empty() && !it.starts_with(found.name));
-        form.set("origin", earlier.map_or(found.source(), |earlier| format!("{}; {earlier}", found.source())));
+        form.set("source", earlier.map_or(found.source(), |earlier| format!("{}; {earlier}", found.source())));
     }
-}
-
-fn stored_form(place: &RowContext) -> Form {
-    let Some(recorded) = place.record.state.rental.actuals.get(&place.row().id) else {
-        return Form::default().opened();
-    };
-    let Figures { useful, booked, spent, source, .. } = &recorded.figures;
-    let typed = |figure: Option<Decimal>| figure.map(format_for_typing).unwrap_or_default();
-    Form::default()
-        .with("useful", typed(*useful))
-        .with("booked", typed(*booked))
-        .with("amount", typed(spent.map(|spent| spent.amount)))
-        .with("currency", spent.map_or("", |spent| spent.currency.code()))
-        .with("through", recorded.through)
-        .with("origin", source)
-        .opened()
 }
 
 /// The first and the last day of the row as it was approved, or up to its stop.
@@ -125,34 +102,12 @@ fn rental_days(found: &Found<'_>) -> Option<(Date, Date)> {
 
 /// None if the form has errors.
 pub async fn confirm(viewer: &Viewer, place: &RowContext, upload: Uuid, form: &mut Form) -> Result<Option<Response>> {
-    let (number, row) = (place.record.number, place.row().id.clone());
-    let amount = form.read("amount", Kind::Number);
-    let currency = amount.and_then(|_| form.require("currency", Kind::Currency, "Choose the currency"));
-    let figures = Figures {
-        useful: form.read("useful", Kind::Number),
-        booked: form.read("booked", Kind::Number),
-        unit: Unit::GpuHours,
-        spent: amount.zip(currency).map(|(amount, currency)| Money { amount, currency }),
-        source: form.read("origin", Kind::Line).unwrap_or_default(),
-    };
-    let through = form.require("through", Kind::Date, "Give the last day that the figures cover");
-    form.merge_if_outdated(&stored_form(place));
-    if form.is_valid() {
-        let subject = Subject::Duty(DutyKind::Stop.of(&row));
-        let file = kept::as_evidence(viewer, upload, &place.record, &subject).await?;
-        let command = Command::Rental(rental::Command::RecordActuals { row, figures, through });
-        let written = async {
-            let mut writer = Writer::begin(viewer.store(), viewer.account.id).await?;
-            writer.change(number, command, form.idempotency_key()).await?;
-            if let Some(file) = file {
-                writer.attach(number, subject, file).await?;
-            }
-            writer.commit().await
-        };
-        let written = written.await;
-        if form.take_errors(written)?.is_some() {
-            return Ok(Some(done(&Tab::Rental.of(&number), "Recorded what was used, and attached the file.")));
-        }
+    let row = &place.row().id;
+    form.set("unit", Unit::GpuHours.key());
+    if form.optional("through").is_none() {
+        form.add_error("through", "Give the last day that the figures cover");
     }
-    Ok(None)
+    let Some(command) = read_form(form, &place.record, row)? else { return Ok(None) };
+    let changed = place.change_and_attach(viewer, command, upload, Subject::Duty(DutyKind::Stop.of(row)), form).await?;
+    Ok(changed.map(|record| done(&Tab::Rental.of(&record.number), "Recorded what was used, and attached the file.")))
 }

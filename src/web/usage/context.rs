@@ -1,19 +1,22 @@
 //! The row that a usage file is for, and what was found in the file.
 
 use askama::Template;
+use uuid::Uuid;
 
 use crate::{
     domain::{
         cost::words::hours,
         evaluation::{Id, Row},
+        evidence::Subject,
         field::{Part, Section},
-        record::{Number, Record},
+        record::{Command, Number, Record},
     },
     import::usage::{Filter, SACCT_COMMAND, Usage},
     paths::usage_link,
+    store::writer::Writer,
     web::{
         Error, Form, Page, Result, Viewer,
-        upload::{Chooser, Flow},
+        upload::{Chooser, Flow, HiddenInputs, kept},
     },
 };
 
@@ -38,6 +41,31 @@ impl RowContext {
 
     pub fn hours(&self) -> Part {
         Part::Section(self.row().id.clone(), Section::Hours)
+    }
+
+    /// Carries out a command and attaches the upload, both or neither. None if the form has errors.
+    pub async fn change_and_attach(
+        &self,
+        viewer: &Viewer,
+        command: Command,
+        upload: Uuid,
+        subject: Subject,
+        form: &mut Form,
+    ) -> Result<Option<Record>> {
+        if !form.is_valid() {
+            return Ok(None);
+        }
+        let file = kept::as_evidence(viewer, upload, &self.record, &subject).await?;
+        let key = form.idempotency_key();
+        let written = async {
+            let mut writer = Writer::begin(viewer.store(), viewer.account.id).await?;
+            let record = writer.change(self.record.number, command, key).await?.record;
+            if let Some(file) = file {
+                writer.attach(self.record.number, subject, file).await?;
+            }
+            writer.commit().await.map(|()| record)
+        };
+        form.take_errors(written.await)
     }
 }
 
@@ -72,6 +100,10 @@ pub struct Found<'a> {
     pub name: &'a str,
     pub usage: &'a Usage,
     pub filter: &'a Filter,
+    /// Of the page that shows it.
+    pub address: &'a str,
+    /// What was said about the file.
+    pub carried: HiddenInputs,
 }
 
 impl Found<'_> {

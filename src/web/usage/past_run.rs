@@ -20,29 +20,24 @@ use crate::{
     },
     import::usage::{Offer, Outlook},
     paths::{Tab, comparison_link, edit_link},
-    store::{records, writer::Writer},
-    web::{
-        Form, Result, Viewer, done,
-        form::read_input,
-        once,
-        upload::{HiddenInputs, kept},
-    },
+    store::records,
+    web::{Form, Result, Viewer, done, form::read_input, once},
 };
 
 const CASES: [(&str, &str); 3] = [("low", "Low"), ("base", "Base"), ("high", "High")];
+/// The input of the past run's source. The actuals, on the same page, have a `source` too.
+const RUN: &str = "run";
 /// Holds the key of each group that is ticked.
 const TAKE: &str = "take";
 
 #[derive(Template)]
 #[template(path = "usage/past_run.html")]
 pub struct PastRun<'a> {
-    form: &'a Form,
-    place: &'a RowContext,
-    address: String,
-    carried: HiddenInputs,
-    offered: Offered,
+    pub form: &'a Form,
+    pub found: &'a Found<'a>,
+    pub offered: Offered,
     /// Under way, a rental more likely wants its actuals.
-    is_second: bool,
+    pub is_second: bool,
 }
 
 impl HtmlSafe for PastRun<'_> {}
@@ -65,18 +60,7 @@ struct Group {
     inputs: Vec<(String, &'static str)>,
 }
 
-impl<'a> PastRun<'a> {
-    pub fn new(
-        form: &'a Form,
-        place: &'a RowContext,
-        address: &str,
-        carried: HiddenInputs,
-        offered: Offered,
-        is_second: bool,
-    ) -> Self {
-        Self { form, place, address: address.into(), carried, offered, is_second }
-    }
-
+impl PastRun<'_> {
     /// Puts the file's figures into the form, unless it has come back with what a person typed.
     pub fn fill(form: &mut Form, found: &Found<'_>, outlook: Outlook, today: Date) -> Offered {
         let row = found.place.row();
@@ -91,7 +75,7 @@ impl<'a> PastRun<'a> {
             }
         };
         suggest("version", found.place.record.state.version.to_string());
-        suggest("source", found.source());
+        suggest(RUN, found.source());
         suggest("dated", today.to_string());
         suggest("past_start", Moment { date: start.date(), time: Some(start.time()) }.to_string());
         // A file that runs up to midnight ends on the day before it.
@@ -109,22 +93,12 @@ impl<'a> PastRun<'a> {
             suggest(TAKE, part.to_string());
             let replaces = figures(present).map(|figure| figure.map_or("nothing".into(), words::hours)).join(", ");
             let replaces = Some(replaces).filter(|_| present != Cases::default());
-            groups.push(Group {
-                is_optional: matches!(part, Part::Quote(..)),
-                part,
-                label,
-                replaces,
-                inputs: inputs.into(),
-            });
+            let is_optional = matches!(part, Part::Quote(..));
+            groups.push(Group { part, label, is_optional, replaces, inputs: inputs.into() });
         };
-        let demand = offer.demand();
-        group(
-            Part::Section(row.id.clone(), Section::Demand),
-            "The GPU-hours to expect".into(),
-            "",
-            demand,
-            Cases { base: row.expected_gpu_hours().or(row.demand.base), ..row.demand },
-        );
+        let present = Cases { base: row.expected_gpu_hours().or(row.demand.base), ..row.demand };
+        let demand = Part::Section(row.id.clone(), Section::Demand);
+        group(demand, "The GPU-hours to expect".into(), "", offer.demand(), present);
         for (position, quote) in row.quotes.iter().enumerate() {
             if let Some(bursts) = offer.burst_hours(&quote.with_ramp_in(row)) {
                 let label = format!("Burst hours of quote {} {}", position + 1, quote.provider);
@@ -147,36 +121,22 @@ impl<'a> PastRun<'a> {
 pub async fn confirm(viewer: &Viewer, place: &RowContext, upload: Uuid, form: &mut Form) -> Result<Option<Response>> {
     let (number, row) = (place.record.number, place.row().id.clone());
     let hours = place.hours();
-    let field_edits = field_edits(viewer, place, &hours, form).await?;
-    if form.is_valid() {
-        let evidence = kept::as_evidence(viewer, upload, &place.record, &Subject::Part(hours.clone())).await?;
-        let origin = Some(Origin { words: "a usage file".into(), evaluation_id: None });
-        let revise = Command::Edit { edit: Edit::Write(field_edits), origin };
-        let written = async {
-            let mut writer = Writer::begin(viewer.store(), viewer.account.id).await?;
-            let record = writer.change(number, revise, form.idempotency_key()).await?.record;
-            if let Some(evidence) = evidence {
-                writer.attach(number, Subject::Part(hours.clone()), evidence).await?;
-            }
-            writer.commit().await.map(|()| record)
-        };
-        let written = written.await;
-        if let Some(record) = form.take_errors(written)? {
-            let is_unfinished = record.verdict(&viewer.context()).about(&hours).any(|found| found.severity.blocks());
-            let onward = match place.row().quotes.is_empty() {
-                _ if is_unfinished => edit_link(&number, &hours.at("")),
-                true => Tab::Overview.of(&number),
-                false => comparison_link(&number, &row),
-            };
-            return Ok(Some(done(&onward, "Filled in the past run, and attached the file as its evidence.")));
-        }
-    }
-    Ok(None)
+    let edit = Edit::Write(field_edits(viewer, place, &hours, form).await?);
+    let revise = Command::Edit { edit, origin: Some(Origin { words: "a usage file".into(), evaluation_id: None }) };
+    let changed = place.change_and_attach(viewer, revise, upload, Subject::Part(hours.clone()), form).await?;
+    let Some(record) = changed else { return Ok(None) };
+    let is_unfinished = record.verdict(&viewer.context()).about(&hours).any(|found| found.severity.blocks());
+    let onward = match place.row().quotes.is_empty() {
+        _ if is_unfinished => edit_link(&number, &hours.at("")),
+        true => Tab::Overview.of(&number),
+        false => comparison_link(&number, &row),
+    };
+    Ok(Some(done(&onward, "Filled in the past run, and attached the file as its evidence.")))
 }
 
 /// Each with the value that stood there when the page was made, so that a colleague's edit is not overwritten.
 async fn field_edits(viewer: &Viewer, place: &RowContext, hours: &Part, form: &mut Form) -> Result<Vec<FieldEdit>> {
-    for (name, message) in [("source", "Say which job, log or rental this is"), ("dated", "Give the date")] {
+    for (name, message) in [(RUN, "Say which job, log or rental this is"), ("dated", "Give the date")] {
         if form.text(name).trim().is_empty() {
             form.add_error(name, message);
         }
@@ -189,7 +149,8 @@ async fn field_edits(viewer: &Viewer, place: &RowContext, hours: &Part, form: &m
     };
     let mut inputs: Vec<(String, FieldRef)> =
         form.kept().filter_map(|(name, _)| Some((name.into(), name.parse().ok().filter(is_taken)?))).collect();
-    inputs.extend(["source", "past_start", "past_end", "dated"].map(|key| (key.into(), hours.at(key))));
+    inputs.push((RUN.into(), hours.at("source")));
+    inputs.extend(["past_start", "past_end", "dated"].map(|key| (key.into(), hours.at(key))));
     let mut writes = vec![
         (hours.at("basis"), json!(Basis::PastRun)),
         (hours.at("expected"), json!(expected)),

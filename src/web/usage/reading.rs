@@ -45,11 +45,8 @@ const INSTANCE: &str = "instance.";
 #[derive(Template)]
 #[template(path = "usage/reading.html")]
 struct Reading<'a> {
-    place: &'a RowContext,
-    address: String,
-    name: &'a str,
+    found: &'a Found<'a>,
     usage: &'a Usage,
-    filter: &'a Filter,
     form: &'a Form,
     sizing: Option<Sizing>,
     best_size: Option<BestSize>,
@@ -75,7 +72,9 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
     let usual = if filter.job.is_some() { Outlook::SameWork } else { Outlook::SamePace };
     let outlook = form.read_with("outlook", Outlook::from_str).unwrap_or(usual);
 
-    let found = Found { place, name: &name, usage: &usage, filter: &filter };
+    let address = &format!("{}/{upload}", place.address());
+    let carried = HiddenInputs::of(&form, is_about_the_file);
+    let found = &Found { place, name: &name, usage: &usage, filter: &filter, address, carried };
     let today = place.record.today(&viewer.context());
     let is_editable =
         usage.load.gpu_hours > Decimal::ZERO && usage.open_period.is_none() && place.record.require_editable().is_ok();
@@ -88,28 +87,14 @@ pub async fn page(viewer: &Viewer, place: &RowContext, upload: Uuid, mut form: F
         }
         _ => None,
     };
-    let offer = is_editable.then(|| PastRun::fill(&mut form, &found, outlook, today));
+    let offer = is_editable.then(|| PastRun::fill(&mut form, found, outlook, today));
     if has_begun {
-        Actuals::fill(&mut form, &found, today);
+        Actuals::fill(&mut form, found, today);
     }
-    let address = format!("{}/{upload}", place.address());
-    let carried = HiddenInputs::of(&form, is_about_the_file);
-    let past_run = offer.map(|offer| PastRun::new(&form, place, &address, carried.clone(), offer, has_begun));
-    let actuals = has_begun.then(|| Actuals::new(&form, &found, &address, carried));
     let form = &form;
-    let body = Reading {
-        place,
-        address,
-        name: &name,
-        usage: &usage,
-        filter: &filter,
-        form,
-        sizing,
-        best_size,
-        currency,
-        past_run,
-        actuals,
-    };
+    let past_run = offer.map(|offered| PastRun { form, found, offered, is_second: has_begun });
+    let actuals = has_begun.then(|| Actuals::new(form, found));
+    let body = Reading { found, usage: &usage, form, sizing, best_size, currency, past_run, actuals };
     Ok(place.page(viewer, &body).with_form(form).into_response())
 }
 
@@ -186,13 +171,13 @@ impl Reading<'_> {
     }
 
     fn answered(&self, answer: &Answer) -> String {
-        let carried = HiddenInputs::of(self.form, is_about_the_file);
-        let settled = answer.settings.iter().fold(carried, |carried, (name, value)| carried.with(name, value));
-        format!("{}?{}", self.address, settled.query())
+        let settled =
+            answer.settings.iter().fold(self.found.carried.clone(), |carried, (name, value)| carried.with(name, value));
+        format!("{}?{}", self.found.address, settled.query())
     }
 
     fn only(&self, job: &str) -> String {
-        format!("{}?{}", self.address, HiddenInputs::of(self.form, is_about_the_file).with("job", job).query())
+        format!("{}?{}", self.found.address, self.found.carried.clone().with("job", job).query())
     }
 
     /// Each with its input's name, and its hours if they are not counted yet.

@@ -34,7 +34,7 @@ pub async fn forms(tour: &Tour) {
     tour.form(lead, page(draft, "/evidence")).to("/remove").take_once().await;
 
     let read = upload(tour, &page(draft, "/usage/r1-1"), "jobs.csv", JOBS).await;
-    tour.form(lead, read).to("/past-run").with("source", "The last sweep").take_once().await;
+    tour.form(lead, read).to("/past-run").with("run", "The last sweep").take_once().await;
     let read = upload(tour, &page(rental, "/usage/r1-1"), "jobs.csv", JOBS).await;
     tour.form(lead, read).to("/actuals").mistake("useful", "many").with("useful", "280").take_once().await;
 
