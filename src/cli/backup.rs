@@ -3,7 +3,7 @@ use std::{fs, path::PathBuf};
 use anyhow::Context;
 
 use super::{
-    Answer,
+    Exit,
     database::{DatabaseArgs, KeyFile},
     print, progress,
     signals::Signals,
@@ -27,11 +27,11 @@ pub struct Args {
     key: KeyFile,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     Signals::catch()?.interrupt(save(args)).await.context("no backup was made")
 }
 
-async fn save(args: Args) -> anyhow::Result<Answer> {
+async fn save(args: Args) -> anyhow::Result<Exit> {
     let file = backup::Writer::create(&args.file)?;
     let database = args.database.open_existing().await?;
     let key_file = args.key.path(&database);
@@ -49,5 +49,5 @@ async fn save(args: Args) -> anyhow::Result<Answer> {
     } else if key_file.exists() {
         print(format!("The signing key is not in it. Keep a copy of {} apart from your backups.", key_file.display()));
     }
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }

@@ -6,7 +6,7 @@ use std::{
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::{Answer, evaluation_file::EvaluationFile, read_file};
+use super::{Exit, evaluation_file::EvaluationFile, read_file};
 use crate::{
     domain::{
         amount::{self, Amount},
@@ -38,7 +38,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Answer> {
+pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (evaluation, today) = args.input.read()?;
     let policy = args.policy.as_deref().map(read_policy).transpose()?.unwrap_or_default();
     // A file says nothing of other deals, so this one is held against the whole of each budget.
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         // Scripts take the last line of standard output for the verdict, so the amount goes beside it.
         write_amount(&mut io::stderr(), &amount, &cautions)?;
     }
-    Ok(if verdict.is_ready() { Answer::Yes } else { Answer::No })
+    Ok(if verdict.is_ready() { Exit::Yes } else { Exit::No })
 }
 
 fn read_policy(path: &Path) -> anyhow::Result<Policy> {

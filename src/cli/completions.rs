@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use clap_complete::Shell;
 
-use super::Answer;
+use super::Exit;
 
 /// Print the completions for a shell
 #[derive(clap::Args)]
@@ -15,10 +15,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Answer> {
+pub fn run(args: Args) -> anyhow::Result<Exit> {
     // Not straight to standard output, where the generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::grammar(), "rentgate", &mut script);
     io::stdout().write_all(&script)?;
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use anyhow::Context;
 
-use super::{Answer, evaluation_file::EvaluationFile};
+use super::{Exit, evaluation_file::EvaluationFile};
 use crate::{
     domain::{
         cost::{self, Assessment, Line, Priced, REMEDIES, words},
@@ -26,7 +26,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Answer> {
+pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (evaluation, today) = args.input.read()?;
     refuse_bad_values(&evaluation).with_context(|| args.input.file.display().to_string())?;
     let rows = evaluation.rows.iter().map(|row| (row, Assessment::of(&evaluation, row, today)));
@@ -42,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
             write_row(&mut out, &assessment, args.explain)?;
         }
     }
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }
 
 fn refuse_bad_values(evaluation: &Evaluation) -> Result<(), ValidationErrors> {

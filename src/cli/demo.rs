@@ -1,6 +1,6 @@
 use std::net::SocketAddr;
 
-use super::{Answer, database::Programs, serve};
+use super::{Exit, database::Programs, serve};
 use crate::{
     audit::Key,
     demo,
@@ -20,7 +20,7 @@ pub struct Args {
     programs: Programs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     anyhow::ensure!(
         args.listen.ip().is_loopback(),
         "anyone can sign in to the demo, so it listens on loopback only, not on {}",

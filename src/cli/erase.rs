@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{Answer, database::DatabaseArgs, print, progress, read_up_to};
+use super::{Exit, database::DatabaseArgs, print, progress, read_up_to};
 use crate::{
     domain::erasure::{MAX_TEXT_LENGTH, Target, checked_reason},
     store::{
@@ -68,7 +68,7 @@ struct Terms {
     database: DatabaseArgs,
 }
 
-pub async fn run(args: Args) -> Result<Answer> {
+pub async fn run(args: Args) -> Result<Exit> {
     let (target, terms) = match args.command {
         Command::Text { terms } => (Target::Text(read_text()?), terms),
         Command::Person { email, names, terms } => (Target::Person { email, names }, terms),
@@ -83,7 +83,7 @@ pub async fn run(args: Args) -> Result<Answer> {
     answer
 }
 
-async fn erase(store: &Store, target: &Target, terms: &Terms) -> Result<Answer> {
+async fn erase(store: &Store, target: &Target, terms: &Terms) -> Result<Exit> {
     if !terms.yes {
         let searching = progress::waiting("Searching");
         let places = erasure::preview(store, target).await?;
@@ -94,7 +94,7 @@ async fn erase(store: &Store, target: &Target, terms: &Terms) -> Result<Answer> 
         print(format!("This will change {places}. It cannot be undone."));
         if !confirm(target)? {
             print("Nothing was erased.");
-            return Ok(Answer::No);
+            return Ok(Exit::No);
         }
     }
     let erasing = progress::waiting("Erasing");
@@ -103,7 +103,7 @@ async fn erase(store: &Store, target: &Target, terms: &Terms) -> Result<Answer> 
     Ok(report(&places))
 }
 
-fn report(places: &Places) -> Answer {
+fn report(places: &Places) -> Exit {
     match places.total() {
         0 => print("Nothing was erased: it was not found. A figure, a date, a choice or an id is never erased."),
         _ => print(format!(
@@ -113,7 +113,7 @@ fn report(places: &Places) -> Answer {
     for sha256 in &places.files_with_the_text {
         print(format!("An attached file holds the text. Erase that with: rentgate erase file {sha256}"));
     }
-    if places.total() == 0 { Answer::No } else { Answer::Yes }
+    if places.total() == 0 { Exit::No } else { Exit::Yes }
 }
 
 /// It is no argument, because the shell's history and the list of processes would keep it.

@@ -1,4 +1,4 @@
-use super::{Answer, database::DatabaseArgs, print, progress};
+use super::{Exit, database::DatabaseArgs, print, progress};
 use crate::demo::bulk;
 
 /// Fill an empty database with made-up records, to try the app at size
@@ -12,7 +12,7 @@ pub struct Args {
     database: DatabaseArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let database = args.database.open().await?;
     let store = database.store().await?;
     let bar = progress::items("Adding", args.count);
@@ -23,5 +23,5 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         "Added {} made-up evaluations. To sign in as their lead: rentgate user recover rita@example.com",
         args.count
     ));
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }

@@ -74,7 +74,7 @@ enum Command {
 
 /// How a command that could use its input ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Answer {
+enum Exit {
     Yes,
     No,
 }
@@ -87,8 +87,8 @@ pub fn grammar() -> clap::Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     match run(cli.command.unwrap_or(Command::Serve(Box::new(cli.serve)))) {
-        Ok(Answer::Yes) => ExitCode::SUCCESS,
-        Ok(Answer::No) => ExitCode::from(1),
+        Ok(Exit::Yes) => ExitCode::SUCCESS,
+        Ok(Exit::No) => ExitCode::from(1),
         Err(error) => {
             // A reader such as `head` that has had enough needs no message.
             if error.downcast_ref::<io::Error>().is_none_or(|cause| cause.kind() != ErrorKind::BrokenPipe) {
@@ -116,7 +116,7 @@ fn read_file(path: &Path, most: usize) -> anyhow::Result<Vec<u8>> {
 }
 
 #[tokio::main]
-async fn run(command: Command) -> anyhow::Result<Answer> {
+async fn run(command: Command) -> anyhow::Result<Exit> {
     match command {
         Command::Serve(args) => serve::run(*args).await,
         Command::Demo(args) => demo::run(args).await,

@@ -1,4 +1,4 @@
-use super::{Answer, database::DatabaseArgs, print, progress};
+use super::{Exit, database::DatabaseArgs, print, progress};
 use crate::domain::text::count;
 
 /// Work out lists, duties, the portfolio and search again from the history. The app may keep running
@@ -9,7 +9,7 @@ pub struct Args {
     database: DatabaseArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let database = args.database.open_existing().await?;
     let store = database.store_for_reading().await?;
     let rebuilt = store.rebuild(progress::records("Rebuilding")).await?;
@@ -23,5 +23,5 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
     for cause in &rebuilt.unreadable {
         print(format!("NOT REBUILT: {cause}."));
     }
-    Ok(if rebuilt.unreadable.is_empty() { Answer::Yes } else { Answer::No })
+    Ok(if rebuilt.unreadable.is_empty() { Exit::Yes } else { Exit::No })
 }

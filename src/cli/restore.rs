@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::{
-    Answer,
+    Exit,
     database::{DatabaseArgs, KeyFile},
     print, progress,
     signals::Signals,
@@ -25,7 +25,7 @@ pub struct Args {
     key: KeyFile,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let mut backup = Backup::open(&args.file).context("nothing was restored")?;
     let mut signals = Signals::catch()?;
     let database = signals.interrupt(args.database.open()).await?;
@@ -51,7 +51,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         print(format!(
             "NOT VERIFIED: {problem}.\nNothing was restored. To restore it as it is, add --keep-unverified."
         ));
-        return Ok(Answer::No);
+        return Ok(Exit::No);
     }
     let key_file = args.key.path(&database);
     let key_name = key_file.display();
@@ -75,5 +75,5 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         Ok(verified) => print(format!("Verified: {verified}.")),
         Err(problem) => print(format!("NOT VERIFIED: {problem}.")),
     }
-    Ok(if verdict.is_ok() { Answer::Yes } else { Answer::No })
+    Ok(if verdict.is_ok() { Exit::Yes } else { Exit::No })
 }

@@ -4,7 +4,7 @@ use anyhow::anyhow;
 use tokio::net::TcpListener;
 
 use super::{
-    Answer,
+    Exit,
     database::{Database, DatabaseArgs, KeyFile},
     signals::Signals,
 };
@@ -42,7 +42,7 @@ pub struct Args {
     settings: web::Settings,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     args.logging.start();
     let mut signals = Signals::catch()?;
     let metrics = match args.metrics_listen {
@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
             let (app, _database) = started?;
             serve(app, listeners, signals).await
         }
-        () = signals.next() => Ok(Answer::Yes),
+        () = signals.next() => Ok(Exit::Yes),
     }
 }
 
@@ -138,12 +138,12 @@ pub async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<TcpListener
     })
 }
 
-pub async fn until_stopped(app: App, listener: TcpListener) -> anyhow::Result<Answer> {
+pub async fn until_stopped(app: App, listener: TcpListener) -> anyhow::Result<Exit> {
     Logging::default().start();
     serve(app, listener.into(), Signals::catch()?).await
 }
 
-async fn serve(app: App, listeners: Listeners, mut signals: Signals) -> anyhow::Result<Answer> {
+async fn serve(app: App, listeners: Listeners, mut signals: Signals) -> anyhow::Result<Exit> {
     let stop = async {
         signals.next().await;
         tracing::info!("stopping");
@@ -151,5 +151,5 @@ async fn serve(app: App, listeners: Listeners, mut signals: Signals) -> anyhow::
     operations::serve(app.clone(), listeners, stop).await?;
     // A statement whose request was cut off may still hold its connection.
     let _ = tokio::time::timeout(WAIT_FOR_POOL, app.store.close()).await;
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }

@@ -4,7 +4,7 @@ use anyhow::bail;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{Answer, database::DatabaseArgs, user};
+use super::{Exit, database::DatabaseArgs, user};
 use crate::store::{
     self, Store,
     tokens::{self, MAX_DAYS, NewToken, Reach, Token},
@@ -66,7 +66,7 @@ struct Owner {
     database: DatabaseArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let (Command::Create { owner, .. } | Command::List { owner } | Command::Revoke { owner, .. }) = &args.command;
     let database = owner.database.open_existing().await?;
     let store = match args.command {
@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
     let lines = execute(&store, &owner.email, &args.command).await;
     store.close().await;
     lines?.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }
 
 async fn execute(store: &Store, email: &str, command: &Command) -> anyhow::Result<Vec<String>> {

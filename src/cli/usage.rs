@@ -8,7 +8,7 @@ use rust_decimal::Decimal;
 use serde_json::{Value, json};
 use time::PrimitiveDateTime;
 
-use super::{Answer, table_file};
+use super::{Exit, table_file};
 use crate::{
     domain::{
         calendar::Moment,
@@ -46,7 +46,7 @@ pub struct Args {
     options: Options,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Answer> {
+pub fn run(args: Args) -> anyhow::Result<Exit> {
     let usage = table_file::read(&args.files, |files| usage::read_all(files, &args.options))?;
     let rates = args.reserved_rate.zip(args.burst_rate).map(|(reserved, burst)| Rates { reserved, burst });
     let rates = if is_undated(&usage) { None } else { rates };
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<Answer> {
         describe(&usage, sizing, &mut out)?;
     }
     out.flush()?;
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }
 
 /// It has hours, but no curve.

@@ -2,7 +2,7 @@ use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, anyhow};
 
-use super::{Answer, database::DatabaseArgs, print};
+use super::{Exit, database::DatabaseArgs, print};
 use crate::{
     domain::access::{Account, Role},
     paths::one_time_link,
@@ -67,7 +67,7 @@ struct WayIn {
     database: DatabaseArgs,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let (Command::Add { way_in, .. } | Command::Recover { way_in, .. }) = &args.command;
     let hash = if way_in.password_stdin { Some(password_from_stdin().await?) } else { None };
     let database = match args.command {
@@ -99,7 +99,7 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         let link = way_in.public_url.join(&one_time_link(&secret))?;
         print(format!("This link works once, for {days} days: {link}"));
     }
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }
 
 pub async fn account(store: &Store, email: &str) -> anyhow::Result<Account> {

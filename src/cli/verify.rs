@@ -7,7 +7,7 @@ use anyhow::anyhow;
 use serde_json::{Value, json};
 use sqlx::Connection;
 
-use super::{Answer, database::DatabaseArgs, progress, read_file};
+use super::{Exit, database::DatabaseArgs, progress, read_file};
 use crate::{
     audit::{
         Checkpoint, Failure, LoggedErasure, PublicKey,
@@ -49,7 +49,7 @@ struct Report {
     json: Value,
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let keys = args.key.iter().map(|key| read_key(key)).collect::<Result<_, _>>()?;
     let earlier = args.checkpoint.iter().map(|path| read_checkpoint(path)).collect::<Result<_, _>>()?;
     let trust = Trust { keys, earlier };
@@ -60,11 +60,11 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
     };
     verifying.finish_and_clear();
     let (answer, Report { lines, json }) = match outcome {
-        Ok(report) => (Answer::Yes, report),
+        Ok(report) => (Exit::Yes, report),
         Err(Failure::Unusable(error)) => return Err(error),
         Err(Failure::Wrong(fault)) => {
             let lines = vec![format!("NOT VERIFIED: {fault}.")];
-            (Answer::No, Report { lines, json: json!({"verified": false, "fault": fault}) })
+            (Exit::No, Report { lines, json: json!({"verified": false, "fault": fault}) })
         }
     };
     writeln!(io::stdout(), "{}", if args.json { format!("{json:#}") } else { lines.join("\n") })?;

@@ -12,14 +12,14 @@ use anyhow::{bail, ensure};
 use time::{Date, OffsetDateTime};
 
 use self::report::Report;
-use super::{Answer, database::DatabaseArgs, table_file, user};
+use super::{Exit, database::DatabaseArgs, table_file, user};
 use crate::{
     domain::{calendar::read_date, evidence::file_name, record::Number, text::count},
     import::{
         Layout,
         register::{
             ImportMapping, LineRanges, RawRegister, Register, RepeatedTotal, Signing, Target,
-            plan::{self, Answers, PairedRows, PreviousImport},
+            plan::{Answers, PairedRows, PreviousImport, RowAnswer},
         },
     },
     importer,
@@ -47,8 +47,8 @@ pub struct Args {
     #[arg(long = "link", value_name = "LINE=RECORD", value_parser = read_link)]
     links: Vec<(u32, Number)>,
     /// Make a new draft of a doubtful or changed row, or with `all` of every doubtful row. May be repeated
-    #[arg(long, value_name = "LINE", value_parser = read_lines, value_delimiter = ',')]
-    keep_apart: Vec<Lines>,
+    #[arg(long, value_name = "LINE", value_parser = read_keep_apart, value_delimiter = ',')]
+    keep_apart: Vec<KeepApart>,
     /// Do nothing with a row this time, as happens to a doubtful row without an answer. May be repeated
     #[arg(long, value_name = "LINE", value_delimiter = ',')]
     skip: Vec<u32>,
@@ -90,27 +90,32 @@ fn read_link(text: &str) -> Result<(u32, Number), String> {
     link.ok_or_else(|| "Write it as LINE=RECORD, such as 12=RG-3".into())
 }
 
-/// None stands for every doubtful row.
-#[derive(Clone)]
-struct Lines(Option<u32>);
+#[derive(Clone, Copy, PartialEq)]
+enum KeepApart {
+    Row(u32),
+    AllDoubtful,
+}
 
-fn read_lines(text: &str) -> Result<Lines, String> {
+fn read_keep_apart(text: &str) -> Result<KeepApart, &'static str> {
     match text {
-        "all" => Ok(Lines(None)),
-        line => line.parse().map(|line| Lines(Some(line))).map_err(|_| "Give the number of a line, or all".into()),
+        "all" => Ok(KeepApart::AllDoubtful),
+        line => line.parse().map(KeepApart::Row).map_err(|_| "Give the number of a line, or all"),
     }
 }
 
 impl Args {
     fn answers(&self) -> anyhow::Result<Answers> {
-        let links = self.links.iter().map(|&(line, record)| (line, plan::Answer::Link(record, None)));
-        let apart = self.keep_apart.iter().filter_map(|lines| lines.0).map(|line| (line, plan::Answer::KeepApart));
-        let skipped = self.skip.iter().map(|&line| (line, plan::Answer::Skip));
+        let links = self.links.iter().map(|&(line, record)| (line, RowAnswer::Link(record, None)));
+        let apart = self.keep_apart.iter().filter_map(|rows| match *rows {
+            KeepApart::Row(line) => Some((line, RowAnswer::KeepApart)),
+            KeepApart::AllDoubtful => None,
+        });
+        let skipped = self.skip.iter().map(|&line| (line, RowAnswer::Skip));
         let mut by_line = BTreeMap::new();
         for (line, answer) in links.chain(apart).chain(skipped) {
             ensure!(*by_line.entry(line).or_insert(answer) == answer, "line {line} has two answers: give it one");
         }
-        let keep_apart = self.keep_apart.iter().any(|lines| lines.0.is_none());
+        let keep_apart = self.keep_apart.contains(&KeepApart::AllDoubtful);
         let signing = self.signed_on.map(|on| Signing { on, lines: self.signed_lines.clone().unwrap_or_default() });
         Ok(Answers { by_line, apply_changes: self.apply_changes, has_no_secret: self.no_secret, keep_apart, signing })
     }
@@ -123,7 +128,7 @@ fn settled(register: Register) -> anyhow::Result<Arc<Register>> {
     Ok(Arc::new(register))
 }
 
-pub async fn run(args: Args) -> anyhow::Result<Answer> {
+pub async fn run(args: Args) -> anyhow::Result<Exit> {
     let answers = args.answers()?;
     let raw = table_file::read(slice::from_ref(&args.file), |files| RawRegister::read(files[0].1, &args.layout))?;
     let Layout { date_order, decimal_mark, .. } = args.layout;
@@ -176,5 +181,5 @@ pub async fn run(args: Args) -> anyhow::Result<Answer> {
         }
     }
     out.flush()?;
-    Ok(Answer::Yes)
+    Ok(Exit::Yes)
 }

@@ -34,7 +34,7 @@ pub enum Doubt {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Likeness {
     Same,
     Doubtful(Doubt),
     Different,
@@ -97,7 +97,7 @@ pub struct Circumstances {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Agreement {
     same: i32,
     different: i32,
 }
@@ -194,8 +194,8 @@ impl Comparer {
     }
 
     /// The verdict on a pair, and a score that is higher the more alike they are.
-    pub fn compare(&self, row: &Profile, previous: &Profile, known: &Circumstances) -> (Verdict, i32) {
-        let [mut references, mut days, mut fields, mut minor] = [(); 4].map(|()| Tally::default());
+    pub fn compare(&self, row: &Profile, previous: &Profile, known: &Circumstances) -> (Likeness, i32) {
+        let [mut references, mut days, mut fields, mut minor] = [(); 4].map(|()| Agreement::default());
         let both_have_references = row.has_reference && previous.has_reference;
         for ((column, &ours), &theirs) in self.0.iter().zip(&row.facts).zip(&previous.facts) {
             let tally = match column.role {
@@ -218,29 +218,29 @@ impl Comparer {
 
         let verdict = if !known.same_register && same == 0 && !is_named {
             // Two registers may well both have a number 1.
-            Verdict::Different
+            Likeness::Different
         } else if is_named || same_reference {
             let allowed = if is_named || known.key_is_unique { same + 1 } else { 1 };
             match (has_moved, different <= allowed) {
-                (true, _) if known.is_gone => Verdict::Different,
-                (true, _) => Verdict::Doubtful(Doubt::OtherDays),
-                (false, true) => Verdict::Same,
-                (false, false) => Verdict::Doubtful(Doubt::Differences),
+                (true, _) if known.is_gone => Likeness::Different,
+                (true, _) => Likeness::Doubtful(Doubt::OtherDays),
+                (false, true) => Likeness::Same,
+                (false, false) => Likeness::Doubtful(Doubt::Differences),
             }
         } else if references.different > 0 {
             let is_close = !has_moved && different <= 1 && same >= 2;
-            if is_close { Verdict::Doubtful(Doubt::OtherReference) } else { Verdict::Different }
+            if is_close { Likeness::Doubtful(Doubt::OtherReference) } else { Likeness::Different }
         } else if has_moved {
             let is_close = fields.different == 0 && fields.same > 0 && !known.is_gone;
-            if is_close { Verdict::Doubtful(Doubt::OtherDays) } else { Verdict::Different }
+            if is_close { Likeness::Doubtful(Doubt::OtherDays) } else { Likeness::Different }
         } else if (same >= 3 || same_key) && different <= 1 && minor.different <= same + minor.same
             || same > 0 && different == 0 && minor.different < same + minor.same
         {
-            Verdict::Same
+            Likeness::Same
         } else if same >= different.max(1) || same_key {
-            Verdict::Doubtful(Doubt::Differences)
+            Likeness::Doubtful(Doubt::Differences)
         } else {
-            Verdict::Different
+            Likeness::Different
         };
         (verdict, score)
     }

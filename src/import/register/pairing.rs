@@ -9,7 +9,7 @@ use std::{
 use super::{
     Content, Register,
     content::has_changed,
-    likeness::{Circumstances, Comparer, Doubt, Profile, Verdict},
+    likeness::{Circumstances, Comparer, Doubt, Likeness, Profile},
     same_reference::WrittenHere,
 };
 use crate::spreadsheet::imported::ImportedRow;
@@ -38,7 +38,7 @@ pub enum Pairing {
 struct Candidate {
     row: usize,
     previous: usize,
-    verdict: Verdict,
+    verdict: Likeness,
     score: i32,
 }
 
@@ -69,7 +69,7 @@ pub fn pair(register: &Register, previous: &PreviousImport) -> Vec<Pairing> {
     if pairs.free_rows().next().is_some() && pairs.free_previous().next().is_some() && !register.is_our_own() {
         let search = Search::new(register, previous);
         for Candidate { row, previous, verdict, .. } in search.pair_the_rest(&mut pairs) {
-            let doubt = if let Verdict::Doubtful(doubt) = verdict { doubt } else { Doubt::Rival };
+            let doubt = if let Likeness::Doubtful(doubt) = verdict { doubt } else { Doubt::Rival };
             if doubts[row].len() < MAX_OFFERED {
                 doubts[row].push((previous, doubt));
             }
@@ -163,7 +163,7 @@ impl<'a> Search<'a> {
             of_row.entry(candidate.row).or_default().push(candidate);
             of_previous.entry(candidate.previous).or_default().push(candidate);
         }
-        for candidate in candidates.iter().filter(|candidate| candidate.verdict == Verdict::Same) {
+        for candidate in candidates.iter().filter(|candidate| candidate.verdict == Likeness::Same) {
             let has_rival = |others: &[&Candidate]| {
                 let mut as_good = others.iter().take_while(|other| other.score >= candidate.score);
                 as_good.any(|other| !std::ptr::eq(*other, candidate) && pairs.is_free(other))
@@ -184,7 +184,7 @@ impl<'a> Search<'a> {
         pairs.by_key(
             |row| hash(&self.comparer, &self.profiles[row]),
             |at| hash(&self.comparer, &self.previous_profiles[at]),
-            |row, at| self.compare(row, at).verdict == Verdict::Same,
+            |row, at| self.compare(row, at).verdict == Likeness::Same,
         );
     }
 
@@ -202,7 +202,7 @@ impl<'a> Search<'a> {
             found.sort_by_key(|sharing| sharing.len());
             let mut seen = HashSet::new();
             let compared = found.into_iter().flatten().filter(|&&at| seen.insert(at)).take(MAX_COMPARED);
-            let possible = compared.map(|&at| self.compare(row, at)).filter(|pair| pair.verdict != Verdict::Different);
+            let possible = compared.map(|&at| self.compare(row, at)).filter(|pair| pair.verdict != Likeness::Different);
             candidates.extend(possible);
         }
         candidates.sort_unstable_by_key(|pair| (Reverse(pair.score), pair.row, pair.previous));

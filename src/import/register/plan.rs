@@ -63,7 +63,7 @@ pub enum Effect {
 
 /// What a person says about a changed or a doubtful row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
+pub enum RowAnswer {
     /// It is this record. With a version, the answer holds only for the record as it was shown.
     Link(Number, Option<i32>),
     KeepApart,
@@ -72,7 +72,7 @@ pub enum Answer {
 
 #[derive(Debug, Clone, Default)]
 pub struct Answers {
-    pub by_line: BTreeMap<u32, Answer>,
+    pub by_line: BTreeMap<u32, RowAnswer>,
     /// For the changed rows that have no answer of their own.
     pub apply_changes: bool,
     /// For the doubtful rows that have no answer of their own.
@@ -213,16 +213,18 @@ impl Plan {
             let refuse = |message: String| Err(ValidationErrors::at(answer_name(*line), message));
             let answer = answers.by_line.get(line).copied();
             let chosen = outcome.updates().into_iter().find(|update| {
-                [None, Some(update.version)].map(|version| Some(Answer::Link(update.record, version))).contains(&answer)
+                [None, Some(update.version)]
+                    .map(|version| Some(RowAnswer::Link(update.record, version)))
+                    .contains(&answer)
             });
             let action = match (outcome, answer, chosen) {
                 (Outcome::Unchanged(previous), ..) => Action::Keep(*previous),
                 (_, _, Some(update)) => update.action(),
-                (_, Some(Answer::Link(record, None)), None) => {
+                (_, Some(RowAnswer::Link(record, None)), None) => {
                     return refuse(format!("Line {line} is not like {record}. A dry run lists what each row may be"));
                 }
-                (Outcome::New, Some(Answer::Skip | Answer::Link(..)), _) => Action::Skip,
-                (Outcome::New, ..) | (_, Some(Answer::KeepApart), _) => Action::Create,
+                (Outcome::New, Some(RowAnswer::Skip | RowAnswer::Link(..)), _) => Action::Skip,
+                (Outcome::New, ..) | (_, Some(RowAnswer::KeepApart), _) => Action::Create,
                 (Outcome::Changed(update), None, _) if answers.apply_changes => update.action(),
                 (Outcome::Changed(update), ..) => Action::LeaveAlone(update),
                 (Outcome::Doubtful(_), None, _) if answers.keep_apart => Action::Create,

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::{
     Dialect, HeaderMatcher, Layout, Row,
-    lines::{Lines, TextLine},
+    lines::{TextLine, TextLines},
     other_files,
     records::Records,
     workbook::Worksheet,
@@ -34,7 +34,7 @@ pub fn find_in_text(
     told_line: Option<u32>,
     knows: HeaderMatcher,
 ) -> Result<(Row, Dialect), Unusable> {
-    let mut lines = Lines::new(sample, encoding);
+    let mut lines = TextLines::new(sample, encoding);
     let mut line = TextLine::default();
     let mut start = Vec::new();
     let mut fixed_width = None;
@@ -46,7 +46,7 @@ pub fn find_in_text(
 
     let mut found = Vec::new();
     for dialect in dialects(&start).into_iter().chain(fixed_width) {
-        let mut records = Records::new(&dialect, Lines::new(sample, encoding), None);
+        let mut records = Records::new(&dialect, TextLines::new(sample, encoding), None);
         let (mut rows, mut row) = (Vec::new(), Row::default());
         while rows.len() < LOOKED_AT && records.next(&mut row)? {
             if row.filled().next().is_some() && told_line.is_none_or(|told| row.line >= told) {

@@ -28,7 +28,7 @@ impl TextLine {
     }
 }
 
-pub struct Lines<'a> {
+pub struct TextLines<'a> {
     source: Box<dyn Read + 'a>,
     /// None once the source has ended.
     decoder: Option<Decoder>,
@@ -47,7 +47,7 @@ pub struct Lines<'a> {
     allowance: u64,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> TextLines<'a> {
     pub fn new(source: impl Read + 'a, encoding: &'static Encoding) -> Self {
         Self {
             source: Box::new(source),

@@ -17,7 +17,7 @@ use std::io::{Read, Seek};
 
 use encoding_rs::{Encoding, UTF_8};
 
-use self::{dialect::Dialect, lines::Lines, records::Records};
+use self::{dialect::Dialect, lines::TextLines, records::Records};
 pub use self::{
     encoding::read_encoding,
     other_files::NVIDIA_SMI_COMMAND,
@@ -70,7 +70,7 @@ pub struct Table<'a> {
 enum Body<'a> {
     Text { source: &'a mut dyn ReadSeek, part: Part, encoding: &'static Encoding, dialect: Dialect },
     Grid(Vec<Row>),
-    Samples(prometheus::Answer),
+    Samples(prometheus::QueryResult),
 }
 
 impl<'a> Table<'a> {
@@ -93,7 +93,7 @@ impl<'a> Table<'a> {
             (header, Body::Grid(rows))
         } else if prometheus::is_one(&sample) {
             within(part.size, MAX_WORKBOOK_BYTES, "An answer from Prometheus")?;
-            (prometheus::Answer::header(), Body::Samples(part.read(source, prometheus::Answer::read)?))
+            (prometheus::QueryResult::header(), Body::Samples(part.read(source, prometheus::QueryResult::read)?))
         } else if sacct_json::is_one(&sample) {
             within(part.size, MAX_TEXT_BYTES, "A text file")?;
             let rows = part.read(source, sacct_json::read)?;
@@ -164,7 +164,7 @@ impl<'a> Table<'a> {
             Body::Samples(answer) => answer.rows().try_for_each(|row| enter(&row, None))?,
             Body::Text { source, part, encoding, dialect } => {
                 let garbled_lines = part.read(*source, |text| {
-                    let mut records = Records::new(dialect, Lines::new(text, encoding), Some(header));
+                    let mut records = Records::new(dialect, TextLines::new(text, encoding), Some(header));
                     let mut row = Row::default();
                     while records.next(&mut row)? {
                         enter(&row, Some(dialect))?;

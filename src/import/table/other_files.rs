@@ -47,10 +47,8 @@ fn refuse_nvidia_screens(start: &[String]) -> Result<(), Unusable> {
     let is_monitor = |line: &String| {
         line.starts_with('#') && ["gpu", "sm", "enc"].iter().all(|it| line.split(' ').any(|word| word == *it))
     };
-    if start
-        .iter()
-        .any(|line| line.starts_with("| NVIDIA-SMI") || line.starts_with("==============NVSMI") || is_monitor(line))
-    {
+    let is_summary = |line: &String| line.starts_with("| NVIDIA-SMI") || line.starts_with("==============NVSMI");
+    if start.iter().any(|line| is_summary(line) || is_monitor(line)) {
         let problem = "This is what nvidia-smi shows on a screen, and no log of it";
         return Err(Unusable::because(format!("{problem}. Record one with: {NVIDIA_SMI_COMMAND}")));
     }

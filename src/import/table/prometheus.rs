@@ -11,7 +11,7 @@ use super::Row;
 use crate::{domain::text::shortened, import::Unusable};
 
 #[derive(Deserialize)]
-pub struct Answer {
+pub struct QueryResult {
     data: Data,
 }
 
@@ -42,7 +42,7 @@ pub fn is_one(start: &[u8]) -> bool {
     start.trim_ascii_start().starts_with(b"{") && memchr::memmem::find(start, b"\"resultType\"").is_some()
 }
 
-impl Answer {
+impl QueryResult {
     pub fn read(source: &mut dyn Read) -> Result<Self, Unusable> {
         serde_json::from_reader(BufReader::new(source)).map_err(|error| {
             Unusable::because(format!("This is not the answer to a Prometheus range query (query_range): {error}"))

@@ -4,13 +4,13 @@
 use super::{
     Row,
     dialect::Dialect,
-    lines::{Lines, TextLine},
+    lines::{TextLine, TextLines},
 };
 use crate::import::Unusable;
 
 pub struct Records<'a> {
     dialect: &'a Dialect,
-    pub lines: Lines<'a>,
+    pub lines: TextLines<'a>,
     /// The line that is being split, with any that were joined to it.
     line: TextLine,
     /// Knowing the header lets unquoted rows that run over several lines be joined.
@@ -18,7 +18,7 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(dialect: &'a Dialect, lines: Lines<'a>, header: Option<&'a Row>) -> Self {
+    pub fn new(dialect: &'a Dialect, lines: TextLines<'a>, header: Option<&'a Row>) -> Self {
         Self { dialect, lines, line: TextLine::default(), header }
     }
 

@@ -19,7 +19,7 @@ const MAX_JOBS: usize = 1_000_000;
 const UNSET: u64 = 0xFFFF_FFFE;
 
 #[derive(Deserialize)]
-struct Export {
+struct Output {
     jobs: Rows,
 }
 
@@ -92,7 +92,7 @@ pub fn is_one(start: &[u8]) -> bool {
 
 /// The header, and then the jobs. Steps are not listed, since they never count.
 pub fn read(source: &mut dyn Read) -> Result<Vec<Row>, Unusable> {
-    let export: Export = serde_json::from_reader(BufReader::new(source))
+    let export: Output = serde_json::from_reader(BufReader::new(source))
         .map_err(|error| Unusable::because(format!("This is not what sacct --json writes: {error}")))?;
     Ok(export.jobs.0)
 }

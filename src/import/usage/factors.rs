@@ -27,7 +27,7 @@ const MODELS: Names = "gputype gpumodel acceleratortype hardware";
 const SHARES: Names = "fraction frac share portion milli";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum FactorKind {
     /// So many holders, perhaps for each of another: `tasks_per_node`.
     Count { of: Holder, per: Option<Holder> },
     /// A part of a GPU, out of so many. None where the cells must say.
@@ -39,10 +39,10 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy)]
 pub struct Factor {
     pub column: usize,
-    pub kind: Kind,
+    pub kind: FactorKind,
 }
 
-impl Kind {
+impl FactorKind {
     fn of(heading: &str) -> Option<Self> {
         let name = name_of(&heading.replace('/', " per "));
         if let Some((counted, each)) = name.split_once("per")
@@ -69,7 +69,8 @@ impl Kind {
 impl Factor {
     /// Lists of hosts come last, since a column that counts them is surer.
     pub fn all(columns: &Columns<'_>) -> Vec<Self> {
-        let found = columns.headings().filter_map(|(column, heading)| Some(Self { column, kind: Kind::of(heading)? }));
+        let found =
+            columns.headings().filter_map(|(column, heading)| Some(Self { column, kind: FactorKind::of(heading)? }));
         let mut found: Vec<_> = found.collect();
         found.sort_by_key(|factor| listed(HOST_LISTS, &name_of(columns.header.get(factor.column))));
         found
@@ -77,8 +78,8 @@ impl Factor {
 
     /// Those that a person named.
     pub fn told(columns: &Columns<'_>, headings: &[String]) -> Result<Vec<Self>, Question> {
-        let any_count = Kind::Count { of: Holder::Unnamed, per: None };
-        let factor = |column| Self { column, kind: Kind::of(columns.header.get(column)).unwrap_or(any_count) };
+        let any_count = FactorKind::Count { of: Holder::Unnamed, per: None };
+        let factor = |column| Self { column, kind: FactorKind::of(columns.header.get(column)).unwrap_or(any_count) };
         Ok(columns.all_told(headings, "times-column")?.into_iter().map(factor).collect())
     }
 
@@ -87,13 +88,13 @@ impl Factor {
         let all = Self::all(columns);
         let counting = |wanted: Holder, may_be_for_each: bool| {
             all.iter().copied().find(|factor| match factor.kind {
-                Kind::Count { of, per } => of == wanted && (per.is_none() || may_be_for_each),
-                Kind::Share { .. } | Kind::MachineType => false,
+                FactorKind::Count { of, per } => of == wanted && (per.is_none() || may_be_for_each),
+                FactorKind::Share { .. } | FactorKind::MachineType => false,
             })
         };
         let first = counting(holder, false).or_else(|| counting(holder, true))?;
         match first.kind {
-            Kind::Count { per: Some(per), .. } => Some(vec![first, counting(per, false)?]),
+            FactorKind::Count { per: Some(per), .. } => Some(vec![first, counting(per, false)?]),
             _ => Some(vec![first]),
         }
     }
@@ -102,7 +103,7 @@ impl Factor {
     pub fn for_count(columns: &Columns<'_>, column: usize, options: &Options) -> Result<Vec<Self>, Question> {
         let mut factors = Self::told(columns, &options.times_columns)?;
         let heading = columns.header.get(column);
-        let is_count = |factor: &Self| matches!(factor.kind, Kind::Count { .. });
+        let is_count = |factor: &Self| matches!(factor.kind, FactorKind::Count { .. });
         let Some(holder) = holder_of(heading).filter(|_| !factors.iter().any(is_count)) else { return Ok(factors) };
         if let Some(chain) = Self::chain(columns, holder) {
             factors.extend(chain);
@@ -134,12 +135,12 @@ impl Factor {
             return Ok(Decimal::ONE);
         }
         match self.kind {
-            Kind::Count { of: Holder::Machine, .. } if text.starts_with(char::is_alphabetic) => {
+            FactorKind::Count { of: Holder::Machine, .. } if text.starts_with(char::is_alphabetic) => {
                 count_hosts(text).ok_or_else(|| tally.header.bad_cell(row, self.column, "a number or a list of hosts"))
             }
-            Kind::Count { .. } => tally.amount(row, self.column),
-            Kind::MachineType => Ok(gpus_in_machine(text, tally.options).unwrap_or(Decimal::ONE)),
-            Kind::Share { out_of } => {
+            FactorKind::Count { .. } => tally.amount(row, self.column),
+            FactorKind::MachineType => Ok(gpus_in_machine(text, tally.options).unwrap_or(Decimal::ONE)),
+            FactorKind::Share { out_of } => {
                 let share = read_share(text, out_of, tally.numbers.peek(row.cell(self.column)));
                 share.ok_or_else(|| tally.header.bad_cell(row, self.column, "a share of a GPU"))
             }
@@ -150,22 +151,24 @@ impl Factor {
     pub fn peek(self, row: &Row, tally: &Tally<'_>) -> f64 {
         let (text, number) = (row.get(self.column), tally.numbers.peek(row.cell(self.column)));
         let factor = match self.kind {
-            Kind::Count { of: Holder::Machine, .. } => number.or_else(|| count_hosts(text)),
-            Kind::Count { .. } => number,
-            Kind::MachineType => gpus_in_machine(text, tally.options),
-            Kind::Share { out_of } => read_share(text, out_of, number),
+            FactorKind::Count { of: Holder::Machine, .. } => number.or_else(|| count_hosts(text)),
+            FactorKind::Count { .. } => number,
+            FactorKind::MachineType => gpus_in_machine(text, tally.options),
+            FactorKind::Share { out_of } => read_share(text, out_of, number),
         };
         factor.filter(|factor| *factor > Decimal::ZERO).map_or(1.0, roughly)
     }
 }
 
 /// A column would turn our GPU-hours into theirs.
-pub fn ask_whether_to_multiply(kind: Kind, heading: &str, ours: f64, theirs: f64) -> Question {
+pub fn ask_whether_to_multiply(kind: FactorKind, heading: &str, ours: f64, theirs: f64) -> Question {
     let column = quoted(heading);
     let doubt = match kind {
-        Kind::Count { of, .. } => format!("Beside {column}, the GPUs may be those of each {}", of.word()),
-        Kind::Share { .. } => format!("{column} may be the share that was had of each GPU"),
-        Kind::MachineType => format!("{column} names machines with several GPUs, so the count may be one of machines"),
+        FactorKind::Count { of, .. } => format!("Beside {column}, the GPUs may be those of each {}", of.word()),
+        FactorKind::Share { .. } => format!("{column} may be the share that was had of each GPU"),
+        FactorKind::MachineType => {
+            format!("{column} names machines with several GPUs, so the count may be one of machines")
+        }
     };
     let [ours, theirs] = [ours, theirs].map(format_roughly);
     let text = format!("{doubt}. That would give {theirs} GPU-hours in place of {ours}. Which is right?");

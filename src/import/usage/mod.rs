@@ -25,7 +25,7 @@ mod tally;
 use rust_decimal::Decimal;
 
 use self::{
-    bill::{Bill, BillReader, Focus, Sums},
+    bill::{BillFigures, BillReader, BillSums, Focus},
     columns::Columns,
     options::HiddenRows,
     parts::list_parts,
@@ -65,7 +65,7 @@ pub struct Usage {
     /// Whether the file says which jobs failed.
     pub knows_failures: bool,
     pub largest_jobs: Vec<Job>,
-    pub bill: Bill,
+    pub bill: BillFigures,
     /// What a reader of the figures should know.
     pub notes: Vec<String>,
     /// Which days the file stands for, if that is open. The hours hold either way, but no mean or size does.
@@ -97,7 +97,7 @@ pub fn read(source: &mut dyn ReadSeek, options: &Options) -> Result<Usage, Unusa
 pub fn read_all(files: &mut [(&str, &mut dyn ReadSeek)], options: &Options) -> Result<Usage, Unusable> {
     let (parts, left_out) = list_parts(files)?;
     let mut tally = Tally::new(options, parts.len());
-    let mut sums = Sums::default();
+    let mut sums = BillSums::default();
     let mut tables: Vec<ReadTable> = Vec::new();
     while let Some((file, part)) = parts.get(tables.len()) {
         let named = |cause: Unusable| if parts.len() > 1 { cause.in_file(&part.name) } else { cause };
@@ -126,7 +126,7 @@ struct ReadTable {
 fn read_table(
     source: &mut dyn ReadSeek,
     part: &Part,
-    sums: &mut Sums,
+    sums: &mut BillSums,
     tally: &mut Tally<'_>,
 ) -> Result<Option<ReadTable>, Unusable> {
     let mut table = Table::open_part(source, part.clone(), &tally.options.layout, columns::knows)?;
@@ -158,7 +158,7 @@ fn read_table(
 fn recognise<'a>(
     columns: &Columns<'_>,
     tally: &Tally<'_>,
-    sums: &'a mut Sums,
+    sums: &'a mut BillSums,
 ) -> Result<(Format, Box<dyn Reader + 'a>), Unusable> {
     let options = tally.options;
     Ok(if let Some(focus) = Focus::recognise(columns, options)? {
@@ -197,7 +197,7 @@ fn check_together(tables: &[ReadTable]) -> Result<(), Unusable> {
     }
 }
 
-fn add_up(mut tables: Vec<ReadTable>, sums: Sums, mut tally: Tally<'_>) -> Result<Usage, Unusable> {
+fn add_up(mut tables: Vec<ReadTable>, sums: BillSums, mut tally: Tally<'_>) -> Result<Usage, Unusable> {
     let first = tables.first().ok_or_else(|| Unusable::because("There is no file to read"))?;
     let ReadTable { format, header_line, .. } = *first;
     let mut repeats = vec![Vec::new(); tables.len()];

@@ -59,11 +59,9 @@ impl Sacct {
         if first.split_whitespace().count() > 2 && first.split_whitespace().any(|word| word == "jobid") {
             return Err(refuse("has lost the line of dashes under its headings, which shows where each column ends"));
         }
-        if columns
-            .header
-            .iter()
-            .any(|cell| ["gres/gpu=", "billing=", "cpu="].iter().any(|entry| cell.starts_with(entry)))
-        {
+        let lists_resources =
+            |cell: &str| ["gres/gpu=", "billing=", "cpu="].iter().any(|entry| cell.starts_with(entry));
+        if columns.header.iter().any(lists_resources) {
             return Err(refuse("has no line of headings, as with --noheader"));
         }
         let column = |name| columns.exactly(name);

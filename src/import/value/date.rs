@@ -73,8 +73,10 @@ impl Timestamp {
 
     /// With a time of day from another column.
     pub fn with_clock(self, text: &str) -> Option<Self> {
-        let (clock, offset, rest) = clock(&text.to_ascii_lowercase()).map(|(a, b, rest)| (a, b, rest.len()))?;
-        (rest == 0).then_some(Self { local: self.local - self.local.rem_euclid(DAY) + clock, offset, has_clock: true })
+        let text = text.to_ascii_lowercase();
+        let (clock, offset, rest) = clock(&text)?;
+        let local = self.local - self.local.rem_euclid(DAY) + clock;
+        rest.is_empty().then_some(Self { local, offset, has_clock: true })
     }
 }
 

@@ -43,7 +43,10 @@ impl Matching<'_> {
 
     /// A question is shown while a column needs it, and once it has an answer.
     fn asks(&self, flag: &str) -> bool {
-        let needs = |column: &Column| matches!(&column.doubt, Some(ColumnAmbiguity::Spelling(question)) if question.is_settled_by(flag));
+        let needs = |column: &Column| match &column.doubt {
+            Some(ColumnAmbiguity::Spelling(question)) => question.is_settled_by(flag),
+            _ => false,
+        };
         self.form.has(flag) || self.upload.register.columns.iter().any(needs)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     domain::{calendar::format_date, evaluation::Evaluation, field::Kind, number, record::shown_title, text::count},
     import::register::{
         Column, RegisterRow, Signing,
-        plan::{self, Answer, Answers, Doubt, ItemProgress, Outcome, Update, answer_name},
+        plan::{self, Answers, Doubt, ItemProgress, Outcome, RowAnswer, Update, answer_name},
     },
     importer,
     paths::Tab,
@@ -72,11 +72,11 @@ fn signing(form: &mut Form) -> Option<Signing> {
 pub fn answers(form: &mut Form) -> Answers {
     let signing = signing(form);
     let answer = |value: &str| match value {
-        KEEP_APART => Some(Answer::KeepApart),
-        SKIP => Some(Answer::Skip),
+        KEEP_APART => Some(RowAnswer::KeepApart),
+        SKIP => Some(RowAnswer::Skip),
         _ => {
             let (record, version) = value.split_once('.')?;
-            Some(Answer::Link(record.parse().ok()?, Some(version.parse().ok()?)))
+            Some(RowAnswer::Link(record.parse().ok()?, Some(version.parse().ok()?)))
         }
     };
     Answers {

@@ -21,7 +21,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::secrets::{Sender, check_content, check_name, check_query};
+use super::secrets::{Uploader, check_content, check_name, check_query};
 use crate::{
     domain::{
         evidence::{MAX_FILE_BYTES, format_size, too_large},
@@ -103,7 +103,7 @@ impl MultipartUpload {
     }
 
     pub async fn next(&mut self) -> Result<Option<MultipartField<'_>>, ValidationErrors> {
-        let Some(field) = patiently(self.parts.next_field()).await? else { return Ok(None) };
+        let Some(field) = unless_silent(self.parts.next_field()).await? else { return Ok(None) };
         if field.name() == Some(CONFIRMED) {
             self.secrets = Secrets::Nowhere;
         }
@@ -191,14 +191,14 @@ impl MultipartField<'_> {
         let upload = spool(&name, self.field.inspect(|_| self.held.store(0, Relaxed)), max_bytes).await?;
         let mut upload = upload.ok_or_else(|| ValidationErrors::at("file", too_large()))?;
         if self.secrets == Secrets::InNameAndContent {
-            check_content(&name, &mut upload, Sender::Person).await?;
+            check_content(&name, &mut upload, Uploader::Person).await?;
         }
         Ok(Some(upload))
     }
 
     /// Empty if this is another input.
     pub async fn text_of(self, name: &str) -> Result<String, ValidationErrors> {
-        if self.field.name() == Some(name) { patiently(self.field.text()).await } else { Ok(String::new()) }
+        if self.field.name() == Some(name) { unless_silent(self.field.text()).await } else { Ok(String::new()) }
     }
 }
 
@@ -213,7 +213,7 @@ pub async fn bare_file(name: &str, request: Request) -> Result<Upload, Error> {
     let _permit = PERMITS.acquire().await;
     let mut upload = spool(name, body.into_data_stream(), MAX_FILE_BYTES).await?.ok_or_else(too_large)?;
     if !says_it_has_none(&parts.headers) {
-        check_content(name, &mut upload, Sender::Program).await?;
+        check_content(name, &mut upload, Uploader::Program).await?;
     }
     Ok(upload)
 }
@@ -246,7 +246,7 @@ async fn temporary_file<E>(
     max_bytes: u64,
 ) -> store::Result<Option<(File, u64)>> {
     let (mut spool, mut size) = (Spool::new()?, 0);
-    while let Some(chunk) = patiently(chunks.try_next()).await? {
+    while let Some(chunk) = unless_silent(chunks.try_next()).await? {
         size += chunk.len() as u64;
         if size > max_bytes {
             return Ok(None);
@@ -256,7 +256,7 @@ async fn temporary_file<E>(
     Ok(Some((spool.finish().await?, size)))
 }
 
-async fn patiently<T, E>(step: impl Future<Output = Result<T, E>>) -> Result<T, ValidationErrors> {
+async fn unless_silent<T, E>(step: impl Future<Output = Result<T, E>>) -> Result<T, ValidationErrors> {
     let arrived = timeout(SILENCE, step).await.ok().and_then(Result::ok);
     arrived.ok_or_else(|| ValidationErrors::at("file", "The file did not arrive whole. Send it again"))
 }

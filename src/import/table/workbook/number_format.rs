@@ -12,7 +12,7 @@ pub enum NumberFormat {
     Pattern {
         before: String,
         /// The places before the decimal point, and any text between them.
-        places: Vec<Piece>,
+        places: Vec<Token>,
         after: String,
         /// How many times the number is shown divided by a thousand.
         thousands: usize,
@@ -20,7 +20,7 @@ pub enum NumberFormat {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Piece {
+pub enum Token {
     /// `0`, which shows a digit or a zero.
     Zero,
     /// `#`, which shows a digit or nothing.
@@ -43,33 +43,33 @@ impl NumberFormat {
             match next {
                 ';' => break,
                 '%' => return Some(Self::Percent),
-                '"' => pieces.extend(chars.by_ref().take_while(|&c| c != '"').map(Piece::Text)),
-                '\\' => pieces.extend(chars.next().map(Piece::Text)),
+                '"' => pieces.extend(chars.by_ref().take_while(|&c| c != '"').map(Token::Text)),
+                '\\' => pieces.extend(chars.next().map(Token::Text)),
                 // These leave room for the character after them.
                 '_' | '*' => _ = chars.next(),
                 // A colour, a condition, or a currency with its locale: `[$€-407]`.
                 '[' => {
                     let inside: String = chars.by_ref().take_while(|&c| c != ']').collect();
                     let currency = inside.strip_prefix('$').unwrap_or_default();
-                    pieces.extend(currency.chars().take_while(|&c| c != '-').map(Piece::Text));
+                    pieces.extend(currency.chars().take_while(|&c| c != '-').map(Token::Text));
                 }
                 '.' => in_fraction = true,
                 ',' => thousands += 1,
                 '0' | '#' | '?' => {
                     thousands = 0;
                     if !in_fraction {
-                        pieces.push(if next == '0' { Piece::Zero } else { Piece::Digit });
+                        pieces.push(if next == '0' { Token::Zero } else { Token::Digit });
                     }
                 }
-                other => pieces.push(Piece::Text(other)),
+                other => pieces.push(Token::Text(other)),
             }
         }
-        let is_place = |piece: &Piece| !matches!(piece, Piece::Text(_));
+        let is_place = |piece: &Token| !matches!(piece, Token::Text(_));
         let first = pieces.iter().position(is_place)?;
         let last = pieces.iter().rposition(is_place)?;
         let mut places = pieces[first..=last].to_vec();
-        if places[0] == Piece::Digit {
-            places.retain(|piece| !matches!(piece, Piece::Text(' ' | '\u{A0}' | '.' | ',' | '\'')));
+        if places[0] == Token::Digit {
+            places.retain(|piece| !matches!(piece, Token::Text(' ' | '\u{A0}' | '.' | ',' | '\'')));
         }
         Self::pattern(&text_of(&pieces[..first]), places, &text_of(&pieces[last + 1..]), thousands)
     }
@@ -84,7 +84,7 @@ impl NumberFormat {
         let whole = number.abs().trunc().to_string();
         let is_a_code = digits.trim_start_matches('0') == number.to_string()
             && (figure.starts_with('0') || figure.contains(['-', '/']));
-        let place = |c: char| if c.is_ascii_digit() { Piece::Zero } else { Piece::Text(c) };
+        let place = |c: char| if c.is_ascii_digit() { Token::Zero } else { Token::Text(c) };
         let places = if is_a_code { figure.chars().map(place).collect() } else { Vec::new() };
         let [before, after] = match number < 0.0 {
             true => [before, after].map(|text| text.trim_matches(['-', '−', '(', ')'])),
@@ -93,13 +93,13 @@ impl NumberFormat {
         Self::pattern(before, places, after, whole.len().saturating_sub(digits.len()).div_ceil(3))
     }
 
-    fn pattern(before: &str, places: Vec<Piece>, after: &str, thousands: usize) -> Option<Self> {
+    fn pattern(before: &str, places: Vec<Token>, after: &str, thousands: usize) -> Option<Self> {
         let [before, after] = match thousands {
             0 => [before.trim_start().to_owned(), after.trim_end().to_owned()],
             // The scale is written out afresh, so the format's own word for it goes.
             _ => [only_currency(before), format!("{}{}", SCALES.get(thousands)?, only_currency(after))],
         };
-        let pads = places.iter().filter(|&&piece| piece != Piece::Digit).count() > 1;
+        let pads = places.iter().filter(|&&piece| piece != Token::Digit).count() > 1;
         (pads || !before.is_empty() || !after.is_empty()).then_some(Self::Pattern { before, places, after, thousands })
     }
 
@@ -113,9 +113,9 @@ impl NumberFormat {
         let mut backwards = Vec::new();
         for place in places.iter().rev() {
             backwards.extend(match place {
-                Piece::Zero => digits.next().or(Some('0')),
-                Piece::Digit => digits.next(),
-                Piece::Text(text) => Some(*text),
+                Token::Zero => digits.next().or(Some('0')),
+                Token::Digit => digits.next(),
+                Token::Text(text) => Some(*text),
             });
         }
         let whole: String = digits.rev().chain(backwards.into_iter().rev()).collect();
@@ -123,8 +123,8 @@ impl NumberFormat {
     }
 }
 
-fn text_of(pieces: &[Piece]) -> String {
-    pieces.iter().filter_map(|piece| if let Piece::Text(text) = piece { Some(text) } else { None }).collect()
+fn text_of(pieces: &[Token]) -> String {
+    pieces.iter().filter_map(|piece| if let Token::Text(text) = piece { Some(text) } else { None }).collect()
 }
 
 /// The signs and the three-letter code in a text: the `€` of `T€`, the ` EUR` of `Mio. EUR`.

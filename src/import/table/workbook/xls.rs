@@ -217,23 +217,23 @@ fn take(data: &mut &[u8], bytes: usize) -> Option<usize> {
     Some(data.split_off(..bytes)?.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))
 }
 
-struct Record<'a> {
+struct XlsRecord<'a> {
     at: usize,
     kind: u16,
     data: &'a [u8],
 }
 
-fn records(stream: &[u8], start: usize) -> impl Iterator<Item = Record<'_>> {
+fn records(stream: &[u8], start: usize) -> impl Iterator<Item = XlsRecord<'_>> {
     let mut rest = stream.get(start..).unwrap_or_default();
     std::iter::from_fn(move || {
         let at = stream.len() - rest.len();
         let kind = take(&mut rest, 2)? as u16;
         let length = take(&mut rest, 2)?;
-        Some(Record { at, kind, data: rest.split_off(..length)? })
+        Some(XlsRecord { at, kind, data: rest.split_off(..length)? })
     })
 }
 
-impl Record<'_> {
+impl XlsRecord<'_> {
     /// Zero past its end.
     fn word(&self, at: usize) -> u16 {
         take(&mut self.data.get(at..).unwrap_or_default(), 2).unwrap_or(0) as u16

@@ -6,8 +6,8 @@ use rust_decimal::Decimal;
 use serde_json::Value;
 
 use super::{
-    google::{self, Hosts, Piece},
-    line::{GpuLine, Kind, Line},
+    google::{self, Hosts, MachinePiece},
+    line::{BillLine, GpuLine, LineKind},
 };
 use crate::{
     domain::{
@@ -49,7 +49,7 @@ pub struct Measure {
 /// What the words of a line name.
 enum Subject {
     Instance(Instance),
-    Piece(Piece),
+    Piece(MachinePiece),
 }
 
 pub struct Classifier {
@@ -112,8 +112,9 @@ impl Classifier {
         ["credit", "tax"].iter().any(|word| says(row.get_any(self.category), word))
     }
 
-    fn kind_unless_usage(&self, row: &Row) -> Option<Kind> {
-        (!self.is_usage(row)).then(|| if self.is_credit_or_tax(row) { Kind::CreditOrTax } else { Kind::Purchase })
+    fn kind_unless_usage(&self, row: &Row) -> Option<LineKind> {
+        (!self.is_usage(row))
+            .then(|| if self.is_credit_or_tax(row) { LineKind::CreditOrTax } else { LineKind::Purchase })
     }
 
     pub fn is_adjustment(&self, row: &Row) -> bool {
@@ -126,11 +127,11 @@ impl Classifier {
         self.is_adjustment(row) && !is_null(quantity) && quantity.starts_with('-') == cost.starts_with('-')
     }
 
-    pub fn classify(&mut self, row: &Row, hosts: &mut Hosts, tally: &mut Tally<'_>) -> Result<Line, Unused> {
+    pub fn classify(&mut self, row: &Row, hosts: &mut Hosts, tally: &mut Tally<'_>) -> Result<BillLine, Unused> {
         let measure = self.measure(row);
         let wording = self.wording(row, measure);
         if self.without_gpus.contains(&wording) {
-            return Ok(Line::Other);
+            return Ok(BillLine::Other);
         }
         let lowered = |cell| normalised(cell).to_lowercase();
         let unit = lowered(row.get_any(measure.unit));
@@ -143,18 +144,18 @@ impl Classifier {
                 }
                 self.instance_line(row, instance, measure, &texts, tally)
             }
-            Some(Subject::Piece(Piece::OfAnyMachine)) if !resource.is_some_and(|id| hosts.has_gpus(id)) => {
-                Ok(Line::Other)
+            Some(Subject::Piece(MachinePiece::OfAnyMachine)) if !resource.is_some_and(|id| hosts.has_gpus(id)) => {
+                Ok(BillLine::Other)
             }
             Some(Subject::Piece(_)) => {
-                let kind = self.kind_unless_usage(row).unwrap_or(Kind::Piece);
-                Ok(Line::Gpu(self.money_line(row, kind, tally)))
+                let kind = self.kind_unless_usage(row).unwrap_or(LineKind::Piece);
+                Ok(BillLine::Gpu(self.money_line(row, kind, tally)))
             }
             None => {
                 if self.without_gpus.len() < MAX_REMEMBERED {
                     self.without_gpus.insert(wording);
                 }
-                Ok(Line::Other)
+                Ok(BillLine::Other)
             }
         }
     }
@@ -216,27 +217,27 @@ impl Classifier {
         measure: Measure,
         texts: &[String],
         tally: &mut Tally<'_>,
-    ) -> Result<Line, Unused> {
+    ) -> Result<BillLine, Unused> {
         let unit = normalised(row.get_any(measure.unit)).to_lowercase();
         let kind = self.kind(row, texts, unit.contains("gpu"));
         let hours = match (kind, measure.quantity.zip(hours_in(&unit))) {
-            (Kind::Used, Some((column, per_unit))) => Some(tally.number(row, column)? * per_unit),
-            (Kind::Idle | Kind::Commitment, Some((column, per_unit))) => {
+            (LineKind::Used, Some((column, per_unit))) => Some(tally.number(row, column)? * per_unit),
+            (LineKind::Idle | LineKind::Commitment, Some((column, per_unit))) => {
                 optional_number(row, Some(column), tally)?.map(|quantity| quantity * per_unit)
             }
             _ => None,
         };
         let gpu_hours = match (instance, hours) {
-            (Instance::Unknown(name), Some(hours)) => return Ok(Line::UnknownType { name, hours }),
+            (Instance::Unknown(name), Some(hours)) => return Ok(BillLine::UnknownType { name, hours }),
             (Instance::Gpus(gpus), Some(hours)) => Some(hours.saturating_mul(gpus)),
             (_, None) => None,
         };
         let model = texts.iter().find_map(|text| google::committable_model(text));
         let pool = model.map(|model| fingerprint((model, row.get_any(self.region))));
-        Ok(Line::Gpu(GpuLine { gpu_hours, pool, ..self.money_line(row, kind, tally) }))
+        Ok(BillLine::Gpu(GpuLine { gpu_hours, pool, ..self.money_line(row, kind, tally) }))
     }
 
-    fn money_line(&self, row: &Row, kind: Kind, tally: &mut Tally<'_>) -> GpuLine {
+    fn money_line(&self, row: &Row, kind: LineKind, tally: &mut Tally<'_>) -> GpuLine {
         let is_billed_cost = self.billed_in_place_of_zero(row, tally).is_some();
         GpuLine { kind, gpu_hours: None, cost: self.money(row, tally), is_billed_cost, pool: None }
     }
@@ -279,7 +280,7 @@ impl Classifier {
         Ok(instance_types::find(&texts, &tally.options.instance_gpus))
     }
 
-    fn kind(&self, row: &Row, texts: &[String], is_per_gpu: bool) -> Kind {
+    fn kind(&self, row: &Row, texts: &[String], is_per_gpu: bool) -> LineKind {
         let lowered = |&column: &usize| row.get(column).to_lowercase();
         let described = |is_so: &dyn Fn(&str) -> bool| texts.iter().any(|text| is_so(text));
         let reservation_status = row.get_any(self.reservation_status);
@@ -293,15 +294,15 @@ impl Classifier {
         if let Some(kind) = self.kind_unless_usage(row) {
             kind
         } else if is_unused || is_for_reservation || described(&|text| text.contains("unused")) {
-            Kind::Idle
+            LineKind::Idle
         } else if described(&is_reservations_own) {
-            Kind::Reservation
+            LineKind::Reservation
         } else if described(&google::is_commitment) && !says(row.get_any(self.commitment_status), "used") {
-            Kind::Commitment
+            LineKind::Commitment
         } else if described(&is_fee) || self.services.iter().map(lowered).any(|service| holds_any(&service, FEES)) {
-            Kind::Fee
+            LineKind::Fee
         } else {
-            Kind::Used
+            LineKind::Used
         }
     }
 }

@@ -5,9 +5,9 @@ use rust_decimal::Decimal;
 use super::{
     classifier::{Classifier, optional_number, says},
     commitments::Draw,
-    line::{GpuLine, Kind, Line},
+    line::{BillLine, GpuLine, LineKind},
     native,
-    sums::Sums,
+    sums::BillSums,
 };
 use crate::import::{
     Skip, Unusable,
@@ -88,7 +88,7 @@ impl Focus {
 /// Reads one part of a bill into the sums of the whole.
 pub struct BillReader<'a> {
     pub focus: Focus,
-    pub sums: &'a mut Sums,
+    pub sums: &'a mut BillSums,
 }
 
 impl BillReader<'_> {
@@ -96,7 +96,7 @@ impl BillReader<'_> {
         let end = tally.time(row, self.focus.end)?;
         // An idle line adds no GPUs to the curve, but its time belongs to it.
         let run = match (line.kind, line.gpu_hours) {
-            (Kind::Used, Some(hours)) => Run::spreading(row.line, start, end, hours)?,
+            (LineKind::Used, Some(hours)) => Run::spreading(row.line, start, end, hours)?,
             (_, Some(_)) => Run::new(row.line, start, end, Decimal::ZERO),
             (_, None) => Run::new(row.line, start, end.max(start), Decimal::ZERO),
         };
@@ -112,7 +112,7 @@ impl BillReader<'_> {
 
     /// A line that is no use has no hours. A purchase that is spread over its hours has no cost of its own either.
     fn count_money(&mut self, row: &Row, start: i64, tally: &mut Tally<'_>) -> Result<(), Unused> {
-        let Ok(Line::Gpu(line)) = self.focus.classifier.classify(row, &mut self.sums.hosts, tally) else {
+        let Ok(BillLine::Gpu(line)) = self.focus.classifier.classify(row, &mut self.sums.hosts, tally) else {
             return Err(Skip::NotUsage.into());
         };
         // A purchase is made at a moment, and some providers give it no end.
@@ -121,7 +121,7 @@ impl BillReader<'_> {
         let share = share.filter(|_| line.cost.is_some_and(|cost| !cost.amount.is_zero())).ok_or(Skip::NotUsage)?;
         tally.require_new(row)?;
         self.sums.add(&line, start..end, share);
-        if line.kind == Kind::Purchase { Ok(()) } else { Err(Skip::NotUsage.into()) }
+        if line.kind == LineKind::Purchase { Ok(()) } else { Err(Skip::NotUsage.into()) }
     }
 }
 
@@ -146,18 +146,18 @@ impl Reader for BillReader<'_> {
 
         let draw = if is_covered { self.focus.draw(row, tally)? } else { None };
         let line = self.focus.classifier.classify(row, &mut self.sums.hosts, tally)?;
-        if draw.is_some() || !matches!(line, Line::Other) {
+        if draw.is_some() || !matches!(line, BillLine::Other) {
             tally.require_new(row)?;
         }
         let counted = match &line {
-            Line::Gpu(line) => Ok(self.count(line, row, start, tally)?),
-            Line::UnknownType { name, hours } => {
+            BillLine::Gpu(line) => Ok(self.count(line, row, start, tally)?),
+            BillLine::UnknownType { name, hours } => {
                 if is_covered {
                     self.sums.add_unknown_type(name.clone(), *hours);
                 }
                 Err(Skip::UnknownType.into())
             }
-            Line::Other => Err(Skip::NoGpus.into()),
+            BillLine::Other => Err(Skip::NoGpus.into()),
         };
         let Some(draw) = draw else { return counted };
         self.sums.commitments.add(&draw, &line);

@@ -22,7 +22,7 @@ const OPENINGS: [&str; 5] = ["commitment", "reserved ", "vertex ", "dws ", "cale
 
 /// A piece of a machine other than its GPUs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Piece {
+pub enum MachinePiece {
     OfGpuMachine,
     /// Of an N1 machine, which has GPUs only if other lines attach some.
     OfAnyMachine,
@@ -47,12 +47,12 @@ pub fn gpu_item(text: &str, is_googles: bool) -> Option<&str> {
     (names_an_accelerator(item) && !is_other).then_some(item)
 }
 
-pub fn piece(text: &str, is_googles: bool) -> Option<Piece> {
+pub fn piece(text: &str, is_googles: bool) -> Option<MachinePiece> {
     let item = item(text, is_googles).filter(|item| words(item).any(|word| listed(PIECES, word)))?;
     if words(item).any(|word| listed(GPU_FAMILIES, word)) || (names_an_accelerator(item) && !item.contains("tpu")) {
-        Some(Piece::OfGpuMachine)
+        Some(MachinePiece::OfGpuMachine)
     } else {
-        words(item).any(|word| listed("n1 custom", word)).then_some(Piece::OfAnyMachine)
+        words(item).any(|word| listed("n1 custom", word)).then_some(MachinePiece::OfAnyMachine)
     }
 }
 

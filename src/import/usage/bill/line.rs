@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use crate::domain::money::Money;
 
-pub enum Line {
+pub enum BillLine {
     Gpu(GpuLine),
     /// Of a family that has GPUs, but nobody knows how many.
     UnknownType {
@@ -15,7 +15,7 @@ pub enum Line {
 }
 
 pub struct GpuLine {
-    pub kind: Kind,
+    pub kind: LineKind,
     /// None for a line that is money alone.
     pub gpu_hours: Option<Decimal>,
     pub cost: Option<Money>,
@@ -26,7 +26,7 @@ pub struct GpuLine {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum LineKind {
     Used,
     /// Paid for and not used.
     Idle,

@@ -14,5 +14,5 @@ mod total;
 pub use self::{
     delivery::{Export, Sender, read_export},
     focus::{BillReader, Focus},
-    sums::{Bill, Sums},
+    sums::{BillFigures, BillSums},
 };

@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use super::{
     commitments::{Commitment, Commitments},
     google::{Hosts, Pools},
-    line::{GpuLine, Kind},
+    line::{GpuLine, LineKind},
     total::Total,
 };
 use crate::{
@@ -27,7 +27,7 @@ const FURTHER_TYPES: &str = "further types";
 
 /// What only a bill says.
 #[derive(Debug, Clone, Default)]
-pub struct Bill {
+pub struct BillFigures {
     pub commitments: Vec<Commitment>,
     /// Over all commitments, where they can be added up.
     pub utilization: Option<Decimal>,
@@ -39,7 +39,7 @@ pub struct Bill {
     pub idle_gpu_hours: Decimal,
 }
 
-impl Bill {
+impl BillFigures {
     /// Asks about the largest unknown type, if those types could add more than a little to so many hours.
     pub fn require_known_types(&self, gpu_hours: Decimal) -> Result<(), Question> {
         let most_gpu_hours: f64 = self.unknown_types.values().map(|&hours| roughly(hours) * 8.0).sum();
@@ -54,7 +54,7 @@ impl Bill {
 }
 
 #[derive(Default)]
-pub struct Sums {
+pub struct BillSums {
     pub hosts: Hosts,
     pub commitments: Commitments,
     pub corrections: usize,
@@ -63,13 +63,13 @@ pub struct Sums {
     credits_and_taxes: Total,
     idle_gpu_hours: Decimal,
     /// How many lines of each kind had no hours.
-    money_alone: BTreeMap<Kind, usize>,
+    money_alone: BTreeMap<LineKind, usize>,
     pools: Pools<()>,
     has_long_periods: bool,
     billed_costs: usize,
 }
 
-impl Sums {
+impl BillSums {
     /// True, with these sums and the tally cleared, if what was read so far must be read again in a new light.
     pub fn must_start_again(&mut self, tally: &mut Tally<'_>) -> Result<bool, Question> {
         let is_last_part = usize::from(tally.runs.part) + 1 == tally.parts;
@@ -89,23 +89,23 @@ impl Sums {
 
     /// `share` is the part of its period that lies within the dates that were asked for.
     pub fn add(&mut self, line: &GpuLine, period: Range<i64>, share: Decimal) {
-        let total = if line.kind == Kind::CreditOrTax { &mut self.credits_and_taxes } else { &mut self.cost };
+        let total = if line.kind == LineKind::CreditOrTax { &mut self.credits_and_taxes } else { &mut self.cost };
         total.add(line.cost, share);
-        self.billed_costs += usize::from(line.is_billed_cost && line.kind != Kind::CreditOrTax);
+        self.billed_costs += usize::from(line.is_billed_cost && line.kind != LineKind::CreditOrTax);
         let Some(hours) = line.gpu_hours.map(|hours| hours * share) else {
             *self.money_alone.entry(line.kind).or_default() += 1;
             return;
         };
-        self.has_long_periods |= line.kind == Kind::Used && period.end - period.start > 3_600;
+        self.has_long_periods |= line.kind == LineKind::Used && period.end - period.start > 3_600;
         match (line.kind, line.pool) {
-            (Kind::Used, None) => {}
-            (Kind::Used, Some(pool)) => self.pools.add_use(pool, period.start, hours),
-            (Kind::Commitment, pool) => self.pools.add_commitment(pool.unwrap_or_default(), period, (), hours),
+            (LineKind::Used, None) => {}
+            (LineKind::Used, Some(pool)) => self.pools.add_use(pool, period.start, hours),
+            (LineKind::Commitment, pool) => self.pools.add_commitment(pool.unwrap_or_default(), period, (), hours),
             _ => add(&mut self.idle_gpu_hours, hours),
         }
     }
 
-    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<Bill, Unusable> {
+    pub fn finish(mut self, notes: &mut Vec<String>) -> Result<BillFigures, Unusable> {
         let unnamed = self.commitments.unnamed_idle();
         add(&mut self.idle_gpu_hours, unnamed.gpu_hours);
         for (.., hours) in std::mem::take(&mut self.pools).into_idle_hours() {
@@ -119,7 +119,7 @@ impl Sums {
                 .push("No cost is given, since the GPU lines do not all have an EffectiveCost in one currency.".into());
         }
         self.commitments.require_few()?;
-        Ok(Bill {
+        Ok(BillFigures {
             commitments: self.commitments.each(),
             utilization: self.commitments.overall(),
             unknown_types: self.unknown_types,
@@ -142,12 +142,16 @@ impl Sums {
         }
         for (kind, &lines) in &self.money_alone {
             let what = match kind {
-                Kind::CreditOrTax => continue,
-                Kind::Reservation => "A capacity reservation’s own line repeats its used and idle hours, so it counts",
-                Kind::Fee => "Fees and licences for GPU machines count",
-                Kind::Purchase => "Purchases and adjustments that are not spread over hours count",
-                Kind::Piece => "The cores and the memory of GPU machines count",
-                Kind::Used | Kind::Idle | Kind::Commitment => "GPUs that are billed in a unit other than time count",
+                LineKind::CreditOrTax => continue,
+                LineKind::Reservation => {
+                    "A capacity reservation’s own line repeats its used and idle hours, so it counts"
+                }
+                LineKind::Fee => "Fees and licences for GPU machines count",
+                LineKind::Purchase => "Purchases and adjustments that are not spread over hours count",
+                LineKind::Piece => "The cores and the memory of GPU machines count",
+                LineKind::Used | LineKind::Idle | LineKind::Commitment => {
+                    "GPUs that are billed in a unit other than time count"
+                }
             };
             notes.push(format!("{what} in the cost, but not in the hours: {}.", count(lines, "line")));
         }

@@ -4,7 +4,7 @@
 //! between them. Otherwise a rival that differs from ours, and that no row rules out, is a question.
 
 use super::{
-    count::{Count, Source, likely_counts},
+    count::{Count, CountSource, likely_counts},
     times::{Interval, Times},
 };
 use crate::import::{
@@ -14,7 +14,7 @@ use crate::import::{
     usage::{
         columns::Columns,
         doubt::{ask_between, differ, roughly},
-        factors::{Factor, Kind, ask_whether_to_multiply},
+        factors::{Factor, FactorKind, ask_whether_to_multiply},
         holders::Holder,
         models::MAX_IN_A_MACHINE,
         options::{LastDay, Options},
@@ -80,10 +80,10 @@ struct WholeDays {
 
 impl Checks {
     pub fn new(columns: &Columns<'_>, times: &Times, count: &Count, options: &Options) -> Self {
-        if matches!(count.source, Source::Time { .. }) {
+        if matches!(count.source, CountSource::Time { .. }) {
             return Self::default();
         }
-        let counts = if let Source::Counts(counts) = &count.source { &counts[..] } else { &[] };
+        let counts = if let CountSource::Counts(counts) = &count.source { &counts[..] } else { &[] };
         // To name the column that would be read anyway is to prefer it to the stated hours.
         let is_preferred = !options.gpus_columns.is_empty() && likely_counts(columns) == counts;
         let stated = columns.gpu_time().filter(|_| !is_preferred).and_then(|column| {
@@ -92,13 +92,15 @@ impl Checks {
         let says_total = |&column: &usize| holds(&name_of(columns.header.get(column)), "total alloc");
         let is_for_whole_job = counts.iter().any(says_total)
             || !columns.gpus_for_each().iter().all(|column| counts.contains(column))
-            || count.factors.iter().any(|factor| matches!(factor.kind, Kind::Count { .. }));
+            || count.factors.iter().any(|factor| matches!(factor.kind, FactorKind::Count { .. }));
         let is_open = |factor: &Factor| {
             let is_used = counts.contains(&factor.column) || count.factors.iter().any(|it| it.column == factor.column);
             match factor.kind {
                 _ if is_used => false,
-                Kind::Count { of: Holder::Unnamed, .. } | Kind::Share { .. } | Kind::MachineType => true,
-                Kind::Count { .. } => !is_for_whole_job && !matches!(count.source, Source::Each(_)),
+                FactorKind::Count { of: Holder::Unnamed, .. } | FactorKind::Share { .. } | FactorKind::MachineType => {
+                    true
+                }
+                FactorKind::Count { .. } => !is_for_whole_job && !matches!(count.source, CountSource::Each(_)),
             }
         };
         let duration = times.spare_duration().filter(|_| options.end_column.is_none());
@@ -240,12 +242,12 @@ impl RivalFactor {
     /// False if the rows show that the count is already that of the whole job.
     fn is_possible(&self) -> bool {
         match self.factor.kind {
-            Kind::Share { .. } => true,
-            Kind::Count { of: Holder::Unnamed, .. } | Kind::MachineType => !self.equals_the_gpus,
-            Kind::Count { of: Holder::Machine, .. } => {
+            FactorKind::Share { .. } => true,
+            FactorKind::Count { of: Holder::Unnamed, .. } | FactorKind::MachineType => !self.equals_the_gpus,
+            FactorKind::Count { of: Holder::Machine, .. } => {
                 self.most_for_several <= self.most_for_one.max(USUAL_IN_A_MACHINE)
             }
-            Kind::Count { .. } => {
+            FactorKind::Count { .. } => {
                 self.most_for_several <= USUAL_IN_A_MACHINE && !self.equals_the_gpus && !self.overfills_the_nodes
             }
         }

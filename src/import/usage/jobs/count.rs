@@ -30,7 +30,7 @@ const MACHINE_TYPE: Names = "instancetype machinetype vmsize vmtype nodetype ins
 const MODEL: Names = "mig migprofile migslice profile gputype gpumodel gpuname accelerator acceleratortype gpu device";
 const QUANTITY: Names = "count qty quantity number num anzahl";
 
-pub enum Source {
+pub enum CountSource {
     /// Several are added up.
     Counts(Vec<usize>),
     /// A column of instance types.
@@ -42,7 +42,7 @@ pub enum Source {
 }
 
 pub struct Count {
-    pub source: Source,
+    pub source: CountSource,
     pub factors: Vec<Factor>,
     models: Vec<usize>,
     /// What a figure of one GPU is.
@@ -65,7 +65,7 @@ struct Seen {
     unknown_machine: Option<String>,
 }
 
-impl Source {
+impl CountSource {
     fn find(columns: &Columns<'_>, times: &Times, options: &Options) -> Result<Self, Question> {
         let time = |column| columns.hours_in_gpu_time(column).map(|hours| Self::Time { column, hours });
         if let Some(gpus) = options.gpus_each {
@@ -73,7 +73,8 @@ impl Source {
         }
         if !options.gpus_columns.is_empty() {
             let told = columns.all_told(&options.gpus_columns, "gpus-column")?;
-            return Ok(if let &[only] = &told[..] { time(only) } else { None }.unwrap_or(Self::Counts(told)));
+            let as_time = if let [only] = told[..] { time(only) } else { None };
+            return Ok(as_time.unwrap_or(Self::Counts(told)));
         }
         let counts = likely_counts(columns);
         if counts.len() > 1 {
@@ -107,12 +108,12 @@ pub fn likely_counts(columns: &Columns<'_>) -> Vec<usize> {
 
 impl Count {
     pub fn find(columns: &Columns<'_>, times: &Times, options: &Options, settled: &Settled) -> Result<Self, Question> {
-        let source = Source::find(columns, times, options)?;
+        let source = CountSource::find(columns, times, options)?;
         let mut scale = Decimal::ONE;
         let mut factors = Factor::told(columns, &options.times_columns)?;
         let mut models: Vec<_> = columns.all(MODEL).collect();
         match &source {
-            Source::Counts(counts) => {
+            CountSource::Counts(counts) => {
                 factors = Factor::for_count(columns, counts[0], options)?;
                 models.retain(|column| !counts.contains(column));
                 if options.series_values == Some(SeriesValues::Percent) {
@@ -121,15 +122,15 @@ impl Count {
                     scale = Decimal::ONE_THOUSAND;
                 }
             }
-            Source::Machines(_) if factors.is_empty() => {
+            CountSource::Machines(_) if factors.is_empty() => {
                 let counting = |holder| Factor::chain(columns, holder);
                 factors = counting(Holder::Machine).or_else(|| counting(Holder::Unnamed)).unwrap_or_default();
             }
-            Source::Time { .. } => (factors, models) = (Vec::new(), Vec::new()),
-            Source::Machines(_) | Source::Each(_) => {}
+            CountSource::Time { .. } => (factors, models) = (Vec::new(), Vec::new()),
+            CountSource::Machines(_) | CountSource::Each(_) => {}
         }
         let is_settled = |factor: &Factor| settled.times_column.as_deref() == Some(columns.header.get(factor.column));
-        if factors.is_empty() && !matches!(source, Source::Time { .. }) {
+        if factors.is_empty() && !matches!(source, CountSource::Time { .. }) {
             factors.extend(Factor::all(columns).into_iter().find(is_settled));
         }
         let lists_devices = settled.lists_devices;
@@ -139,15 +140,15 @@ impl Count {
     /// The GPUs of a job that ran so long, or its GPU-hours if the source is a time.
     pub fn read(&mut self, row: &Row, seconds: i64, tally: &mut Tally<'_>) -> Result<Decimal, Unused> {
         let mut gpus = match self.source {
-            Source::Counts(ref columns) => {
+            CountSource::Counts(ref columns) => {
                 let columns = columns.clone();
                 columns.into_iter().map(|column| self.read_cell(row, column, seconds, tally)).sum::<Result<_, _>>()?
             }
-            Source::Machines(column) if is_null(row.get(column)) => Decimal::ZERO,
-            Source::Machines(column) => described::machine(row.get(column), &tally.options.instance_gpus)
+            CountSource::Machines(column) if is_null(row.get(column)) => Decimal::ZERO,
+            CountSource::Machines(column) => described::machine(row.get(column), &tally.options.instance_gpus)
                 .unwrap_or_else(|name| self.ask_about(name)),
-            Source::Time { column, hours } => return tally.gpu_hours(row, column, hours),
-            Source::Each(gpus) => gpus,
+            CountSource::Time { column, hours } => return tally.gpu_hours(row, column, hours),
+            CountSource::Each(gpus) => gpus,
         };
         for factor in &self.factors {
             gpus = gpus.saturating_mul(factor.read(row, tally)?);
@@ -211,7 +212,7 @@ impl Count {
             return Err(instance_types::ask_about(name));
         }
         self.shares.finish(tally.options, &mut tally.notes)?;
-        let Source::Counts(columns) = &self.source else { return Ok(()) };
+        let CountSource::Counts(columns) = &self.source else { return Ok(()) };
         let heading = tally.header.get(columns[0]);
         let (seen, is_told) = (&self.seen, !tally.options.gpus_columns.is_empty());
         if seen.models * 2 > seen.cells && !is_told {

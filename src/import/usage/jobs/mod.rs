@@ -7,7 +7,7 @@ mod times;
 
 use self::{
     checks::Checks,
-    count::{Count, Source},
+    count::{Count, CountSource},
     repeats::Repeats,
     times::Times,
 };
@@ -107,7 +107,7 @@ impl Reader for Jobs {
         }
         let interval = interval?;
         let gpus = match self.count.source {
-            Source::Time { .. } => Run::spreading(row.line, 0, interval.seconds, amount)?.gpus,
+            CountSource::Time { .. } => Run::spreading(row.line, 0, interval.seconds, amount)?.gpus,
             _ => amount,
         };
         let failed = has_failed(row.get_any(self.state));

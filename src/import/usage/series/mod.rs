@@ -21,7 +21,7 @@ use self::{
 use super::{
     columns::{ACCOUNT, Columns, ID, START, STATE, TIME, When},
     doubt::roughly,
-    factors::{Factor, Kind},
+    factors::{Factor, FactorKind},
     options::{ALL, Options, SeriesValues, add_up_all},
     runs::{PLAUSIBLE, fingerprint},
     tally::{Reader, Tally},
@@ -45,7 +45,7 @@ pub struct Series {
     time: When,
     /// A column of years beside one of months or quarters.
     year: Option<usize>,
-    source: Source,
+    source: SampleSource,
     /// The other columns, each with whether it is known to tell series apart even where it holds numbers.
     labels: Vec<(usize, bool)>,
     accounts: Vec<usize>,
@@ -61,7 +61,7 @@ pub struct Series {
     other_kind: Option<String>,
 }
 
-enum Source {
+enum SampleSource {
     Values(Values),
     NvidiaSmi(Log),
 }
@@ -74,19 +74,20 @@ impl Series {
         let others = columns.headings().map(|(column, _)| column);
         let mut others: Vec<_> = others.filter(|&column| !time.has(column) && Some(column) != year).collect();
         let source = match log {
-            Some(log) => Source::NvidiaSmi(log),
-            None => Source::Values(Values::find(columns, options, &others)?),
+            Some(log) => SampleSource::NvidiaSmi(log),
+            None => SampleSource::Values(Values::find(columns, options, &others)?),
         };
         let (mut stated, mut share) = (None, None);
         match &source {
-            Source::NvidiaSmi(_) => others.retain(|&column| Log::is_label(columns.header.get(column))),
-            Source::Values(values) => {
+            SampleSource::NvidiaSmi(_) => others.retain(|&column| Log::is_label(columns.header.get(column))),
+            SampleSource::Values(values) => {
                 others.retain(|&column| !values.has(column));
                 // To name the column that would be read anyway is to prefer it to the stated hours.
                 let is_preferred = !options.gpus_columns.is_empty() && columns.gpu_counts().len() == 1;
                 let column = columns.gpu_time().filter(|_| values.meaning == SeriesValues::Gpus && !is_preferred);
-                let is_share =
-                    |factor: &Factor| matches!(factor.kind, Kind::Share { .. }) && others.contains(&factor.column);
+                let is_share = |factor: &Factor| {
+                    matches!(factor.kind, FactorKind::Share { .. }) && others.contains(&factor.column)
+                };
                 share =
                     Factor::all(columns).into_iter().find(is_share).filter(|_| values.meaning == SeriesValues::Gpus);
                 stated = column.and_then(|column| Some((column, columns.hours_in_gpu_time(column)?)));
@@ -130,7 +131,7 @@ impl Series {
         let cell = |&(column, _): &(usize, bool)| (column, row.get(column));
         let names: Vec<_> = self.labels.iter().filter(is_name).map(cell).collect();
         let figures: Vec<_> = self.labels.iter().filter(|label| !is_name(label)).map(cell).collect();
-        let device = if let Source::NvidiaSmi(log) = &mut self.source { log.device(time) } else { None };
+        let device = if let SampleSource::NvidiaSmi(log) = &mut self.source { log.device(time) } else { None };
         let next = self.samples.identities.len();
         let position = *self.positions.entry(fingerprint((&names, device))).or_insert(next as u32);
         if position as usize >= MAX_SERIES {
@@ -157,8 +158,8 @@ impl Series {
             _ => {}
         }
         let value = match &mut self.source {
-            Source::Values(values) => values.sum(row, identity.is_one_device, tally)?.ok_or(Skip::NoValue)?,
-            Source::NvidiaSmi(log) => log.value(row, tally)?,
+            SampleSource::Values(values) => values.sum(row, identity.is_one_device, tally)?.ok_or(Skip::NoValue)?,
+            SampleSource::NvidiaSmi(log) => log.value(row, tally)?,
         };
         tally.require_new(row)?;
         Ok(value)
@@ -236,11 +237,11 @@ impl Reader for Series {
         repeats::drop_labelled_totals(&mut self.samples, tally);
         let kinds = self.require_one_kind(tally)?;
         let (meaning, headings) = match &self.source {
-            Source::Values(values) => {
+            SampleSource::Values(values) => {
                 values.check(kinds.iter().map(String::as_str), tally)?;
                 (values.meaning, fingerprint(values.headings(&tally.header)))
             }
-            Source::NvidiaSmi(_) => {
+            SampleSource::NvidiaSmi(_) => {
                 tally.notes.push(nvidia_smi::NOTE.into());
                 (SeriesValues::Gpus, 0)
             }

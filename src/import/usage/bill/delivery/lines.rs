@@ -28,7 +28,7 @@ const MAX_MEGABYTES: usize = 128;
 const MAX_PIECES_OF_A_DAY: usize = 2_000;
 
 #[derive(Default)]
-pub struct Lines {
+pub struct KeptLines {
     lines: Vec<KeptLine>,
     /// The position of the line of rows with such cells, by their fingerprint.
     line_of: HashMap<u64, usize>,
@@ -39,12 +39,20 @@ pub struct Lines {
 }
 
 struct KeptLine {
-    bill: usize,
+    key: LineKey,
     adds: bool,
     machine: u64,
-    /// The unused part of a commitment. It counts only if nothing but GPUs used the rest.
-    is_unnamed: bool,
     line: UnfoldedLine,
+}
+
+/// What tells lines apart, beside their source.
+#[derive(Clone, Copy, Hash)]
+pub struct LineKey {
+    pub bill: usize,
+    pub currency: Currency,
+    pub kind: SpendKind,
+    /// The unused part of a commitment. It counts only if nothing but GPUs used the rest.
+    pub is_unnamed: bool,
 }
 
 pub struct UnfoldedLine {
@@ -56,16 +64,16 @@ pub struct UnfoldedLine {
     rows: Vec<Piece>,
 }
 
-impl Lines {
+impl KeptLines {
     pub fn position_of(
         &mut self,
         row: &Row,
-        kind: (usize, Currency, SpendKind, bool),
+        key: LineKey,
         heading: &Heading,
         columns: &SourceColumns,
     ) -> Result<usize, Unused> {
-        let key = fingerprint((kind, columns.source_cells(row)));
-        if let Some(&at) = self.line_of.get(&key) {
+        let cells = fingerprint((key, columns.source_cells(row)));
+        if let Some(&at) = self.line_of.get(&cells) {
             return Ok(at);
         }
         if self.lines.len() == MAX_LINES {
@@ -74,22 +82,15 @@ impl Lines {
         if self.bytes > MAX_MEGABYTES * 1_000_000 {
             return Err(too_many(MAX_MEGABYTES, "MB of names and tags of GPU resources"));
         }
-        let (bill, currency, spend_kind, is_unnamed) = kind;
-        let source = Source { kind: spend_kind, ..columns.source(row, &heading.provider, &heading.account)? };
-        let at = *self.by_source.entry(fingerprint((kind, &source))).or_insert(self.lines.len());
+        let source = Source { kind: key.kind, ..columns.source(row, &heading.provider, &heading.account)? };
+        let at = *self.by_source.entry(fingerprint((key, &source))).or_insert(self.lines.len());
         if at == self.lines.len() {
             self.bytes += source.bytes();
-            let line = UnfoldedLine { source, currency, sums: Vec::new(), rows: Vec::new() };
-            self.lines.push(KeptLine {
-                bill,
-                adds: heading.adds,
-                machine: columns.machine(row, bill),
-                is_unnamed,
-                line,
-            });
+            let line = UnfoldedLine { source, currency: key.currency, sums: Vec::new(), rows: Vec::new() };
+            self.lines.push(KeptLine { key, adds: heading.adds, machine: columns.machine(row, key.bill), line });
         }
         if self.line_of.len() < 2 * MAX_LINES {
-            self.line_of.insert(key, at);
+            self.line_of.insert(cells, at);
         }
         Ok(at)
     }
@@ -126,14 +127,14 @@ impl Lines {
     /// Each with the position of its bill.
     pub fn finish(self, commitments: &Commitments) -> Result<Vec<(usize, UnfoldedLine)>, Unusable> {
         self.refuse_crowded_days()?;
-        let finish = |KeptLine { bill, is_unnamed, mut line, .. }| {
-            if is_unnamed {
+        let finish = |KeptLine { key, mut line, .. }| {
+            if key.is_unnamed {
                 let hours = commitments.idle_hours_per_cost(&line.source.commitment)?;
                 for Piece { sums, .. } in line.sums.iter_mut().chain(&mut line.rows) {
                     sums.idle_hours = sums.cost.saturating_mul(hours).round_dp(6);
                 }
             }
-            Some((bill, line))
+            Some((key.bill, line))
         };
         Ok(self.lines.into_iter().filter_map(finish).collect())
     }
@@ -142,15 +143,11 @@ impl Lines {
         let mut by_machine: Vec<_> = self.lines.iter().collect();
         by_machine.sort_by_key(|it| it.machine);
         for lines in by_machine.chunk_by(|one, next| one.machine == next.machine) {
-            let apart = lines
-                .iter()
-                .flat_map(|it| &it.line.rows)
-                .filter(|it| it.arrival != Arrival::Stated || it.is_correction);
-            let mut days: Vec<_> = apart.map(|piece| piece.day).collect();
+            let rows = lines.iter().flat_map(|it| &it.line.rows);
+            let mut days: Vec<_> = rows.filter(|row| stays_apart(row)).map(|row| row.day).collect();
             days.sort();
-            if days.chunk_by(|one, next| one == next).map(<[_]>::len).max().unwrap_or(0).max(lines.len())
-                > MAX_PIECES_OF_A_DAY
-            {
+            let most_on_a_day = days.chunk_by(|one, next| one == next).map(<[_]>::len).max().unwrap_or(0);
+            if most_on_a_day.max(lines.len()) > MAX_PIECES_OF_A_DAY {
                 return Err(Unusable::because(format!(
                     "{} has more than {} sets of tags, or added rows on one day, which is the most for one resource",
                     quoted(&lines[0].line.source.description),
@@ -172,18 +169,16 @@ impl UnfoldedLine {
 
     /// Adds up the rows that need not stay apart, now that it is known how each arrives.
     pub fn fold(mut self, arrival: impl Fn(&Piece) -> Arrival) -> DraftLine {
-        let mut rows = std::mem::take(&mut self.rows);
-        rows.retain_mut(|row| {
-            row.arrival = arrival(row);
-            let stays_apart = row.arrival != Arrival::Stated || row.is_correction;
-            if !stays_apart {
-                self.add_to_its_day(*row);
-            }
-            stays_apart
-        });
+        let mut apart = std::mem::take(&mut self.rows);
+        apart.iter_mut().for_each(|row| row.arrival = arrival(row));
+        apart.extract_if(.., |row| !stays_apart(row)).for_each(|row| self.add_to_its_day(row));
         let mut pieces = self.sums;
-        pieces.extend(rows);
+        pieces.extend(apart);
         pieces.sort_by_key(|piece| piece.day);
         DraftLine { source: self.source, currency: self.currency, pieces }
     }
+}
+
+fn stays_apart(row: &Piece) -> bool {
+    row.arrival != Arrival::Stated || row.is_correction
 }

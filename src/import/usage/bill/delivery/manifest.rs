@@ -48,7 +48,7 @@ struct RunInfo {
 }
 
 /// One run of an export.
-struct Run {
+struct ExportRun {
     manifest: String,
     files: Vec<String>,
     /// What is equal for all runs of its export and period, and what puts them in order.
@@ -67,7 +67,7 @@ pub fn parts_that_count(name: &str, source: &mut dyn ReadSeek) -> Result<(Vec<Li
         Part::list(name, source)?.into_iter().partition(|it| is_packaging(&it.name));
     let mut runs = Vec::new();
     for part in packaging.iter().filter(|part| part.name.to_lowercase().ends_with("manifest.json")) {
-        runs.push(Run::read(part, source)?);
+        runs.push(ExportRun::read(part, source)?);
     }
     if tables.is_empty() && runs.iter().all(|run| run.files.is_empty()) {
         tables = packaging;
@@ -104,7 +104,7 @@ pub fn parts_that_count(name: &str, source: &mut dyn ReadSeek) -> Result<(Vec<Li
     Ok((counting.map(|(part, manifest)| Listed { part: part.clone(), manifest }).collect(), stale))
 }
 
-impl Run {
+impl ExportRun {
     fn read(part: &Part, source: &mut dyn ReadSeek) -> Result<Self, Unusable> {
         let refusal = |cause: String| Unusable::because(format!("The manifest {} {cause}", quoted(&part.name)));
         if part.size > MAX_BYTES {

@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use super::{
     Sender,
     headings::Headings,
-    lines::{Lines, MAX_PIECES},
+    lines::{KeptLines, LineKey, MAX_PIECES},
     overlap::Overlap,
     sources::SourceColumns,
     too_many,
@@ -25,8 +25,8 @@ use crate::{
             bill::{
                 focus::Focus,
                 google::Pools,
-                line::{GpuLine, Kind, Line},
-                sums,
+                line::{BillLine, GpuLine, LineKind},
+                sums::BillSums,
             },
             columns::{self, Columns},
             tally::Tally,
@@ -39,17 +39,17 @@ const MAX_CHARGE_SECONDS: i64 = 5 * 366 * DAY;
 
 #[derive(Default)]
 pub struct Kept {
-    pub sums: sums::Sums,
+    pub sums: BillSums,
     pub headings: Headings,
     pub overlap: Overlap,
-    lines: Lines,
+    lines: KeptLines,
     /// Each commitment with the position of its line.
     pools: Pools<usize>,
     unknown_types: usize,
 }
 
-/// The columns of the file that is being read.
-struct Layout {
+/// Of the file that is being read.
+struct FileColumns {
     focus: Focus,
     sources: SourceColumns,
 }
@@ -77,19 +77,25 @@ impl Kept {
         if focus.classifier.cost.and(focus.classifier.currency).is_none() {
             return Err(Unusable::because("A bill needs the columns EffectiveCost and BillingCurrency"));
         }
-        let mut layout = Layout { focus, sources: SourceColumns::of(&columns) };
-        table.scan(|row| self.take(row, &mut layout, sender, tally))
+        let mut file = FileColumns { focus, sources: SourceColumns::of(&columns) };
+        table.scan(|row| self.take(row, &mut file, sender, tally))
     }
 
-    fn take(&mut self, row: &Row, layout: &mut Layout, sender: &Sender, tally: &mut Tally<'_>) -> Result<(), Unused> {
-        let Layout { focus, sources } = layout;
+    fn take(
+        &mut self,
+        row: &Row,
+        file: &mut FileColumns,
+        sender: &Sender,
+        tally: &mut Tally<'_>,
+    ) -> Result<(), Unused> {
+        let FileColumns { focus, sources } = file;
         let start = tally.time(row, focus.start)?;
         let place = self.headings.place_of(row, start, sources, sender, tally)?;
         let line = focus.classifier.classify(row, &mut self.sums.hosts, tally)?;
         let is_usage = focus.classifier.is_usage(row);
-        let is_other = matches!(line, Line::Other);
+        let is_other = matches!(line, BillLine::Other);
         if !is_usage && (focus.classifier.is_credit_or_tax(row) || (is_other && !sources.names_a_record(row)?)) {
-            if let Line::Gpu(line) = line {
+            if let BillLine::Gpu(line) = line {
                 tally.require_new(row)?;
                 self.sums.add(&line, start..start, Decimal::ONE);
             }
@@ -128,13 +134,8 @@ impl Kept {
             money => money.ok_or_else(|| Unused::unreadable("It needs a number as EffectiveCost, and a currency"))?,
         };
         let kind = if is_unnamed { SpendKind::Gpus } else { kind_of(&line) };
-        let bill = self.headings.position(place);
-        let at = self.lines.position_of(
-            row,
-            (bill, money.currency, kind, is_unnamed),
-            self.headings.bill_at(place),
-            sources,
-        )?;
+        let key = LineKey { bill: self.headings.position(place), currency: money.currency, kind, is_unnamed };
+        let at = self.lines.position_of(row, key, self.headings.bill_at(place), sources)?;
         let sums = Sums { cost: money.amount, ..self.hours_of(&line, time, at) };
 
         let heading = self.headings.keep_row(place);
@@ -154,16 +155,16 @@ impl Kept {
     }
 
     /// What is idle of one of Google's commitments is known only at the end.
-    fn hours_of(&mut self, line: &Line, Stretch { start, end }: Stretch, at: usize) -> Sums {
-        self.unknown_types += usize::from(matches!(line, Line::UnknownType { .. }));
-        let &Line::Gpu(GpuLine { kind, gpu_hours: Some(hours), pool, .. }) = line else { return Sums::default() };
+    fn hours_of(&mut self, line: &BillLine, Stretch { start, end }: Stretch, at: usize) -> Sums {
+        self.unknown_types += usize::from(matches!(line, BillLine::UnknownType { .. }));
+        let &BillLine::Gpu(GpuLine { kind, gpu_hours: Some(hours), pool, .. }) = line else { return Sums::default() };
         let hours = hours.round_dp(6);
         match kind {
-            Kind::Commitment => {
+            LineKind::Commitment => {
                 self.pools.add_commitment(pool.unwrap_or_default(), start..end, at, hours);
                 Sums::default()
             }
-            Kind::Used => {
+            LineKind::Used => {
                 if let Some(pool) = pool {
                     self.pools.add_use(pool, start, hours);
                 }
@@ -202,11 +203,11 @@ impl Kept {
     }
 }
 
-fn kind_of(line: &Line) -> SpendKind {
+fn kind_of(line: &BillLine) -> SpendKind {
     match line {
-        Line::Gpu(GpuLine { gpu_hours: Some(_), .. }) => SpendKind::Gpus,
-        Line::Gpu(GpuLine { kind: Kind::Used, .. }) | Line::UnknownType { .. } => SpendKind::UnknownHours,
-        Line::Gpu(_) | Line::Other => SpendKind::Extras,
+        BillLine::Gpu(GpuLine { gpu_hours: Some(_), .. }) => SpendKind::Gpus,
+        BillLine::Gpu(GpuLine { kind: LineKind::Used, .. }) | BillLine::UnknownType { .. } => SpendKind::UnknownHours,
+        BillLine::Gpu(_) | BillLine::Other => SpendKind::Extras,
     }
 }
 
