@@ -41,9 +41,13 @@ impl RegisterRow {
         makes_title: bool,
     ) -> Result<Self, Unused> {
         let filled = || readings.iter().filter(|(_, reading)| !reading.value.is_null());
-        if filled().all(|(target, _)| target.field.kind == Kind::Number) {
-            let is_a_sum = filled().count() == cells.iter().filter(|cell| !cell.trim().is_empty()).count();
-            return Err(if is_a_sum { Skip::Total } else { Skip::Unmatched }.into());
+        let only = |kinds: &[Kind]| filled().all(|(target, _)| kinds.contains(&target.field.kind));
+        let is_all_read = filled().count() == cells.iter().filter(|cell| !cell.trim().is_empty()).count();
+        if is_all_read && only(&[Kind::Number, Kind::Currency]) {
+            return Err(Skip::Total.into());
+        }
+        if only(&[Kind::Number]) {
+            return Err(Skip::Unmatched.into());
         }
         let mut fields: Fields = readings.iter().map(|(target, read)| (target.key(), read.value.clone())).collect();
         for (key, implied) in filled().flat_map(|(_, reading)| &reading.implied) {

@@ -1,17 +1,21 @@
 //! Rows that hold no data: titles, notes, units, repeated headings, totals and empty rows.
 
 use super::Row;
-use crate::import::{
-    Skip,
-    heading::{Names, is_subtotal, is_total, listed, mentions_total, name_of},
-    value,
+use crate::{
+    domain::number::is_currency_mark,
+    import::{
+        Skip,
+        heading::{Names, is_subtotal, is_total, listed, mentions_total, name_of},
+        value,
+    },
 };
 
 const UNITS: Names =
     "s sec seconds min minutes h hours days utc date count gpus usd eur gbp yyyymmdd ddmmyyyy mmddyyyy";
 
 pub fn kind(row: &Row, header: &Row) -> Option<Skip> {
-    let Some(first) = row.filled().next() else { return Some(Skip::Empty) };
+    let mut cells = row.filled();
+    let Some(first) = cells.next() else { return Some(Skip::Empty) };
     if row.line <= header.line {
         return Some(Skip::Heading);
     }
@@ -28,9 +32,13 @@ pub fn kind(row: &Row, header: &Row) -> Option<Skip> {
     }
     // A supplier may be called Total, but then its row has dates or words too.
     let has_gaps = || row.filled().count() < header.filled().count();
-    let is_sum =
-        row.filled().skip(1).all(value::is_number) && (is_total(first) || (has_gaps() && mentions_total(first)));
+    // From the end, where a bill has words, which are quicker to tell than its figures.
+    let is_sum = cells.rev().all(may_stand_in_a_sum) && (is_total(first) || (has_gaps() && mentions_total(first)));
     (is_sum || is_subtotal(first)).then_some(Skip::Total)
+}
+
+fn may_stand_in_a_sum(cell: &str) -> bool {
+    value::is_number(cell) || value::is_null(cell) || is_currency_mark(cell) || value::read_duration(cell).is_some()
 }
 
 fn is_unit(cell: &str) -> bool {

@@ -77,11 +77,11 @@ impl Row {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &str> {
         (0..self.len()).map(|column| self.get(column))
     }
 
-    pub fn filled(&self) -> impl Iterator<Item = &str> {
+    pub fn filled(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.iter().filter(|text| !text.is_empty())
     }
 

@@ -80,3 +80,15 @@ fn older_encodings_are_recognised() {
         assert_eq!(dry_run(encoding.encode(&register).0, &[])["drafts"][0]["evaluation"]["title"], title);
     }
 }
+
+#[test]
+fn a_total_makes_no_draft_although_it_names_its_currency_or_fills_its_gaps() {
+    let rentals = "Title,Vendor,Start,Amount,Currency\nA,Nimbus,2027-01-01,100,EUR\nTotal,Cirrus,,200,EUR\n";
+
+    for total in ["Total,,,300,EUR", "Total (EUR),,,300,€", ",,,300,EUR", "Total,-,n/a,300,-", "Nimbus total,,,100,EUR"]
+    {
+        let answer = dry_run(&format!("{rentals}{total}\n"), &[]);
+
+        assert_eq!(of_each_row(&answer, "/quotes/0/amount"), json!(["100", "200"]), "{total}");
+    }
+}

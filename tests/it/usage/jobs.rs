@@ -163,3 +163,12 @@ fn subtotals_are_left_out_even_with_dates() {
 
     assert_eq!(usage(table, &[])["gpu_hours"], "120");
 }
+
+#[test]
+fn a_sum_of_durations_is_no_job() {
+    for sum in ["Summe,15:00:00,4", "Sum,15h 0m,-", "Gesamt,0-15:00:00,4"] {
+        let answer = usage(format!("Name,Duration,GPUs\na,10:00:00,2\nb,5:00:00,2\n{sum}\n"), &[]);
+
+        assert_eq!((&answer["gpu_hours"], &answer["rows"]), (&"30".into(), &2.into()), "{sum}");
+    }
+}
