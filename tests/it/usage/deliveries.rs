@@ -1,5 +1,9 @@
 //! Exports as they arrive: compressed, in several parts, and in any encoding.
 
+use std::io::Cursor;
+
+use rentgate::import::usage::{Options, Sender, read_export};
+use rust_xlsxwriter::Workbook;
 use serde_json::Value;
 
 use super::{assert_notes, gzipped, hours_and_peak, refusal, run_on, usage, zipped};
@@ -87,4 +91,24 @@ fn an_encoding_comes_from_a_mark_else_from_a_person_else_from_a_guess_and_is_nam
     assert!(name(usage(format!("\u{FEFF}{table}"), &["--encoding", "windows-1251"])).starts_with("Größere"));
     assert!(refusal(&unmarked).contains("--encoding utf-16le"));
     assert_eq!(run_on("usage", &unmarked, &["--encoding", "utf-16le"]).unwrap()["gpu_hours"], "2");
+}
+
+#[test]
+fn a_kept_bill_has_the_rows_that_its_workbook_hides() {
+    let rows = [
+        "ProviderName,ChargePeriodStart,ChargePeriodEnd,ChargeDescription,ConsumedQuantity,ConsumedUnit,EffectiveCost,BillingCurrency",
+        "AWS,2027-02-01,2027-02-02,p5.48xlarge,10,Hours,500,USD",
+        "AWS,2027-02-02,2027-02-03,p5.48xlarge,10,Hours,400,USD",
+    ];
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet();
+    for (at, row) in (0..).zip(rows) {
+        sheet.write_row(at, 0, row.split(',')).unwrap();
+    }
+    sheet.set_row_hidden(2).unwrap();
+    let mut file = Cursor::new(workbook.save_to_buffer().unwrap());
+
+    let export = read_export("bill.xlsx", &mut file, &Sender::default(), &Options::default()).unwrap();
+
+    assert_eq!(export.drafts[0].bill.totals[0].to_string(), "USD 900.00");
 }

@@ -67,6 +67,8 @@ impl Kept {
         tally: &mut Tally<'_>,
     ) -> Result<ImportReport, Unusable> {
         let mut table = Table::open_part(source, part.clone(), &tally.options.layout, columns::knows)?;
+        // A filter that was left on in a workbook takes no charge off the bill.
+        table.reads_hidden_rows = true;
         tally.begin(&table);
         let columns = Columns::of(table.header());
         let focus = Focus::recognise(&columns, tally.options)?.ok_or_else(|| {
