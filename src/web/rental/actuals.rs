@@ -89,6 +89,7 @@ pub fn read_form(form: &mut Form, record: &Record, row: &Id) -> Result<Option<Co
     let useful = form.read("useful", Kind::Number);
     let booked = form.read("booked", Kind::Number);
     let unit = form.require("unit", Kind::Choice(Unit::OPTIONS), "Say whether those are hours or GPU-hours");
+    form.follow_currency_sign("spent", "currency");
     let spent = form.read("spent", Kind::Number);
     let currency = form.read("currency", Kind::Currency);
     // These figures replace all the earlier ones.

@@ -230,3 +230,18 @@ async fn the_figures_are_taken_in_a_browser() {
 
     browser.assert_shows("Filled in the past run").await;
 }
+
+#[tokio::test]
+async fn money_with_the_sign_of_another_currency_is_not_recorded_as_the_chosen_one() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    app.set_date(date!(2027 - 02 - 10));
+    let log = "Start,End,GPUs\n2027-02-01 00:00,2027-02-01 10:00,8";
+
+    for page in [read(&app, number, log).await, app.lead().open(number, "/actuals/r1-1").await] {
+        let refused = page.form("Record what was used").fill("spent", "€900").fill("currency", "USD").send().await;
+
+        assert_eq!(refused.errors(), ["“€900” is not in USD. Change the sign or the currency"]);
+    }
+    assert!(app.record(number).await.state.rental.actuals.is_empty());
+}
