@@ -13,6 +13,7 @@ use crate::{
         evidence::Subject,
         number::format_for_typing,
         rental::DutyKind,
+        text::shortened,
     },
     import::usage::days_of,
     paths::Tab,
@@ -23,6 +24,9 @@ use crate::{
         rental::actuals::{read_form, stored_form},
     },
 };
+
+/// Well within what can be recorded, so that a person can add a few words.
+const OFFERED_SOURCE_LENGTH: usize = 160;
 
 #[derive(Template)]
 #[template(path = "usage/actuals.html")]
@@ -88,7 +92,8 @@ impl<'a> Actuals<'a> {
         }
         form.set("currency", spent.map_or("", |spent| spent.currency.code()));
         let earlier = recorded.map(|it| it.source.as_str()).filter(|it| !it.is_empty() && !it.starts_with(found.name));
-        form.set("source", earlier.map_or(found.source(), |earlier| format!("{}; {earlier}", found.source())));
+        let source = earlier.map_or(found.source(), |earlier| format!("{}; {earlier}", found.source()));
+        form.set("source", shortened(&source, OFFERED_SOURCE_LENGTH));
     }
 }
 

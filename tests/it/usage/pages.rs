@@ -245,3 +245,19 @@ async fn money_with_the_sign_of_another_currency_is_not_recorded_as_the_chosen_o
     }
     assert!(app.record(number).await.state.rental.actuals.is_empty());
 }
+
+#[tokio::test]
+async fn the_names_of_many_logs_never_make_the_source_too_long_to_record() {
+    let app = TestApp::start().await;
+    let number = app.approved(training()).await;
+    app.set_date(date!(2027 - 02 - 10));
+
+    for day in 1..=4 {
+        let name = format!("jobs-of-the-vision-cluster-in-frankfurt-up-to-2027-02-0{day}.csv");
+        let log = format!("Start,End,GPUs\n2027-02-01 00:00,2027-02-0{day} 10:00,8");
+        upload(app.lead(), &address(number), &name, log).await.form("Record what was used").send().await;
+    }
+
+    let record = app.record(number).await;
+    assert_eq!(record.state.rental.actuals.values().next().unwrap().figures.useful, Some(656.into()));
+}
