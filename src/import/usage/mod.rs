@@ -95,6 +95,7 @@ pub fn read(source: &mut dyn ReadSeek, options: &Options) -> Result<Usage, Unusa
 
 /// Reads the parts of one export, each with its name, as one.
 pub fn read_all(files: &mut [(&str, &mut dyn ReadSeek)], options: &Options) -> Result<Usage, Unusable> {
+    options.filter.require_days_in_order().map_err(Unusable::because)?;
     let (parts, left_out) = list_parts(files)?;
     let mut tally = Tally::new(options, parts.len());
     let mut sums = BillSums::default();

@@ -7,7 +7,12 @@ use rust_decimal::Decimal;
 use time::Date;
 
 use crate::{
-    domain::{calendar::read_date, choice::choices, number::read_typed, text::quoted},
+    domain::{
+        calendar::{format_date, read_date},
+        choice::choices,
+        number::read_typed,
+        text::quoted,
+    },
     import::{
         Answer, Layout, Question, Skip, TimeUnit, Unusable,
         value::{Length, read_duration},
@@ -163,6 +168,12 @@ impl Options {
 }
 
 impl Filter {
+    /// Days in the wrong order would match nothing, and look like no usage.
+    pub fn require_days_in_order(&self) -> Result<(), String> {
+        let Some((from, to)) = self.from.zip(self.to).filter(|(from, to)| to < from) else { return Ok(()) };
+        Err(format!("The last day that counts, {}, is before the first, {}", format_date(to), format_date(from)))
+    }
+
     /// A filter on a column that the file lacks would match nothing, and look like no usage.
     pub(super) fn require(&self, has_jobs: bool, has_names: bool, has_accounts: bool) -> Result<(), Unusable> {
         let asked =

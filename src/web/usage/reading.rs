@@ -108,13 +108,17 @@ fn options(form: &mut Form, layout: Layout) -> Options {
         form.set(&format!("{INSTANCE}{name}"), gpus);
         form.clear("instance-gpus");
     }
-    let filter = Filter {
+    let mut filter = Filter {
         job: form.optional("job"),
         name: form.optional("name"),
         account: form.optional("account"),
         from: form.read_with("from", read_date),
         to: form.read_with("to", read_date),
     };
+    if let Err(message) = filter.require_days_in_order() {
+        form.add_error("to", message);
+        filter.to = None;
+    }
     let types: Vec<_> =
         form.kept().filter_map(|(name, _)| name.strip_prefix(INSTANCE)).take(100).map(String::from).collect();
     let counted = |name: String| Some((name.clone(), form.read_with(&format!("{INSTANCE}{name}"), read_gpu_count)?));

@@ -261,3 +261,17 @@ async fn the_names_of_many_logs_never_make_the_source_too_long_to_record() {
     let record = app.record(number).await;
     assert_eq!(record.state.rental.actuals.values().next().unwrap().figures.useful, Some(656.into()));
 }
+
+#[tokio::test]
+async fn days_in_the_wrong_order_are_refused_and_do_not_look_like_no_use() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(with_a_block()).await;
+    let refusal = "The last day that counts, 1 Dec 2026, is before the first, 2 Dec 2026";
+
+    let adjust = read(&app, number, JOBS).await.form("Update");
+    let page = adjust.fill("Count from", "2026-12-02").fill("Count until", "2026-12-01").send().await;
+    let said = super::run_on("usage", JOBS, &["--from", "2026-12-02", "--to", "2026-12-01"]).unwrap_err();
+
+    assert_eq!(page.errors(), [refusal]);
+    assert!(said.contains(refusal), "{said}");
+}
