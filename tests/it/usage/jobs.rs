@@ -172,3 +172,10 @@ fn a_sum_of_durations_is_no_job() {
         assert_eq!((&answer["gpu_hours"], &answer["rows"]), (&"30".into(), &2.into()), "{sum}");
     }
 }
+
+#[test]
+fn a_sum_without_a_label_is_no_job_but_a_job_of_that_length_is_one() {
+    let hours = |last| usage(format!("Team,Duration,GPU hours\na,10h,20\nb,5h,10\n{last}\n"), &[])["gpu_hours"].clone();
+
+    assert_eq!([",15h,30", "c,15h,30", ",4h,8"].map(hours), ["30", "60", "38"]);
+}

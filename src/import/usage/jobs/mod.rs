@@ -13,6 +13,7 @@ use self::{
 };
 use super::{
     columns::{ACCOUNT, Columns, ID, NAME, STATE},
+    doubt::differ,
     runs::{Run, fingerprint},
     tally::{Reader, Tally},
 };
@@ -37,6 +38,29 @@ pub struct Jobs {
     state: Option<usize>,
     repeats: Repeats,
     checks: Checks,
+    above: RowsAbove,
+}
+
+/// What a spreadsheet would add up, in a table without dates.
+#[derive(Default)]
+struct RowsAbove {
+    rows: usize,
+    seconds: f64,
+    /// Of the last of them.
+    filled_cells: usize,
+}
+
+impl RowsAbove {
+    /// A sum often has no label. It then has fewer cells than a job, and the length of all of them together.
+    fn require_no_sum(&mut self, row: &Row, id: &str, seconds: i64) -> Result<(), Skip> {
+        let (filled_cells, seconds) = (row.filled().count(), seconds as f64);
+        let has_no_label = id.is_empty() && filled_cells < self.filled_cells;
+        if has_no_label && self.rows > 1 && seconds > 0.0 && !differ(seconds, self.seconds) {
+            return Err(Skip::Total);
+        }
+        *self = Self { rows: self.rows + 1, seconds: self.seconds + seconds, filled_cells };
+        Ok(())
+    }
 }
 
 impl Jobs {
@@ -58,6 +82,7 @@ impl Jobs {
             accounts,
             state: columns.find(STATE),
             repeats: Repeats::default(),
+            above: RowsAbove::default(),
         }))
     }
 
@@ -93,11 +118,13 @@ impl Reader for Jobs {
             return Err(Skip::NotStarted.into());
         }
         let interval = self.times.read(row, tally);
-        if let Ok(interval) = interval
-            && !self.times.is_undated()
-        {
-            tally.extent.add_job(interval.start, Some(interval.end));
-            self.checks.add_interval(interval);
+        match interval {
+            Ok(interval) if !self.times.is_undated() => {
+                tally.extent.add_job(interval.start, Some(interval.end));
+                self.checks.add_interval(interval);
+            }
+            Ok(interval) => self.above.require_no_sum(row, id, interval.seconds)?,
+            Err(_) => {}
         }
         let accounts = self.accounts.iter().map(|&column| row.get(column));
         tally.options.filter.admits(id, [row.get_any(self.name)], accounts)?;
