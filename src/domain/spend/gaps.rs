@@ -10,9 +10,9 @@ use time::{Date, Duration, OffsetDateTime};
 use super::{Bill, Entered, Ledger, Origins, Span, bill::day_before};
 use crate::domain::{
     cost::words,
+    provider::ProviderNames,
     record::{Number, Record},
     rental::Known,
-    text::comparison_key,
 };
 
 /// An account whose nearest bill is further than this from a period is taken not to have been in use in it.
@@ -46,31 +46,38 @@ impl Gap {
 /// The bills that have come, by provider and billing account. A provider's invoices are one more account.
 pub struct Gaps<'a> {
     ledger: &'a Ledger,
+    pub names: &'a ProviderNames,
     /// With those that no longer count.
     accounts: BTreeMap<Account<'a>, Vec<&'a Entered<Bill>>>,
     /// The last day for which a bill could have come.
     pub yesterday: Date,
 }
 
-/// None stands for the invoices.
+/// The provider as [`ProviderNames::shared_key`] gives it, and the account. None stands for the invoices.
 type Account<'a> = (String, Option<&'a str>);
 
-fn account_of(bill: &Bill) -> Account<'_> {
-    (comparison_key(&bill.provider), (!bill.is_invoice()).then(|| bill.account()))
+fn account_of(bill: &Bill, provider_key: String) -> Account<'_> {
+    (provider_key, (!bill.is_invoice()).then(|| bill.account()))
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(ledger: &'a Ledger, now: OffsetDateTime) -> Self {
+    pub fn new(ledger: &'a Ledger, names: &'a ProviderNames, now: OffsetDateTime) -> Self {
+        let mut keys = BTreeMap::new();
         let mut accounts = BTreeMap::<_, Vec<_>>::new();
-        ledger.bills.iter().for_each(|bill| accounts.entry(account_of(&bill.item)).or_default().push(bill));
-        Self { ledger, accounts, yesterday: day_before(now) }
+        for bill in &ledger.bills {
+            // Thousands of bills have a few providers.
+            let key = keys.entry(&bill.item.provider).or_insert_with_key(|provider| names.shared_key(provider));
+            accounts.entry(account_of(&bill.item, key.clone())).or_default().push(bill);
+        }
+        Self { ledger, names, accounts, yesterday: day_before(now) }
     }
 
     /// For each account that a record's lines came from, the bills that speak for them. An invoice for other work
     /// says nothing about this work's days, and nor does a file for another sub-account.
     fn behind(&self, origins: &Origins) -> Vec<Vec<&'a Entered<Bill>>> {
         let firsts = origins.statements.iter().filter_map(|&id| self.ledger.bill(id));
-        let accounts: BTreeSet<_> = firsts.map(|first| account_of(&first.item)).collect();
+        let accounts: BTreeSet<_> =
+            firsts.map(|first| account_of(&first.item, self.names.shared_key(&first.item.provider))).collect();
         let speaks = |bill: &&Entered<Bill>| match &bill.item.sub_account {
             _ if bill.item.is_invoice() => origins.statements.contains(&bill.item.id),
             Some(sub_account) => origins.sub_accounts.contains(sub_account),
@@ -102,11 +109,11 @@ impl<'a> Gaps<'a> {
         if !origins.statements.is_empty() {
             return self.behind(origins).iter().filter_map(|bills| self.missing(period, bills)).collect();
         }
-        let named: Vec<_> = ran.iter().map(|(provider, _)| comparison_key(provider)).collect();
+        let named: Vec<_> = ran.iter().map(|(provider, _)| self.names.shared_key(provider)).collect();
         let mut exports = self.in_use(period, known.from);
         exports.retain(|(provider, account), _| account.is_some() && named.contains(provider));
         let of_accounts = exports.values().filter_map(|bills| self.missing(period, bills));
-        of_accounts.chain(unbilled(&exports, period, ran)).collect()
+        of_accounts.chain(self.unbilled(&exports, period, ran)).collect()
     }
 
     /// The accounts that were in use about then. One whose bills were removed only after `ended` stays so.
@@ -122,7 +129,7 @@ impl<'a> Gaps<'a> {
             .collect()
     }
 
-    /// The providers, as [`comparison_key`] gives them, that sent invoices about then and no export.
+    /// The providers, as [`ProviderNames::shared_key`] gives them, that sent invoices about then and no export.
     pub fn invoicing(&self, period: Span, known: Known) -> BTreeSet<String> {
         let in_use = self.in_use(period, known.from);
         let has_exports =
@@ -141,7 +148,7 @@ impl<'a> Gaps<'a> {
     ) -> Vec<Gap> {
         let in_use = self.in_use(period, known.from);
         let by_rental: BTreeSet<_> =
-            invoicing.iter().map(|(_, provider, ..)| (comparison_key(provider), None)).collect();
+            invoicing.iter().map(|(_, provider, ..)| (self.names.shared_key(provider), None)).collect();
         let mut gaps = Vec::new();
         for (_, bills) in in_use.iter().filter(|(account, _)| !by_rental.contains(**account)) {
             gaps.extend(self.missing(period, bills));
@@ -152,8 +159,19 @@ impl<'a> Gaps<'a> {
             let missing = days.overlap(period).map(|days| days.without(&billed)).unwrap_or_default();
             gaps.extend(Gap::of(&provider, "", missing).map(|gap| Gap { rental: Some(number), ..gap }));
         }
-        gaps.extend(unbilled(&in_use, period, rented));
+        gaps.extend(self.unbilled(&in_use, period, rented));
         gaps
+    }
+
+    /// Of the providers that have no account in use.
+    fn unbilled<T>(&self, in_use: &BTreeMap<&Account<'_>, T>, period: Span, rented: Vec<(String, Span)>) -> Vec<Gap> {
+        let mut providers = BTreeMap::<String, (String, Span)>::new();
+        for (provider, days) in rented {
+            let (_, known) = providers.entry(self.names.shared_key(&provider)).or_insert((provider, days));
+            *known = known.spanning(days);
+        }
+        providers.retain(|name, _| in_use.keys().all(|(billed, _)| billed != name));
+        providers.values().filter_map(|(provider, days)| Gap::of(provider, "", vec![days.overlap(period)?])).collect()
     }
 
     /// Where each sub-account has files of its own: the days for which only others have come.
@@ -177,15 +195,4 @@ impl<'a> Gaps<'a> {
 
 fn billed_days(bills: &[&Entered<Bill>], yesterday: Date) -> Vec<Span> {
     Span::joined(bills.iter().filter(|bill| bill.is_in_force()).flat_map(|bill| bill.billed_days(yesterday)).collect())
-}
-
-/// Of the providers that have no account in use.
-fn unbilled<T>(in_use: &BTreeMap<&Account<'_>, T>, period: Span, rented: Vec<(String, Span)>) -> Vec<Gap> {
-    let mut providers = BTreeMap::<String, (String, Span)>::new();
-    for (provider, days) in rented {
-        let (_, known) = providers.entry(comparison_key(&provider)).or_insert((provider, days));
-        *known = known.spanning(days);
-    }
-    providers.retain(|name, _| in_use.keys().all(|(billed, _)| billed != name));
-    providers.values().filter_map(|(provider, days)| Gap::of(provider, "", vec![days.overlap(period)?])).collect()
 }

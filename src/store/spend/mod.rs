@@ -64,7 +64,7 @@ impl Books {
     }
 
     fn gaps(&self) -> Gaps<'_> {
-        Gaps::new(&self.ledger, self.reader.snapshot.at)
+        Gaps::new(&self.ledger, &self.equivalents.latest().providers, self.reader.snapshot.at)
     }
 
     pub async fn report(&mut self, period: Span) -> Result<Report> {
@@ -78,7 +78,7 @@ impl Books {
         let start = starts.chain(rented.iter().map(|(_, days)| days.first)).min();
         let first = if period.first == Date::MIN { start.unwrap_or(Date::MAX) } else { period.first };
         if let Some(past) = period.overlap(Span { first, last: gaps.yesterday }) {
-            let invoiced = rentals::at_providers(store, known, past, &gaps.invoicing(past, known)).await?;
+            let invoiced = rentals::invoiced(store, known, past, &gaps).await?;
             let invoiced =
                 invoiced.into_iter().map(|(number, name, days)| (number, name, days, report.origins_of(number)));
             report.gaps = gaps.in_period(past, known, rented, invoiced.collect());

@@ -15,8 +15,7 @@ use crate::{
         money::{Currency, Money},
         record::{Number, Record, shown_title},
         rental::{Known, Run},
-        spend::{Gap, Report, Span, Total},
-        text::comparison_key,
+        spend::{Gap, Gaps, Report, Span, Total},
     },
     store::{
         EARLIEST, Result, Store,
@@ -161,19 +160,20 @@ pub(super) async fn unbilled_providers(
     Ok(providers.try_map(pair).fetch_all(&store.pool).await?)
 }
 
-/// Each rental that ran in the period at one of these providers, with its provider and its first and last day there.
-pub(super) async fn at_providers(
+/// Each rental that ran in the period at a provider that sent invoices and no export, with its provider and its first and last day there.
+pub(super) async fn invoiced(
     store: &Store,
     known: Known,
     period: Span,
-    providers: &BTreeSet<String>,
+    gaps: &Gaps<'_>,
 ) -> Result<Vec<(Number, String, Span)>> {
+    let providers = gaps.invoicing(period, known);
     if providers.is_empty() {
         return Ok(Vec::new());
     }
     let names = sqlx::query_scalar("SELECT DISTINCT provider FROM runs WHERE coalesce(stopped_on, 'infinity') >= $1");
     let mut names: Vec<String> = names.bind(period.first.max(EARLIEST)).fetch_all(&store.pool).await?;
-    names.retain(|name| providers.contains(&comparison_key(name)));
+    names.retain(|name| providers.contains(&gaps.names.shared_key(name)));
     let runs = format!(
         "SELECT number, provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
          WHERE {RAN} AND provider = ANY ($5) GROUP BY provider, number ORDER BY provider, number"

@@ -157,3 +157,16 @@ async fn an_invoice_that_is_paid_in_advance_speaks_for_the_days_so_far() {
         team.app.lead().open(number, "/rental").await.assert_shows("1,728 of 1,920 booked GPU-hours (90%)");
     }
 }
+
+#[tokio::test]
+async fn a_bill_under_another_name_of_the_provider_is_its_bill() {
+    let team = Team::start().await;
+    let at_aws = training().with("rows[0].supply.provider", "AWS").with("rows[0].quotes[0].provider", "AWS");
+    team.app.approved(at_aws).await;
+    team.app.set_date(feb(4));
+
+    team.add(&days(1..=3, "untagged", "", "100").replace("Provider A", "Amazon Web Services")).await;
+
+    assert_eq!(team.spend("from=2027-02-01").await["no_bill"], json!([]));
+    assert_eq!(team.auditor.get("/evaluations/RG-1/spend").await.is(200)["no_bill"], json!([]));
+}
