@@ -6,7 +6,7 @@ use sqlx::PgConnection;
 use uuid::Uuid;
 
 use super::{
-    Error, Result, Store,
+    Error, Result, Store, equivalents,
     ledger::{
         self,
         statements::{self, StatementPart},
@@ -130,7 +130,8 @@ pub async fn add_invoice(
     let mut writer = Writer::begin(store, account_id).await?;
     let file = writer.store_file(upload).await?;
     let ledger = ledger::lock(store, writer.tx()).await?;
-    let draft = invoice.draft(Uuid::now_v7(), &ledger, handling, Zone::UTC.date_at(store.now()))?;
+    let names = equivalents::provider_names(writer.tx()).await?;
+    let draft = invoice.draft(Uuid::now_v7(), &ledger, &names, handling, Zone::UTC.date_at(store.now()))?;
     let InvoiceDraft { mut bill, lines, outcome } = draft;
     outcome.require_answer(&bill, handling)?;
     // Without an event, the file is not to be kept either.

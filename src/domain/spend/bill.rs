@@ -150,13 +150,18 @@ impl Bill {
 
     /// Whether both are for one billing account and period, or are one invoice.
     pub fn is_delivery_of(&self, other: &Self) -> bool {
-        let is_same = match (&self.origin, &other.origin) {
+        let is_same = if self.is_invoice() { self.has_number_of(other) } else { self.origin == other.origin };
+        is_same && comparison_key(&self.provider) == comparison_key(&other.provider)
+    }
+
+    /// Whether both are invoices with one number and some of the same days, whoever sent them.
+    pub(super) fn has_number_of(&self, other: &Self) -> bool {
+        match (&self.origin, &other.origin) {
             (BillOrigin::Invoice { number }, BillOrigin::Invoice { number: theirs }) => {
                 self.days.overlap(other.days).is_some() && comparison_key(number) == comparison_key(theirs)
             }
-            (ours, theirs) => ours == theirs,
-        };
-        is_same && comparison_key(&self.provider) == comparison_key(&other.provider)
+            _ => false,
+        }
     }
 
     pub fn is_invoice(&self) -> bool {

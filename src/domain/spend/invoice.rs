@@ -13,6 +13,7 @@ use super::{
 use crate::domain::{
     calendar::format_date,
     money::Money,
+    provider::ProviderNames,
     record::Number,
     text::{comparison_key, one_line},
     validation::{FieldError, ValidationErrors},
@@ -83,6 +84,7 @@ impl Invoice {
         &self,
         id: Uuid,
         ledger: &Ledger,
+        names: &ProviderNames,
         handling: Handling,
         today: Date,
     ) -> Result<InvoiceDraft, ValidationErrors> {
@@ -92,6 +94,9 @@ impl Invoice {
         let mut earlier: Vec<_> = ledger.bills_in_force().filter(|it| bill.is_delivery_of(it)).collect();
         if earlier.is_empty() {
             earlier = self.erased_deliveries(&bill, ledger, handling)?;
+        }
+        if earlier.is_empty() {
+            earlier = self.deliveries_by_another_name(&bill, ledger, names, handling)?;
         }
         // Its first spelling stays, since a match may name it.
         if let Some(first) = earlier.first() {
@@ -123,16 +128,29 @@ impl Invoice {
             (None, _) | (_, Handling::Add) => return Ok(Vec::new()),
             (Some(same), Handling::Replace) => same,
             (Some(same), Handling::Usual) if has_its_figures(&same) => same,
-            (Some(likeness), Handling::Usual) => {
-                let message = format!(
-                    "This may be {}, from which words were erased. Say whether it replaces that or is added to it. \
-                     A program says so with smaller=true or add=true",
-                    likeness.describe()
-                );
-                return Err(ValidationErrors::at("handling", message));
-            }
+            (Some(likeness), Handling::Usual) => return Err(ask_about(likeness, "from which words were erased")),
         };
         Ok(likenesses.iter().copied().filter(|it| same.is_delivery_of(it)).collect())
+    }
+
+    /// The earlier deliveries of this invoice, if its provider was called otherwise then.
+    fn deliveries_by_another_name<'a>(
+        &self,
+        bill: &Bill,
+        ledger: &'a Ledger,
+        names: &ProviderNames,
+        handling: Handling,
+    ) -> Result<Vec<&'a Bill>, ValidationErrors> {
+        let is_alike = |it: &&Bill| {
+            it.has_number_of(bill) && (it.totals == [self.amount] || names.are_same(&it.provider, &bill.provider))
+        };
+        match (ledger.bills_in_force().find(is_alike), handling) {
+            (None, _) | (_, Handling::Add) => Ok(Vec::new()),
+            (Some(same), Handling::Replace) => {
+                Ok(ledger.bills_in_force().filter(|it| same.is_delivery_of(it)).collect())
+            }
+            (Some(likeness), Handling::Usual) => Err(ask_about(likeness, "under another name of its provider")),
+        }
     }
 
     /// The shares, and then what they leave.
@@ -171,6 +189,15 @@ impl Invoice {
         spread(Sums { cost: Decimal::ZERO, ..whole }, &days).for_each(|(day, sums)| known.add(day, sums));
         [known, unknown].into_iter().filter(|line| !line.charges.is_empty()).collect()
     }
+}
+
+fn ask_about(likeness: &Bill, difference: &str) -> ValidationErrors {
+    let message = format!(
+        "This may be {}, {difference}. Say whether it replaces that or is added to it. \
+         A program says so with smaller=true or add=true",
+        likeness.describe()
+    );
+    ValidationErrors::at("handling", message)
 }
 
 /// A number that the provider has used before gets its day, so that a match of that invoice does not take this one.

@@ -12,6 +12,7 @@ use crate::domain::{
     event::{Action, BillRemoval, Delivery, Event, EventKind, GeneralEvent, MatchRemoval},
     evidence::File,
     number::format_number,
+    provider::ProviderNames,
     record::{Context, Refusal},
     text::{because, comparison_key, one_line, shortened},
     validation::ValidationErrors,
@@ -159,11 +160,11 @@ impl Ledger {
     }
 
     /// A warning that a bill may repeat another, if it is the first of an invoice and an export to meet on a day.
-    pub fn overlap_warning(&self, bill: &Bill) -> Option<String> {
+    pub fn overlap_warning(&self, bill: &Bill, names: &ProviderNames) -> Option<String> {
         let meet = |one: &Bill, other: &Bill| {
             one.is_invoice() != other.is_invoice()
                 && one.charged.zip(other.charged).is_some_and(|(ours, theirs)| ours.overlap(theirs).is_some())
-                && comparison_key(&one.provider) == comparison_key(&other.provider)
+                && names.are_same(&one.provider, &other.provider)
         };
         // Whoever added the bill's earlier delivery, or last month's, has been asked.
         let alike = |it: &&Bill| it.id != bill.id && (!bill.is_invoice() || bill.is_delivery_of(it));

@@ -28,7 +28,7 @@ use crate::{
         validation::ValidationErrors,
     },
     import::{DateOrder, DecimalMark, Layout, MAX_TEXT_BYTES, Unusable, usage::Sender},
-    store::{bills, ledger},
+    store::{bills, ledger, providers},
     web::{
         Error, Result, Viewer,
         spend::export,
@@ -141,8 +141,9 @@ async fn delivered(viewer: &Viewer, sent: &[(spend::Bill, Outcome)], mut notes: 
         let bill = bill.describe();
         notes.push(format!("The bill of {bill} was sent before, and a later one has revised it. To put it back, send it with smaller=true."));
     }
+    let names = providers::read(viewer.store()).await?;
     let added = || sent.iter().filter(|(_, outcome)| outcome.is_stored());
-    notes.extend(added().filter_map(|(bill, _)| Some(ledger.overlap_warning(bill)? + ".")));
+    notes.extend(added().filter_map(|(bill, _)| Some(ledger.overlap_warning(bill, &names)? + ".")));
     Ok((StatusCode::CREATED, Json(Delivery { bills, added: added().count(), notes })))
 }
 

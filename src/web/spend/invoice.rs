@@ -23,7 +23,7 @@ use crate::{
         record::Number,
         spend::{Handling, Invoice, Outcome},
     },
-    store::{self, bills, ledger, spool::Upload},
+    store::{self, bills, ledger, providers, spool::Upload},
     web::{
         Form, Page, Result, Routes, Viewer, done,
         input::{Control, currencies},
@@ -151,11 +151,12 @@ async fn read(viewer: &Viewer, form: &mut Form) -> Result<Option<Invoice>> {
     };
     let Some(invoice) = invoice() else { return Ok(None) };
     let (ledger, today) = (ledger::now(viewer.store()).await?, Zone::UTC.date_at(viewer.store().now()));
-    let draft = invoice.draft(Uuid::nil(), &ledger, handling(form), today);
+    let names = providers::read(viewer.store()).await?;
+    let draft = invoice.draft(Uuid::nil(), &ledger, &names, handling(form), today);
     let Some(draft) = form.take_errors(draft.map_err(|errors| store::Error::Refused(errors.into())))? else {
         return Ok(None);
     };
-    ask_about_overlap(&ledger, &draft.bill, form);
+    ask_about_overlap(&ledger, &names, &draft.bill, form);
     if let (Outcome::Shrinks(earlier), Handling::Usual) = (draft.outcome, handling(form)) {
         form.add_error("handling", format!("An invoice with this number has {earlier}. Choose what this one does"));
     }

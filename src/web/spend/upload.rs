@@ -17,6 +17,7 @@ use crate::{
         access::Permission::Write,
         evidence::File,
         number::format_number,
+        provider::ProviderNames,
         spend::{Bill, Handling, Ledger, Outcome, RECORD_TAG, Span},
         text::count,
     },
@@ -24,7 +25,7 @@ use crate::{
         MAX_TEXT_BYTES,
         usage::{Export, Sender},
     },
-    store::{bills, ledger, spend::Books},
+    store::{bills, ledger, providers, spend::Books},
     web::{
         Form, Page, Result, Routes, Viewer, done,
         upload::{Chooser, Flow, HiddenInputs, Stop},
@@ -130,8 +131,8 @@ impl Preview<'_> {
 /// The input by which a lead says that an invoice and an export for the same days have different charges.
 pub const OTHER_CHARGES: &str = "other_charges";
 
-pub fn ask_about_overlap(ledger: &Ledger, bill: &Bill, form: &mut Form) {
-    if let Some(warning) = ledger.overlap_warning(bill).filter(|_| !form.has(OTHER_CHARGES)) {
+pub fn ask_about_overlap(ledger: &Ledger, names: &ProviderNames, bill: &Bill, form: &mut Form) {
+    if let Some(warning) = ledger.overlap_warning(bill, names).filter(|_| !form.has(OTHER_CHARGES)) {
         form.add_error(
             OTHER_CHARGES,
             format!("{warning}. Remove that bill first, or say that these are other charges"),
@@ -174,8 +175,8 @@ async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result
             form.add_error("handling", "Choose whether this file replaces the earlier lines or adds to them");
         }
     }
-    let ledger = ledger::now(viewer.store()).await?;
-    export.drafts.iter().for_each(|draft| ask_about_overlap(&ledger, &draft.bill, &mut form));
+    let (ledger, names) = (ledger::now(viewer.store()).await?, providers::read(viewer.store()).await?);
+    export.drafts.iter().for_each(|draft| ask_about_overlap(&ledger, &names, &draft.bill, &mut form));
     if !form.is_valid() {
         return Ok(preview(&viewer, &file, export, &form).await?.into_response());
     }

@@ -10,10 +10,21 @@ use crate::{
 };
 
 impl Team {
-    async fn post_invoice(&self, number: &str, (from, to): (u8, u8), amount: &str, more: &str) -> Reply {
+    async fn post_invoice(&self, number: &str, days: (u8, u8), amount: &str, more: &str) -> Reply {
+        self.post_invoice_of("Provider+A", number, days, amount, more).await
+    }
+
+    async fn post_invoice_of(
+        &self,
+        provider: &str,
+        number: &str,
+        (from, to): (u8, u8),
+        amount: &str,
+        more: &str,
+    ) -> Reply {
         let query = format!("number={number}&from={}&to={}&amount={amount}{more}", feb(from), feb(to));
         let request =
-            self.lead.request(Method::POST, &format!("/invoices?name=a.pdf&provider=Provider+A&currency=USD&{query}"));
+            self.lead.request(Method::POST, &format!("/invoices?name=a.pdf&provider={provider}&currency=USD&{query}"));
         self.lead.send(request.body("made up")).await
     }
 }
@@ -169,4 +180,31 @@ async fn a_bill_under_another_name_of_the_provider_is_its_bill() {
 
     assert_eq!(team.spend("from=2027-02-01").await["no_bill"], json!([]));
     assert_eq!(team.auditor.get("/evaluations/RG-1/spend").await.is(200)["no_bill"], json!([]));
+}
+
+#[tokio::test]
+async fn the_same_invoice_under_another_name_of_its_provider_is_asked_about() {
+    let team = with_three_rentals().await;
+    team.post_invoice_of("Lambda", "L-2", (1, 5), "1000", "").await.is(201);
+    team.post_invoice_of("AWS", "7", (1, 5), "30", "").await.is(201);
+
+    assert_eq!(team.post_invoice_of("Lambda+Labs", "L-2", (1, 5), "1000", "").await.faults(), json!(["handling"]));
+    assert_eq!(team.post_invoice_of("Amazon", "7", (1, 5), "40", "").await.faults(), json!(["handling"]));
+
+    assert_eq!(team.post_invoice_of("Lambda+Labs", "L-2", (1, 5), "1000", "&smaller=true").await.is(201)["added"], 0);
+    team.post_invoice_of("Amazon", "7", (1, 5), "40", "&smaller=true").await.is(201);
+    assert_eq!(team.totals().await[1], "1040");
+    team.post_invoice_of("Provider+B", "L-2", (1, 5), "1000", "&add=true").await.is(201);
+    team.post_invoice_of("Provider+C", "7", (1, 5), "5", "").await.is(201);
+    assert_eq!(team.totals().await[1], "2045");
+}
+
+#[tokio::test]
+async fn an_invoice_meets_an_export_under_another_name_of_its_provider() {
+    let team = with_three_rentals().await;
+    team.add(&days(1..=3, "m1", "", "100").replace("Provider A", "Amazon Web Services")).await;
+
+    let added = team.post_invoice_of("AWS", "1", (1, 3), "300", "").await.is(201);
+
+    assert!(added["notes"][0].as_str().unwrap().contains("Whatever is in both counts twice"));
 }
