@@ -86,9 +86,10 @@ impl<'a> Gaps<'a> {
         accounts.iter().map(|account| self.accounts[account].iter().copied().filter(speaks).collect()).collect()
     }
 
-    /// The days for which a record has a bill, and then those for which it has also paid in advance.
-    pub(super) fn billed_days(&self, origins: &Origins) -> [Vec<Span>; 2] {
-        let bills: Vec<_> = self.behind(origins).into_iter().flatten().collect();
+    /// The days for which a record has a bill of these providers, and then those for which it has also paid in advance.
+    pub(super) fn billed_days(&self, origins: &Origins, is_wanted: impl Fn(&str) -> bool) -> [Vec<Span>; 2] {
+        let bills: Vec<_> =
+            self.behind(origins).into_iter().flatten().filter(|it| is_wanted(&it.item.provider)).collect();
         [self.yesterday, Date::MAX].map(|until| billed_days(&bills, until))
     }
 
@@ -97,23 +98,32 @@ impl<'a> Gaps<'a> {
         Gap::of(&bill.provider, bill.account(), period.without(&billed_days(bills, self.yesterday)))
     }
 
-    /// The days of a period on which a rental ran, by the accounts of its lines or else by the providers it names.
+    /// The days of a period on which a rental ran, by the accounts of its lines and the providers that it names.
     pub fn of_rental(&self, record: &Record, origins: &Origins, period: Span, known: Known) -> Vec<Gap> {
         let past = Span { last: period.last.min(self.yesterday), ..period };
         let ran = record.state.rental.runs_known(known).filter_map(|run| {
             let days = Span { first: run.first_day, last: run.stopped_on.unwrap_or(Date::MAX) };
             Some((run.provider.clone(), days.overlap(past)?))
         });
-        let ran: Vec<_> = ran.collect();
+        let mut ran: Vec<_> = ran.collect();
         let Some(period) = ran.iter().map(|(_, days)| *days).reduce(Span::spanning) else { return Vec::new() };
-        if !origins.statements.is_empty() {
-            return self.behind(origins).iter().filter_map(|bills| self.missing(period, bills)).collect();
+        let behind = self.behind(origins);
+        let mut gaps: Vec<_> = behind.iter().filter_map(|bills| self.missing(period, bills)).collect();
+        if !behind.is_empty() {
+            // Whoever sent them, its lines speak for a rental at one provider. Of several, each needs its own.
+            ran.retain(|(provider, _)| !provider.is_empty());
+            if ran.iter().all(|(provider, _)| self.names.are_same(provider, &ran[0].0)) {
+                return gaps;
+            }
+            let senders = || behind.iter().filter_map(|bills| bills.first()).map(|bill| &bill.item.provider);
+            ran.retain(|(provider, _)| !senders().any(|sender| self.names.are_same(sender, provider)));
         }
         let named: Vec<_> = ran.iter().map(|(provider, _)| self.names.shared_key(provider)).collect();
         let mut exports = self.in_use(period, known.from);
         exports.retain(|(provider, account), _| account.is_some() && named.contains(provider));
-        let of_accounts = exports.values().filter_map(|bills| self.missing(period, bills));
-        of_accounts.chain(self.unbilled(&exports, period, ran)).collect()
+        gaps.extend(exports.values().filter_map(|bills| self.missing(period, bills)));
+        gaps.extend(self.unbilled(&exports, period, ran));
+        gaps
     }
 
     /// The accounts that were in use about then. One whose bills were removed only after `ended` stays so.
@@ -155,7 +165,7 @@ impl<'a> Gaps<'a> {
             gaps.extend(self.of_sub_accounts(period, bills));
         }
         for (number, provider, days, origins) in invoicing {
-            let [billed, _] = self.billed_days(&origins);
+            let [billed, _] = self.billed_days(&origins, |_| true);
             let missing = days.overlap(period).map(|days| days.without(&billed)).unwrap_or_default();
             gaps.extend(Gap::of(&provider, "", missing).map(|gap| Gap { rental: Some(number), ..gap }));
         }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Billed, Gaps, Span, SpendKind, Sums};
+use super::{Billed, DayKey, Gaps, Span, SpendKind, Sums};
 use crate::domain::{
-    evaluation::{Evaluation, Row, Unit},
+    evaluation::{Evaluation, Model, Row, Unit},
     money::{Currency, Money},
     record::Record,
     rental::{Figures, Phase, month_of},
@@ -75,43 +75,63 @@ impl Day {
     }
 }
 
+type Days = BTreeMap<Date, Day>;
+
+fn days_by_currency<'a>(spending: impl Iterator<Item = (&'a DayKey, &'a Sums)>) -> BTreeMap<Currency, Days> {
+    let mut by_currency = BTreeMap::<Currency, Days>::new();
+    for (key, &sums) in spending {
+        let day = by_currency.entry(key.currency).or_default().entry(key.day).or_default();
+        day.sums += sums;
+        if key.kind == SpendKind::Extras {
+            day.extras = day.extras.saturating_add(sums.cost);
+        }
+    }
+    by_currency
+}
+
+/// Of the lines with hours on these days. None if there are none.
+fn gpu_sums<'a>(spending: impl Iterator<Item = (&'a DayKey, &'a Sums)>, days: &[Span]) -> Option<Sums> {
+    let mut all = None;
+    for (_, &sums) in spending.filter(|(key, _)| key.kind == SpendKind::Gpus && holds(days, key.day)) {
+        *all.get_or_insert(Sums::default()) += sums;
+    }
+    all
+}
+
 impl Progress {
     pub fn from_bills(record: &Record, billed: &Billed, gaps: &Gaps<'_>) -> Option<Self> {
         let (approved, window) = term(record)?;
         let last_charge = billed.spending.last_key_value()?.0.day;
-        let [known, paid] = gaps.billed_days(&billed.origins);
-        let mut by_currency = BTreeMap::<Currency, BTreeMap<Date, Day>>::new();
-        for (key, &sums) in &billed.spending {
-            let day = by_currency.entry(key.currency).or_default().entry(key.day).or_default();
-            day.sums += sums;
-            if key.kind == SpendKind::Extras {
-                day.extras = day.extras.saturating_add(sums.cost);
-            }
-        }
+        let [known, paid] = gaps.billed_days(&billed.origins, |_| true);
+
+        // What rows that are paid by use run at other providers neither pays off a commitment nor uses its hours.
+        let scope = record.scope()?;
+        let mut others: BTreeSet<_> = billed.spending.keys().map(|key| key.provider.as_str()).collect();
+        others.retain(|provider| scope.is_beside_commitments(provider, gaps.names));
+        let at_others = || billed.spending.iter().filter(|(key, _)| others.contains(key.provider.as_str()));
+        let [known_of_commitments, _] = gaps.billed_days(&billed.origins, |provider| !others.contains(provider));
 
         let without_hours =
             billed.spending.iter().filter(|(key, sums)| key.kind == SpendKind::UnknownHours && !sums.cost.is_zero());
         let without_hours = Span::joined(without_hours.map(|(key, _)| Span::one(key.day)).collect());
         let with_hours = Span::without_all(known.clone(), &without_hours);
-        let mut hours: Option<Sums> = None;
-        for (key, &sums) in &billed.spending {
-            if key.kind == SpendKind::Gpus && holds(&with_hours, key.day) {
-                *hours.get_or_insert_default() += sums;
-            }
-        }
+        let hours = gpu_sums(billed.spending.iter(), &with_hours);
+        // Not every provider has lines for the idle part of a commitment.
+        let least_booked = committed_hours(approved, &Span::without_all(known_of_commitments, &without_hours))
+            .saturating_add(gpu_sums(at_others(), &with_hours).unwrap_or_default().hours());
+
+        let mut beside = days_by_currency(at_others());
+        let pace = |(currency, days)| {
+            Pace::of(record, window, currency, &days, &beside.remove(&currency).unwrap_or_default(), &paid)
+        };
         let last_known = known.last().map_or(last_charge.min(gaps.yesterday), |days| days.last);
         Some(Self {
             basis: Basis::Bills,
             window,
             through: last_known.min(window.last.max(last_charge)),
-            paces: by_currency
-                .iter()
-                .map(|(&currency, days)| Pace::of(record, window, currency, days, &paid))
-                .collect(),
+            paces: days_by_currency(billed.spending.iter()).into_iter().map(pace).collect(),
             useful_hours: hours.map(|it| it.used_hours),
-            // Not every provider has lines for the idle part of a commitment.
-            booked_hours: hours
-                .map(|it| it.used_hours.saturating_add(it.idle_hours).max(committed_hours(approved, &with_hours))),
+            booked_hours: hours.map(|it| it.hours().max(least_booked)),
             lacks_hours: with_hours != known,
         })
     }
@@ -121,17 +141,19 @@ impl Progress {
         let actuals = approved.rows.iter().filter_map(|row| Some((row, record.state.rental.actuals.get(&row.id)?)));
         let actuals: Vec<_> = actuals.collect();
         let through = actuals.iter().map(|(_, actuals)| actuals.through).max()?;
-        let mut by_currency = BTreeMap::<Currency, Sums>::new();
-        for spent in actuals.iter().filter_map(|(_, actuals)| actuals.figures.spent) {
-            *by_currency.entry(spent.currency).or_default() += Sums { cost: spent.amount, ..Sums::default() };
+        let on = through.clamp(window.first, window.last);
+        let (mut of_all, mut beside) = (BTreeMap::<Currency, Days>::new(), BTreeMap::<Currency, Days>::new());
+        for (row, spent) in actuals.iter().filter_map(|(row, it)| Some((row, it.figures.spent?))) {
+            let sums = Sums { cost: spent.amount, ..Sums::default() };
+            of_all.entry(spent.currency).or_default().entry(on).or_default().sums += sums;
+            if !row.models().any(Model::is_committed) {
+                beside.entry(spent.currency).or_default().entry(on).or_default().sums += sums;
+            }
         }
         let known = [Span { first: window.first, last: through }];
-        let pace = |(currency, sums)| {
-            let on = through.clamp(window.first, window.last);
-            Pace {
-                months: Vec::new(),
-                ..Pace::of(record, window, currency, &[(on, Day { sums, ..Day::default() })].into(), &known)
-            }
+        let pace = |(currency, days)| {
+            let beside = beside.remove(&currency).unwrap_or_default();
+            Pace { months: Vec::new(), ..Pace::of(record, window, currency, &days, &beside, &known) }
         };
         let hours = |figure: fn(&Figures) -> Option<Decimal>| {
             let mut each = actuals.iter().map(|(row, it)| in_gpu_hours(figure(&it.figures)?, it.figures.unit, row));
@@ -141,7 +163,7 @@ impl Progress {
             basis: Basis::Typed,
             window,
             through,
-            paces: by_currency.into_iter().map(pace).collect(),
+            paces: of_all.into_iter().map(pace).collect(),
             useful_hours: hours(|figures| figures.useful),
             booked_hours: hours(|figures| figures.booked),
             lacks_hours: false,
@@ -154,15 +176,16 @@ impl Progress {
 }
 
 impl Pace {
-    /// `known` are the days that the figures speak for.
-    fn of(record: &Record, window: Span, currency: Currency, by_day: &BTreeMap<Date, Day>, known: &[Span]) -> Self {
+    /// `beside` is the part of `by_day` that is surely for no commitment. `known` are the days that they speak for.
+    fn of(record: &Record, window: Span, currency: Currency, by_day: &Days, beside: &Days, known: &[Span]) -> Self {
         let plan = daily_plan(record, window, currency);
-        let spent = sum(by_day.values().map(|day| day.sums.cost));
-        let is_running = record.state.rental.phase() == Some(Phase::Active);
-        let end = still_to_come(&plan, by_day, window, known).filter(|_| is_running).map(|it| spent.saturating_add(it));
+        let spent = |days: &Days| sum(days.values().map(|day| day.sums.cost));
+        let ends_at = |days: &Days| Some(spent(days).saturating_add(still_to_come(&plan, days, window, known)?));
         let owed =
             sum(record.spending().iter().filter(|((theirs, _), _)| *theirs == currency).map(|(_, it)| it.committed));
-        let end = end.map(|end| if owed.is_zero() { end } else { end.max(owed) });
+        let least = (!owed.is_zero()).then(|| owed.saturating_add(ends_at(beside).unwrap_or_default()));
+        let end = ends_at(by_day).filter(|_| record.state.rental.phase() == Some(Phase::Active));
+        let end = end.map(|end| end.max(least.unwrap_or(end)));
 
         let mut days = BTreeMap::new();
         let mut months = BTreeMap::new();
@@ -182,7 +205,7 @@ impl Pace {
         let amount = record.approved_amount().filter(|amount| amount.is_priced());
         let money = |amount: Decimal| Money { amount, currency };
         Self {
-            spent: money(spent),
+            spent: money(spent(by_day)),
             amount: amount.and_then(|amount| amount.sums().into_iter().find(|sum| sum.currency == currency)),
             end: end.map(|end| money(end.round_dp(currency.decimals()))),
             months: months.into_values().collect(),
@@ -192,12 +215,7 @@ impl Pace {
 }
 
 /// What the days without figures will still cost if they go as the known ones did. None if no day is known.
-fn still_to_come(
-    plan: &BTreeMap<Date, Decimal>,
-    by_day: &BTreeMap<Date, Day>,
-    window: Span,
-    known: &[Span],
-) -> Option<Decimal> {
+fn still_to_come(plan: &BTreeMap<Date, Decimal>, by_day: &Days, window: Span, known: &[Span]) -> Option<Decimal> {
     let is_unpriced = plan.values().all(Decimal::is_zero);
     let weights = plan.iter().map(|(&day, &share)| (day, if is_unpriced { Decimal::ONE } else { share }));
     let costs = by_day.range(window.first..=window.last).map(|(&day, it)| (day, it.recurring()));

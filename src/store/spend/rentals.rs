@@ -144,7 +144,8 @@ pub async fn active(
     Ok((records.iter().filter(was_active).map(rental).collect(), next))
 }
 
-/// Each provider of the rentals that ran in the period and are not among `billed`, with their first and last day.
+/// Each provider of the rentals that ran in the period, with their first and last day. A rental among `billed` is left
+/// out, unless it ran at several providers.
 pub(super) async fn unbilled_providers(
     store: &Store,
     known: Known,
@@ -153,7 +154,10 @@ pub(super) async fn unbilled_providers(
 ) -> Result<Vec<(String, Span)>> {
     let providers = format!(
         "SELECT provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
-         WHERE {RAN} AND number NOT IN (SELECT unnest($5::bigint[])) GROUP BY provider"
+         WHERE {RAN} AND (number NOT IN (SELECT unnest($5::bigint[])) OR provider <> '' AND (
+             SELECT count(DISTINCT provider) > 1 FROM runs other WHERE other.number = runs.number AND provider <> '' AND {RAN}
+         ))
+         GROUP BY provider"
     );
     let providers = about_runs(providers, period, known).bind(Vec::from_iter(billed));
     let pair = |row: PgRow| Ok((row.try_get("provider")?, Span::from_row(&row)?));

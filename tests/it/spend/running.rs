@@ -205,3 +205,39 @@ async fn recent_spend_with_no_record_is_on_the_home_of_leads_until_it_has_one() 
     app.lead().create(training()).await;
     home().await.assert_lacks("Spend with no record");
 }
+
+/// On the 8th of its 14 days.
+async fn on_demand_beside_a_reservation() -> (Team, Number) {
+    let team = Team::start().await;
+    let on_demand = training().with("rows[0].supply.provider", "B").with("rows[0].quotes[0].provider", "B");
+    let rows =
+        [on_demand.with("rows[0].quotes[0].amount", "1400"), reservation()].map(|draft| draft.0["rows"][0].clone());
+    let number =
+        team.app.approved(reservation().with("rows", rows).with("rows[1].supply.provider", "Provider A")).await;
+    team.app.set_date(feb(8));
+    (team, number)
+}
+
+#[tokio::test]
+async fn money_that_is_recorded_for_a_row_on_demand_pays_off_no_commitment() {
+    let (team, number) = on_demand_beside_a_reservation().await;
+
+    let actuals = json!({"through": "2027-02-07", "spent": "2100", "currency": "USD", "source": "Console"});
+    team.lead.post("/evaluations/RG-1/rows/r1-1/actuals", &actuals).await.is(200);
+
+    team.app.lead().open(number, "/rental").await.assert_shows("At this pace it ends at USD 9,576.00");
+}
+
+#[tokio::test]
+async fn spend_on_demand_at_another_provider_neither_pays_off_a_commitment_nor_uses_its_hours() {
+    let (team, _) = on_demand_beside_a_reservation().await;
+
+    team.add(&days(1..=7, "m1", "rg-1", "300").replace("Provider A", "B")).await;
+
+    // 4,200 on demand, and the 5,376 that the reservation owes.
+    let spend = team.auditor.get("/evaluations/RG-1/spend").await.is(200);
+    assert_eq!(spend["billed"][0]["pace_ends_at"], "9576");
+    assert_eq!(each(&spend["flags"], "kind"), json!(["overrun"]));
+    assert_eq!(each(&spend["no_bill"], "provider"), json!(["Provider A"]));
+    assert_eq!(each(&team.spend("from=2027-02-01").await["no_bill"], "provider"), json!(["Provider A"]));
+}

@@ -79,6 +79,14 @@ impl Scope {
         Self { rows: content.rows.iter().filter_map(RowScope::of).collect(), ceiling }
     }
 
+    /// Whether this provider's lines are surely not those of the record's commitments. False if it has none.
+    pub(super) fn is_beside_commitments(&self, provider: &str, names: &ProviderNames) -> bool {
+        let at_provider = || self.rows.iter().filter(|row| row.allows_provider(provider, names));
+        self.rows.iter().any(|row| row.is_committed)
+            && at_provider().next().is_some()
+            && at_provider().all(|row| !row.is_committed)
+    }
+
     pub fn is_by_hours_only(&self) -> bool {
         matches!(self.ceiling, Ceiling::Hours(_))
     }

@@ -35,7 +35,7 @@ impl BillLine {
 
 impl Sums {
     /// Those that were paid for, used or not.
-    pub(super) fn hours(self) -> Decimal {
+    pub fn hours(self) -> Decimal {
         self.used_hours.saturating_add(self.idle_hours)
     }
 
