@@ -25,7 +25,7 @@ pub mod money;
 pub mod month_report;
 pub mod number;
 pub mod organisation;
-pub(crate) mod permit;
+pub mod permit;
 pub mod policy;
 pub mod provider;
 pub mod question_key;

@@ -95,9 +95,9 @@ impl Record {
         let mut rows: Vec<_> = scope.rows.into_iter().filter_map(allow).collect();
 
         let may_run = |row: &RowAllowance<'_>| row.permit == Permit::Approved;
-        let running: Vec<_> = rows.iter().filter(|row| may_run(row)).map(|row| &row.scope).collect();
+        let running: Vec<_> = rows.iter().filter(|row| may_run(row)).map(|row| row.scope.on(today)).collect();
         let is_spent = circumstances.usage.as_ref().is_none_or(Usage::is_spent);
-        let obstacles = question.wish.obstacles(&running, is_spent, &circumstances.providers);
+        let obstacles = question.wish.obstacles(&Vec::from_iter(&running), is_spent, &circumstances.providers);
         for (row, obstacle) in rows.iter_mut().filter(|row| may_run(row)).zip(obstacles) {
             row.permit = match obstacle {
                 None => Permit::Approved,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use time::{Date, Duration, OffsetDateTime, UtcOffset};
+use time::{Date, Duration, OffsetDateTime, Time, UtcOffset};
 
 use super::{LogPlace, RowScope, Scope, Span, tag_spelling};
 use crate::domain::{
@@ -232,6 +232,12 @@ impl Coverage {
         } else {
             Err(Reason::OutsideWindow)
         }
+    }
+
+    /// What a row of an approval may run on a day in UTC, which can lie across two of its own.
+    pub fn gpus_on(&self, term: usize, row: &RowScope, day: Date) -> Option<u32> {
+        let at = |time| row.gpus_on(self.terms[term].zone.date_at(day.with_time(time).assume_utc()));
+        at(Time::MIDNIGHT).max(at(Time::MAX))
     }
 
     /// One for each approval, oldest first.

@@ -132,7 +132,7 @@ impl<'a> Judge<'a> {
     }
 
     fn judge_day(&mut self, date: Date, spending: &[(&DayKey, Sums)], take: &mut impl FnMut(&DayKey, Vec<Share>)) {
-        let mut day = self.coverage.running_on(date).map(|(term, scope, rows)| Day::new(term, scope, rows));
+        let mut day = Day::of(self.coverage, date);
         let is_by_hours_only = day.as_ref().is_ok_and(|day| day.scope.is_by_hours_only());
         // What is refused for another reason uses up the amount only after the day's approved spend has had its turn.
         let mut refused = Vec::new();
@@ -195,13 +195,17 @@ impl<'a> Judge<'a> {
 }
 
 impl<'a> Day<'a> {
-    fn new(term: usize, scope: &'a Scope, rows: Vec<&'a RowScope>) -> Self {
-        let hours_of =
-            |row: &RowScope| row.gpus.filter(|_| !row.has_bursts).map(|gpus| Decimal::from(u64::from(gpus) * 24));
+    /// Fails with the reason why the day is not approved.
+    fn of(coverage: &'a Coverage, date: Date) -> Result<Self, Reason> {
+        let (term, scope, rows) = coverage.running_on(date)?;
+        let hours_of = |row: &RowScope| {
+            let gpus = coverage.gpus_on(term, row, date).filter(|_| !row.has_bursts)?;
+            Some(Decimal::from(u64::from(gpus) * 24))
+        };
         let mut rows: Vec<_> = rows.into_iter().map(|row| (row, hours_of(row))).collect();
         // A row for any provider is kept for what the others cannot give.
         rows.sort_by_key(|(row, _)| row.providers.is_empty());
-        Self { term, scope, rows, of_gpus: Vec::new() }
+        Ok(Self { term, scope, rows, of_gpus: Vec::new() })
     }
 
     /// As many of these GPU-hours as the rows at that provider can still give.

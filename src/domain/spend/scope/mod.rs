@@ -13,6 +13,7 @@ mod wish;
 use std::fmt;
 
 use rust_decimal::Decimal;
+use time::Date;
 
 pub use self::{
     equivalents::{Equivalents, EquivalentsHistory},
@@ -60,7 +61,10 @@ pub struct RowScope {
     pub days: Span,
     /// With none, any.
     pub providers: Vec<String>,
+    /// The most on any day.
     pub gpus: Option<u32>,
+    /// What each step books, where commitments with a ramp are all that pays for the row.
+    ramp: Vec<(Span, u32)>,
     /// Whether a rate was approved for GPUs above that number.
     pub has_bursts: bool,
     /// Whether the hours are paid for, used or not.
@@ -110,15 +114,40 @@ impl RowScope {
             providers,
             // The amount pays for all that is booked, also where the work needs fewer.
             gpus: row.supply.gpus.max(commitments().filter_map(most_booked).reduce(u32::saturating_add)),
+            ramp: ramp_of(row).unwrap_or_default(),
             has_bursts: commitments().any(|quote| quote.overflow_rate.is_some()),
             is_committed: row.model().is_some_and(Model::is_committed),
             currency: row.chosen_quotes().find_map(|quote| quote.currency),
         })
     }
 
+    /// On a day of the record's own time zone.
+    pub fn gpus_on(&self, day: Date) -> Option<u32> {
+        if self.ramp.is_empty() {
+            return self.gpus;
+        }
+        let booked = self.ramp.iter().filter(|(days, _)| days.contains(day)).map(|&(_, gpus)| gpus);
+        Some(booked.fold(0, u32::saturating_add))
+    }
+
+    /// As far as it holds on that day.
+    pub fn on(&self, day: Date) -> Self {
+        Self { gpus: self.gpus_on(day), ..self.clone() }
+    }
+
     pub(super) fn allows_provider(&self, name: &str, names: &ProviderNames) -> bool {
         self.providers.is_empty() || self.providers.iter().any(|approved| names.are_same(approved, name))
     }
+}
+
+fn ramp_of(row: &Row) -> Option<Vec<(Span, u32)>> {
+    row.chosen_quotes().find(|quote| quote.ramp.iter().any(|step| step.gpus.is_some()))?;
+    let mut steps = Vec::new();
+    for quote in row.chosen_quotes() {
+        let periods = quote.paid_periods(row).filter(|_| quote.is_commitment_in(row))?;
+        steps.extend(periods.iter().map(|it| (Span { first: it.from, last: it.until }, it.gpus)));
+    }
+    Some(steps)
 }
 
 impl Record {
@@ -159,6 +188,9 @@ impl fmt::Display for RowScope {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gpus = match self.gpus.map(|gpus| count(gpus as usize, "GPU")) {
             Some(gpus) if self.has_bursts => format!("{gpus} and bursts above that"),
+            Some(gpus) if self.ramp.iter().any(|(days, _)| days.first > self.days.first) => {
+                format!("up to {gpus}, as its ramp books them,")
+            }
             Some(gpus) => format!("up to {gpus}"),
             None => "an unstated number of GPUs".into(),
         };

@@ -9,6 +9,7 @@ use rentgate::domain::{
     calendar::Zone,
     home_currency::{ExchangeRate, HomeCurrency},
     organisation::Organisation,
+    permit::{Circumstances, Permit, Question},
     record::{Command, Context, Number, Record},
     rental::{Actuals, Directory, Figures},
     spend::{
@@ -219,4 +220,24 @@ fn a_wish_is_held_against_the_rows_that_are_open_to_it() {
 
         assert_eq!(obstacles, expected, "{gpus:?} at {provider:?}");
     }
+}
+
+#[test]
+fn a_ramp_allows_on_each_day_what_it_has_booked() {
+    let ramp = json!([{"from": "2027-02-01", "gpus": 1}, {"from": "2027-02-08", "gpus": 8}]);
+    let growing = booked(8, None).without("rows[0].quotes[0].gpus").with("rows[0].quotes[0].ramp", ramp);
+    let (record, _) = approved(&growing);
+    let permit = |gpus, day| {
+        let question = Question { wish: Wish { gpus: Some(gpus), provider: None }, ..Question::default() };
+        let now = feb(day).midnight().assume_utc();
+        record.allowance(question, &Circumstances::default(), &Organisation::default(), now).permit
+    };
+    let lines = ["6 gpus A USD 48 48 0", "7 gpus A USD 48 48 0", "8 gpus A USD 48 48 0"];
+
+    assert_eq!([permit(1, 7), permit(2, 7), permit(8, 8)], [Permit::Approved, Permit::TooManyGpus, Permit::Approved]);
+    assert_eq!(verdicts(&growing, &lines[1..]), "covered 24, above_gpus 24, covered 48");
+    assert!(scope(&growing).to_string().starts_with("up to 8 GPUs, as its ramp books them, at A"));
+    // There the eighth begins while it is still the seventh in UTC.
+    let in_tokyo = growing.with("time_zone", "Asia/Tokyo");
+    assert_eq!(verdicts(&in_tokyo, &lines), "covered 24, above_gpus 24, covered 48, covered 48");
 }
