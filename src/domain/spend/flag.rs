@@ -104,13 +104,16 @@ fn overrun(scope: &Scope, progress: &Progress, equivalents: &Equivalents) -> Opt
     let at_the_end = usage_by(|pace| pace.end.unwrap_or(pace.spent));
     let (end, amount) = at_the_end.money().filter(|_| at_the_end.share() > TOLERANCE)?;
     let excess = (end.amount - amount.amount).checked_div(amount.amount);
-    let summary = format!(
-        "{} was {} up to {}. At this pace it ends at {end}, {}above the {amount} that was approved.",
-        words::list(progress.paces.iter().map(|pace| pace.spent.to_string())),
-        if progress.basis == Basis::Bills { "billed" } else { "recorded as spent" },
-        format_date(progress.through),
-        excess.map(|share| format!("{} ", words::percent(share, 0))).unwrap_or_default(),
-    );
+    let excess = excess.map(|share| format!("{} ", words::percent(share, 0))).unwrap_or_default();
+    let spent = words::list(progress.paces.iter().map(|pace| pace.spent.to_string()));
+    let how = if progress.basis == Basis::Bills { "billed" } else { "recorded as spent" };
+    // No day of its own is billed yet, as when an invoice is for days to come.
+    let outlook = if progress.paces.iter().all(|pace| pace.end.is_none()) {
+        format!("{spent} was {how}")
+    } else {
+        format!("{spent} was {how} up to {}. At this pace it ends at {end}", format_date(progress.through))
+    };
+    let summary = format!("{outlook}, {excess}above the {amount} that was approved.");
     let from = if so_far.share() > TOLERANCE { AT_ONCE } else { after_a_fifth(progress) };
     Some(Flag { kind: FlagKind::Overrun, from, summary })
 }

@@ -208,3 +208,14 @@ async fn an_invoice_meets_an_export_under_another_name_of_its_provider() {
 
     assert!(added["notes"][0].as_str().unwrap().contains("Whatever is in both counts twice"));
 }
+
+#[tokio::test]
+async fn an_invoice_for_days_after_the_rental_is_no_pace() {
+    let team = with_three_rentals().await;
+
+    team.post_invoice("1", (20, 25), "10166", "&evaluation=RG-1").await.is(201);
+
+    let tab = team.app.lead().get("/evaluations/RG-1/rental").await;
+    tab.assert_shows("USD 10,166.00 was billed, 100% above the USD 5,083.00 that was approved.");
+    tab.assert_lacks("At this pace");
+}
