@@ -10,13 +10,13 @@ use rust_decimal::Decimal;
 use super::{Ceiling, DayKey, Equivalents, Scope, SpendKind, Spending};
 use crate::domain::{
     cost::words,
-    evaluation::Unit,
+    evaluation::{Evaluation, Model, Row, Unit},
     money::{Currency, Money},
     record::Record,
     spend::{Billed, Costs, Reason, Sums},
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Usage {
     /// One for each currency of the amount, or one for the hours.
     gauges: Vec<Gauge>,
@@ -49,7 +49,7 @@ impl Usage {
             Ceiling::Amount(sums) => sums.iter().map(|sum| gauge(Some(sum.currency), sum.amount)).collect(),
             Ceiling::Hours(hours) => vec![gauge(None, *hours)],
         };
-        Self { gauges, unmeasured: Costs::default(), disputed: Costs::default() }
+        Self { gauges, ..Self::default() }
     }
 
     pub fn of(scope: &Scope, spending: &Spending, equivalents: &Equivalents) -> Self {
@@ -214,25 +214,45 @@ impl Record {
     ///
     /// None without an approval.
     pub fn usage(&self, billed: &Billed, equivalents: &Equivalents) -> Option<Usage> {
-        let scope = self.scope()?;
-        Some(Usage::of_bills(&scope, billed, equivalents).or_if_more(self.recorded_usage(&scope, equivalents)))
+        Some(self.usage_under(self.approved.as_ref()?, &self.scope()?, billed, equivalents))
     }
 
-    fn recorded_usage(&self, scope: &Scope, equivalents: &Equivalents) -> Usage {
+    fn usage_under(&self, content: &Evaluation, scope: &Scope, billed: &Billed, equivalents: &Equivalents) -> Usage {
+        let usage = Usage::of_bills(scope, billed, equivalents);
+        if let Ceiling::Hours(limit) = scope.ceiling {
+            return usage.or_if_more(self.recorded_hours(content.rows.iter(), limit));
+        }
+        let usage = usage.or_if_more(self.recorded_money(content, scope, equivalents));
+
+        // The amount of a row that is paid by use is the price of its expected hours. So while neither a bill nor a
+        // lead has said what its recorded hours cost, they are held against those.
+        let by_use = || content.rows.iter().filter(|row| !row.models().any(Model::is_committed));
+        let last_billed = billed.spending.last_key_value().map(|(key, _)| key.day);
+        let mut actuals = by_use().filter_map(|row| self.state.rental.actuals.get(&row.id));
+        if !actuals.any(|it| it.figures.spent.is_none() && last_billed < Some(it.through)) {
+            return usage;
+        }
+        let expected = by_use().filter_map(Row::expected_gpu_hours).fold(Decimal::ZERO, Decimal::saturating_add);
+        usage.or_if_more(self.recorded_hours(by_use(), expected))
+    }
+
+    fn recorded_money(&self, content: &Evaluation, scope: &Scope, equivalents: &Equivalents) -> Usage {
         let mut usage = Usage::none_of(scope);
-        for row in self.approved.iter().flat_map(|approved| &approved.rows) {
-            let Some(actuals) = self.state.rental.actuals.get(&row.id) else { continue };
-            let figures = &actuals.figures;
-            if scope.is_by_hours_only() {
-                let gpus = if figures.unit == Unit::GpuHours { 1 } else { row.supply.gpus.unwrap_or(1) };
-                let hours = figures.booked.or(figures.useful).unwrap_or_default().saturating_mul(gpus.into());
-                usage.gauges[0].spent = usage.gauges[0].spent.saturating_add(hours);
-            } else if let Some((Money { amount, currency }, day)) = self.state.rental.latest_money(&row.id) {
-                let kind = SpendKind::UnknownHours;
-                let key = DayKey { day, kind, provider: row.provider().into(), currency };
-                usage.add(scope, &key, Sums { cost: amount, ..Sums::default() }, None, equivalents);
-            }
+        for row in &content.rows {
+            let Some((Money { amount, currency }, day)) = self.state.rental.latest_money(&row.id) else { continue };
+            let key = DayKey { day, kind: SpendKind::UnknownHours, provider: row.provider().into(), currency };
+            usage.add(scope, &key, Sums { cost: amount, ..Sums::default() }, None, equivalents);
         }
         usage
+    }
+
+    fn recorded_hours<'a>(&self, rows: impl Iterator<Item = &'a Row>, limit: Decimal) -> Usage {
+        let hours_of = |row: &Row| {
+            let figures = &self.state.rental.actuals.get(&row.id)?.figures;
+            let gpus = if figures.unit == Unit::GpuHours { 1 } else { row.supply.gpus.unwrap_or(1) };
+            Some(figures.booked.or(figures.useful)?.saturating_mul(gpus.into()))
+        };
+        let spent = rows.filter_map(hours_of).fold(Decimal::ZERO, Decimal::saturating_add);
+        Usage { gauges: vec![Gauge { limit, spent, ..Gauge::default() }], ..Usage::default() }
     }
 }

@@ -151,6 +151,27 @@ fn what_a_lead_recorded_counts_if_it_is_more_than_the_bills() {
     }
 }
 
+#[test]
+fn hours_whose_cost_nobody_knows_are_held_against_the_expected_ones() {
+    for (draft, spent, billed, is_spent, words) in [
+        (priced(), None, "1 gpus A USD 1 1 0", true, "3,000 of the approved 1,700 GPU-hours"),
+        (priced(), None, "2 gpus A USD 900 3000 0", false, "USD 900.00 of"),
+        (priced(), Some(json!({"amount": "900", "currency": "USD"})), "1 gpus A USD 1 1 0", false, "USD 900.00 of"),
+        (booked(8, None), None, "1 gpus A USD 1 1 0", false, "USD 1.00 of"),
+    ] {
+        let (mut record, _) = approved(&draft);
+        let figures = json!({"booked": "3000", "unit": "gpu_hours", "spent": spent, "source": "Log"});
+        let actuals = Actuals { figures: serde_json::from_value(figures).unwrap(), through: feb(2) };
+        record.state.rental.actuals.insert(record.content.rows[0].id.clone(), actuals);
+
+        let mut bills = Billed::default();
+        bills.spending = spending(&[billed]);
+        let usage = record.usage(&bills, &with_rates()).unwrap();
+
+        assert!(usage.is_spent() == is_spent && usage.to_string().starts_with(words), "{billed}: {usage}");
+    }
+}
+
 /// A commitment that books so many GPUs, with this rate for bursts.
 fn booked(gpus: u32, overflow_rate: Option<&str>) -> Draft {
     let quote = json!({"provider": "A", "rate": "1", "gpus": gpus, "overflow_rate": overflow_rate, "chosen": true,
