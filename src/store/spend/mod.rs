@@ -36,7 +36,7 @@ use crate::domain::{
     rental::Known,
     spend::{
         Attribution, Billed, DaySum, Draft, EquivalentsHistory, ExceptionFinder, Gap, Gaps, Ledger, RecordSpend,
-        Report, Source, Span, SpendException, Summed,
+        Report, Source, Span, SpendException, Summed, Usage,
     },
 };
 
@@ -166,6 +166,10 @@ impl Books {
     pub async fn of_record(&mut self, record: &Record) -> Result<RecordSpend> {
         let billed = self.billed_to(record.number).await?;
         Ok(self.spend_of(record, &billed, &self.gaps()))
+    }
+
+    pub async fn amendment_spent(&mut self, record: &Record) -> Result<Option<Usage>> {
+        Ok(record.amendment_spent(&self.billed_to(record.number).await?, self.equivalents.latest()))
     }
 
     fn spend_of(&self, record: &Record, billed: &Billed, gaps: &Gaps<'_>) -> RecordSpend {

@@ -1,5 +1,6 @@
 //! Bills, and what they say about approvals: for a period beside the budget, and for one record.
 
+mod amendment;
 mod bills;
 mod chart;
 pub mod export;
@@ -16,7 +17,10 @@ mod unapproved;
 mod upload;
 pub mod views;
 
-pub use self::{flags::flags_for_portfolio, last_term::last_term, overview::as_csv, rental::RentalSections};
+pub use self::{
+    amendment::already_spent, flags::flags_for_portfolio, last_term::last_term, overview::as_csv,
+    rental::RentalSections,
+};
 use super::Routes;
 
 pub fn routes() -> Routes {

@@ -241,3 +241,19 @@ async fn spend_on_demand_at_another_provider_neither_pays_off_a_commitment_nor_u
     assert_eq!(each(&spend["no_bill"], "provider"), json!(["Provider A"]));
     assert_eq!(each(&team.spend("from=2027-02-01").await["no_bill"], "provider"), json!(["Provider A"]));
 }
+
+#[tokio::test]
+async fn an_amendment_whose_amount_is_spent_already_says_so_to_its_lead_and_its_reviewer() {
+    let team = Team::start().await;
+    let (lead, number) = (team.app.lead(), team.app.approved(training()).await);
+    team.app.set_date(feb(5));
+    team.add(&days(1..=4, "m1", "rg-1", "300")).await;
+    let warning = "Once it is approved, USD 1,200.00 of the approved USD 1,000.00 is spent.";
+
+    lead.edit(number, &[("rows[0].quotes[0].amount", json!("6000"))]).await;
+    lead.open(number, "").await.assert_lacks("leaves nothing to spend");
+    lead.edit(number, &[("rows[0].quotes[0].amount", json!("1000"))]).await;
+    lead.open(number, "").await.assert_shows(warning);
+    lead.send_for_review(number).await;
+    team.app.reviewer().open(number, "").await.assert_shows(warning);
+}

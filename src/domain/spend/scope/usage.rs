@@ -217,6 +217,15 @@ impl Record {
         Some(self.usage_under(self.approved.as_ref()?, &self.scope()?, billed, equivalents))
     }
 
+    /// What would be used once the open amendment is approved, if that would leave nothing to go on with.
+    pub fn amendment_spent(&self, billed: &Billed, equivalents: &Equivalents) -> Option<Usage> {
+        let scope = Scope::of(&self.content, &self.amount());
+        let usage = self.usage_under(&self.content, &scope, billed, equivalents);
+        // A commitment that is paid in advance is spent to the cent, and runs all the same.
+        let is_paid_up = usage.share() == Decimal::ONE && scope.rows.iter().all(|row| row.is_committed);
+        (usage.is_spent() && !is_paid_up).then_some(usage)
+    }
+
     fn usage_under(&self, content: &Evaluation, scope: &Scope, billed: &Billed, equivalents: &Equivalents) -> Usage {
         let usage = Usage::of_bills(scope, billed, equivalents);
         if let Ceiling::Hours(limit) = scope.ceiling {
