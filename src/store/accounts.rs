@@ -59,8 +59,8 @@ pub(super) async fn with_organisation(executor: impl PgExecutor<'_>, id: Uuid) -
     member.bind(id).fetch_optional(executor).await?.map(Member::into).ok_or(Error::NotFound)
 }
 
-pub async fn find(store: &Store, id: Uuid) -> Result<Account> {
-    Ok(with_organisation(&store.pool, id).await?.0)
+pub async fn find(executor: impl PgExecutor<'_>, id: Uuid) -> Result<Account> {
+    Ok(with_organisation(executor, id).await?.0)
 }
 
 /// An account, and the hash of its password if it has one.
@@ -71,47 +71,39 @@ pub struct Credentials {
     pub password_hash: Option<String>,
 }
 
-pub async fn by_email(store: &Store, email: &str) -> Result<Option<Credentials>> {
+pub async fn by_email(executor: impl PgExecutor<'_>, email: &str) -> Result<Option<Credentials>> {
     let found =
         sqlx::query_as("SELECT id, email, name, roles, active, password_hash FROM accounts WHERE email_key = $1");
-    Ok(found.bind(email_key(email)).fetch_optional(&store.pool).await?)
+    Ok(found.bind(email_key(email)).fetch_optional(executor).await?)
 }
 
 /// Active accounts first, by name.
-pub async fn all(store: &Store) -> Result<Vec<Account>> {
-    read_all(&store.pool).await
-}
-
-pub(super) async fn read_all(executor: impl PgExecutor<'_>) -> Result<Vec<Account>> {
+pub async fn all(executor: impl PgExecutor<'_>) -> Result<Vec<Account>> {
     let accounts =
         sqlx::query_as("SELECT id, email, name, roles, active FROM accounts ORDER BY NOT active, name_key, id");
     Ok(accounts.fetch_all(executor).await?)
 }
 
 /// The active accounts that have any of these roles, by name.
-pub async fn with_role(store: &Store, roles: &[Role]) -> Result<Vec<Account>> {
-    read_with_role(&store.pool, roles).await
-}
-
-/// Everyone who may decide, as an approval plan needs them.
-pub async fn reviewers(store: &Store) -> Result<Vec<Account>> {
-    with_role(store, Permission::Decide.roles()).await
-}
-
-pub(super) async fn read_with_role(executor: impl PgExecutor<'_>, roles: &[Role]) -> Result<Vec<Account>> {
+pub async fn with_role(executor: impl PgExecutor<'_>, roles: &[Role]) -> Result<Vec<Account>> {
     let accounts = sqlx::query_as(
         "SELECT id, email, name, roles, active FROM accounts WHERE active AND roles && $1 ORDER BY name_key, id",
     );
     Ok(accounts.bind(keys(roles)).fetch_all(executor).await?)
 }
 
+/// Everyone who may decide, as an approval plan needs them.
+pub async fn reviewers(executor: impl PgExecutor<'_>) -> Result<Vec<Account>> {
+    with_role(executor, Permission::Decide.roles()).await
+}
+
 /// The roles that give a permission, as the `roles` column spells them.
 pub(super) fn roles_with(permission: Permission) -> Vec<&'static str> {
-    permission.roles().iter().map(|role| role.key()).collect()
+    keys(permission.roles())
 }
 
 pub async fn has_admin(store: &Store) -> Result<bool> {
-    has_admin_besides(&store.pool, None).await
+    has_admin_besides(store, None).await
 }
 
 async fn has_admin_besides(executor: impl PgExecutor<'_>, id: Option<Uuid>) -> Result<bool> {
@@ -156,7 +148,7 @@ impl Administration {
     }
 
     pub async fn account(&mut self, id: Uuid) -> Result<Account> {
-        Ok(with_organisation(&mut *self.tx, id).await?.0)
+        find(self.tx(), id).await
     }
 
     pub async fn has_admin(&mut self) -> Result<bool> {

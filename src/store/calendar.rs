@@ -17,7 +17,7 @@ use crate::{
 /// When the account's link was made, if it has one.
 pub async fn made_at(store: &Store, account: &Account) -> Result<Option<OffsetDateTime>> {
     let made = sqlx::query_scalar("SELECT created_at FROM calendar_links WHERE account_id = $1");
-    Ok(made.bind(account.id).fetch_optional(&store.pool).await?)
+    Ok(made.bind(account.id).fetch_optional(store).await?)
 }
 
 /// The active account whose link this is.
@@ -26,7 +26,7 @@ pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<Account>> {
         "SELECT id, email, name, roles, active FROM calendar_links JOIN accounts ON id = account_id
          WHERE secret_sha256 = $1 AND active",
     );
-    Ok(account.bind(secret.sha256()).fetch_optional(&store.pool).await?)
+    Ok(account.bind(secret.sha256()).fetch_optional(store).await?)
 }
 
 /// Makes a link, which ends any earlier one. A repeat of the request changes nothing.

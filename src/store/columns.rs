@@ -97,3 +97,7 @@ impl FromRow<'_, PgRow> for Commitment {
         Ok(Self { team, provider, month, sum: Money::from_row(row)? })
     }
 }
+
+pub(super) fn bytes_in(row: &PgRow) -> usize {
+    (0..row.len()).filter_map(|column| row.try_get_raw(column).ok()?.as_bytes().ok()).map(<[u8]>::len).sum()
+}

@@ -17,11 +17,7 @@ use crate::domain::{
 };
 
 /// Who stands behind each name in a record's duties.
-pub async fn directory(store: &Store, record: &Record) -> Result<Directory> {
-    read_directory(&store.pool, record).await
-}
-
-pub(super) async fn read_directory(executor: impl PgExecutor<'_>, record: &Record) -> Result<Directory> {
+pub async fn directory(executor: impl PgExecutor<'_>, record: &Record) -> Result<Directory> {
     let keys: BTreeSet<_> = record.state.rental.duties.iter().map(|duty| duty.assignee.key()).collect();
     if keys.is_empty() {
         return Ok(Directory::default());
@@ -36,7 +32,7 @@ pub(super) async fn read_directory(executor: impl PgExecutor<'_>, record: &Recor
 pub async fn assignee(store: &Store, typed: &str) -> Result<Assignee> {
     let named = Assignee::named(typed);
     let account = sqlx::query_as("SELECT id, name FROM holder_of($1) JOIN accounts ON id = holder_id");
-    let account = account.bind(named.key()).fetch_optional(&store.pool).await?;
+    let account = account.bind(named.key()).fetch_optional(store).await?;
     Ok(account.map_or(named, |(id, name)| Assignee { name, account: Some(id) }))
 }
 
@@ -147,5 +143,5 @@ pub async fn open(store: &Store, account: &Account, filter: &Filter) -> Result<V
         "{first}) SELECT page.*, holder.*, e.id AS evaluation_id, e.title
          FROM page JOIN evaluations e USING (number), holder_of(assignee_key) holder {first}"
     ));
-    Ok(sql.build_query_as().fetch_all(&store.pool).await?)
+    Ok(sql.build_query_as().fetch_all(store).await?)
 }

@@ -6,7 +6,7 @@ use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use super::{
-    Result, Store,
+    Result,
     writer::{REMEMBER_REQUESTS, Writer},
 };
 use crate::{
@@ -20,22 +20,18 @@ pub struct SavedByForm {
     pub fields: BTreeSet<FieldRef>,
 }
 
-pub async fn find(store: &Store, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
-    read(&store.pool, account_id, form).await
+pub async fn find(executor: impl PgExecutor<'_>, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
+    let query = sqlx::query_as("SELECT number, saved FROM requests WHERE account_id = $1 AND key_sha256 = $2");
+    let row: Option<(Number, String)> = query.bind(account_id).bind(form).fetch_optional(executor).await?;
+    let Some((number, fields)) = row else { return Ok(None) };
+    Ok(Some(SavedByForm { number, fields: serde_json::from_str(&fields)? }))
 }
 
 /// Waits for a save of the same form that is still under way, as after a double click.
 pub async fn saved_by(writer: &mut Writer, form: Hash) -> Result<Option<SavedByForm>> {
     writer.wait_for_request(form).await?;
     let account_id = writer.context().account.id;
-    read(writer.tx(), account_id, form).await
-}
-
-async fn read(connection: impl PgExecutor<'_>, account_id: Uuid, form: Hash) -> Result<Option<SavedByForm>> {
-    let query = sqlx::query_as("SELECT number, saved FROM requests WHERE account_id = $1 AND key_sha256 = $2");
-    let row: Option<(Number, String)> = query.bind(account_id).bind(form).fetch_optional(connection).await?;
-    let Some((number, fields)) = row else { return Ok(None) };
-    Ok(Some(SavedByForm { number, fields: serde_json::from_str(&fields)? }))
+    find(writer.tx(), account_id, form).await
 }
 
 pub async fn remember(writer: &mut Writer, form: Hash, saved: &SavedByForm) -> Result<()> {

@@ -27,7 +27,7 @@ pub async fn check(store: &Store) -> Result<i64, Unready> {
                 EXISTS (SELECT FROM _sqlx_migrations WHERE version <> ALL ($1))
          FROM log_head",
     );
-    match tokio::time::timeout(ANSWER_WITHIN, question.bind(known).fetch_one(&store.pool)).await {
+    match tokio::time::timeout(ANSWER_WITHIN, question.bind(known).fetch_one(store)).await {
         Ok(Ok((_, _, true))) => Err(Unready::Outdated),
         Ok(Ok((_, true, _))) => Err(Unready::ReadOnly),
         Ok(Ok((events, ..))) => Ok(events),
@@ -37,7 +37,7 @@ pub async fn check(store: &Store) -> Result<i64, Unready> {
 
 /// None while the log is empty.
 pub async fn last_event_at(store: &Store) -> super::Result<Option<OffsetDateTime>> {
-    Ok(sqlx::query_scalar("SELECT at FROM log_head WHERE seq > 0").fetch_optional(&store.pool).await?)
+    Ok(sqlx::query_scalar("SELECT at FROM log_head WHERE seq > 0").fetch_optional(store).await?)
 }
 
 /// How many are open, and how many of those are in use.

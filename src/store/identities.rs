@@ -4,17 +4,16 @@ use sqlx::PgExecutor;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{Result, Store, accounts::Administration};
+use super::{
+    Result,
+    accounts::{self, Administration},
+};
 use crate::domain::{
-    access::{Account, email_key},
+    access::Account,
     event::{Actor, Event, GeneralEvent, SignOnConnection, SignOnDisconnection},
 };
 
-pub async fn account(store: &Store, issuer: &str, subject: &str) -> Result<Option<Account>> {
-    account_in(&store.pool, issuer, subject).await
-}
-
-async fn account_in(executor: impl PgExecutor<'_>, issuer: &str, subject: &str) -> Result<Option<Account>> {
+pub async fn account(executor: impl PgExecutor<'_>, issuer: &str, subject: &str) -> Result<Option<Account>> {
     let account = sqlx::query_as(
         "SELECT id, email, name, roles, active FROM identities JOIN accounts ON id = account_id
          WHERE issuer = $1 AND subject = $2",
@@ -22,27 +21,22 @@ async fn account_in(executor: impl PgExecutor<'_>, issuer: &str, subject: &str) 
     Ok(account.bind(issuer).bind(subject).fetch_optional(executor).await?)
 }
 
-pub async fn connected_at(store: &Store, issuer: &str, account_id: Uuid) -> Result<Option<OffsetDateTime>> {
-    connected_in(&store.pool, issuer, account_id).await
-}
-
-async fn connected_in(executor: impl PgExecutor<'_>, issuer: &str, id: Uuid) -> Result<Option<OffsetDateTime>> {
+pub async fn connected_at(executor: impl PgExecutor<'_>, issuer: &str, id: Uuid) -> Result<Option<OffsetDateTime>> {
     let since = sqlx::query_scalar("SELECT connected_at FROM identities WHERE issuer = $1 AND account_id = $2");
     Ok(since.bind(issuer).bind(id).fetch_optional(executor).await?)
 }
 
 impl Administration {
     pub async fn account_of_subject(&mut self, issuer: &str, subject: &str) -> Result<Option<Account>> {
-        account_in(self.tx(), issuer, subject).await
+        account(self.tx(), issuer, subject).await
     }
 
     pub async fn account_of_address(&mut self, email: &str) -> Result<Option<Account>> {
-        let account = sqlx::query_as("SELECT id, email, name, roles, active FROM accounts WHERE email_key = $1");
-        Ok(account.bind(email_key(email)).fetch_optional(self.tx()).await?)
+        Ok(accounts::by_email(self.tx(), email).await?.map(|found| found.account))
     }
 
     pub async fn is_connected(&mut self, issuer: &str, account: &Account) -> Result<bool> {
-        Ok(connected_in(self.tx(), issuer, account.id).await?.is_some())
+        Ok(connected_at(self.tx(), issuer, account.id).await?.is_some())
     }
 
     /// In place of any subject that the account had at this issuer.

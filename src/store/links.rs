@@ -27,14 +27,14 @@ pub enum Link {
 
 pub async fn find(store: &Store, secret: &Secret) -> Result<Option<Link>> {
     let sql = "SELECT account_id FROM links WHERE secret_sha256 = $1 AND expires_at > $2";
-    fetch(sql, &store.pool, secret, store.now()).await
+    fetch(sql, store, secret, store.now()).await
 }
 
 /// The invited accounts that nobody has entered yet, and whether the link of each is still good.
 pub async fn invited(store: &Store) -> Result<BTreeMap<Uuid, bool>> {
     let invited =
         format!("SELECT id, expires_at > $1 FROM links JOIN accounts ON id = account_id WHERE NOT {IS_ENTERED}");
-    Ok(sqlx::query_as(AssertSqlSafe(invited)).bind(store.now()).fetch_all(&store.pool).await?.into_iter().collect())
+    Ok(sqlx::query_as(AssertSqlSafe(invited)).bind(store.now()).fetch_all(store).await?.into_iter().collect())
 }
 
 /// Made at the moment of sending, so that it never rests in the outbox or in a backup.

@@ -102,7 +102,7 @@ pub(super) fn general<'e>(
 
 /// The number of the last event.
 pub(super) async fn last_seq(store: &Store) -> Result<i64> {
-    Ok(sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(&store.pool).await?)
+    Ok(sqlx::query_scalar("SELECT seq FROM log_head").fetch_one(store).await?)
 }
 
 /// Which of a record's events to read, newest first.
@@ -144,7 +144,7 @@ pub async fn page_of_record(store: &Store, id: Uuid, slice: Slice, max_bytes: us
     .bind(slice.most as i64)
     .bind(i64::try_from(max_bytes).unwrap_or(i64::MAX));
     let mut page = EventPage::default();
-    for row in rows.fetch_all(&store.pool).await? {
+    for row in rows.fetch_all(store).await? {
         let logged = Logged::from_row(&row)?;
         page.next = row.try_get::<Option<bool>, _>("has_next")?.map(|_| logged.seq);
         page.events.push(logged);
@@ -165,5 +165,5 @@ pub async fn of_administration(store: &Store, before: Option<i64>, most: usize) 
     .bind([Action::Exported, Action::RegisterImported, Action::Rewritten].map(Action::name))
     .bind(Role::Admin.key())
     .bind(most as i64);
-    Ok(events.fetch_all(&store.pool).await?)
+    Ok(events.fetch_all(store).await?)
 }

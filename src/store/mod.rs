@@ -181,7 +181,7 @@ impl Store {
              DELETE FROM requests WHERE expires_at < $1",
         )
         .bind(self.now())
-        .execute(&self.pool)
+        .execute(self)
         .await?;
         notify::outbox::sweep(self).await
     }

@@ -73,7 +73,7 @@ async fn commitments(
          WHERE month BETWEEN $1 AND $2 GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4",
         portfolio::converted_spending(conversion)
     )));
-    Ok(sums.bind(first).bind(last).fetch_all(&store.pool).await?)
+    Ok(sums.bind(first).bind(last).fetch_all(store).await?)
 }
 
 async fn unpriced(store: &Store, month: Span) -> Result<i64> {
@@ -81,5 +81,5 @@ async fn unpriced(store: &Store, month: Span) -> Result<i64> {
         "SELECT count(DISTINCT number) FROM approved_rows
          WHERE currency IS NULL AND coalesce(stopped_on, 'infinity') >= $1 AND last_day >= $1 AND first_day <= $2",
     );
-    Ok(count.bind(month.first).bind(month.last).fetch_one(&store.pool).await?)
+    Ok(count.bind(month.first).bind(month.last).fetch_one(store).await?)
 }

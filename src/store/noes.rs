@@ -14,18 +14,7 @@ use crate::{
 };
 
 /// Gives a record the noes that stand on others, to data from any system that it copies from.
-pub async fn inform(store: &Store, record: &mut Record) -> Result<()> {
-    inform_on(&store.pool, record).await
-}
-
-/// A record that has them.
-pub async fn find_informed(store: &Store, number: Number) -> Result<Record> {
-    let mut record = records::find(store, number).await?;
-    inform(store, &mut record).await?;
-    Ok(record)
-}
-
-pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record) -> Result<()> {
+pub async fn inform(executor: impl PgExecutor<'_>, record: &mut Record) -> Result<()> {
     let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
     let rows = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).chain(record.running_copies());
     let systems: Vec<_> = rows.map(|row| CopyTerms::of(row).search_keys()).map(|[system, _]| system).collect();
@@ -44,12 +33,19 @@ pub(super) async fn inform_on(executor: impl PgExecutor<'_>, record: &mut Record
     Ok(())
 }
 
+/// A record that has them.
+pub async fn find_informed(store: &Store, number: Number) -> Result<Record> {
+    let mut record = records::find(store, number).await?;
+    inform(store, &mut record).await?;
+    Ok(record)
+}
+
 /// The rentals that are running or coming with a copy of this data.
 pub async fn rentals_with(store: &Store, terms: &CopyTerms) -> Result<Vec<Number>> {
     let [system, data] = terms.search_keys();
     let numbers =
         sqlx::query_scalar("SELECT number FROM data_copies WHERE system_key = $1 AND data_key = $2 AND is_running");
-    Ok(numbers.bind(system).bind(data).fetch_all(&store.pool).await?)
+    Ok(numbers.bind(system).bind(data).fetch_all(store).await?)
 }
 
 /// The rentals that may have a no to their data, those with one of their own first.
@@ -66,7 +62,7 @@ pub async fn on_rentals(store: &Store, lead: Uuid, is_reviewer: bool, most: i64)
          GROUP BY number ORDER BY bool_or(is_own) DESC, number DESC LIMIT $3",
     );
     let mut found = Vec::new();
-    for number in numbers.bind(lead).bind(is_reviewer).bind(most).fetch_all(&store.pool).await? {
+    for number in numbers.bind(lead).bind(is_reviewer).bind(most).fetch_all(store).await? {
         found.push(find_informed(store, number).await?);
     }
     Ok(found)
@@ -89,14 +85,14 @@ pub async fn blocking(store: &Store, most: i64) -> Result<Vec<BlockingNo>> {
         "SELECT number, objection_id, name, email, said_on FROM objections WHERE is_blocking
          ORDER BY number DESC, objection_id LIMIT $1",
     );
-    let mut noes: Vec<BlockingNo> = own.bind(most).fetch_all(&store.pool).await?;
+    let mut noes: Vec<BlockingNo> = own.bind(most).fetch_all(store).await?;
     let others = sqlx::query_as(
         "SELECT DISTINCT c.number, objection_id, name, email, said_on
          FROM objections o JOIN data_copies c USING (system_key, data_key) JOIN evaluations e ON e.number = c.number
          WHERE NOT is_blocking AND NOT is_running AND c.number <> o.number AND state = 'in_review'
          ORDER BY c.number DESC, objection_id LIMIT $1",
     );
-    let others: Vec<BlockingNo> = others.bind(most).fetch_all(&store.pool).await?;
+    let others: Vec<BlockingNo> = others.bind(most).fetch_all(store).await?;
     for no in others {
         let record = find_informed(store, Number(no.number)).await?;
         let mut reaching = record.content.rows.iter().filter_map(|row| record.no_from_elsewhere(row));

@@ -20,6 +20,8 @@ use sqlx::{
     postgres::{PgQueryResult, PgRow, PgStatement, PgTypeInfo},
 };
 
+use super::Store;
+
 /// A connection that has had no statement for so long goes back to sqlx.
 const WARM_FOR: Duration = Duration::from_millis(25);
 
@@ -94,10 +96,12 @@ impl Pool {
     }
 }
 
+/// So a function that takes any executor runs alone when it is given the store, or as part of a transaction.
+///
 /// A statement that fails or is abandoned gives its connection back to sqlx, which finds out whether it still works.
 ///
 /// All rows are read at once. To take them one by one, use sqlx's own pool: `&*store.pool`.
-impl<'p> Executor<'p> for &'p Pool {
+impl<'p> Executor<'p> for &'p Store {
     type Database = Postgres;
 
     fn fetch_many<'e, 'q: 'e, E>(self, query: E) -> BoxStream<'e, Result<Either<PgQueryResult, PgRow>>>
@@ -106,9 +110,9 @@ impl<'p> Executor<'p> for &'p Pool {
         E: 'q + Execute<'q, Postgres>,
     {
         let all = async move {
-            let mut connection = self.take().await?;
+            let mut connection = self.pool.take().await?;
             let rows: Vec<_> = connection.fetch_many(query).try_collect().await?;
-            self.keep_warm(connection);
+            self.pool.keep_warm(connection);
             Ok::<_, sqlx::Error>(stream::iter(rows).map(Ok))
         };
         stream::once(all).try_flatten().boxed()
@@ -120,9 +124,9 @@ impl<'p> Executor<'p> for &'p Pool {
         E: 'q + Execute<'q, Postgres>,
     {
         let one = async move {
-            let mut connection = self.take().await?;
+            let mut connection = self.pool.take().await?;
             let row = connection.fetch_optional(query).await?;
-            self.keep_warm(connection);
+            self.pool.keep_warm(connection);
             Ok(row)
         };
         one.boxed()

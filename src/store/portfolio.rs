@@ -50,7 +50,7 @@ impl Group {
 pub async fn counts(store: &Store, today: Date) -> Result<Vec<i64>> {
     let counts: Vec<_> = Group::ALL.iter().map(|group| format!("count(*) FILTER (WHERE {})", group.sql().0)).collect();
     let counts = sqlx::query_scalar(AssertSqlSafe(format!("SELECT ARRAY[{}] FROM bookings", counts.join(", "))));
-    Ok(counts.bind(store.now()).bind(today).fetch_one(&store.pool).await?)
+    Ok(counts.bind(store.now()).bind(today).fetch_one(store).await?)
 }
 
 #[derive(Debug, Clone, FromRow)]
@@ -91,7 +91,7 @@ pub async fn list(
     );
     let (day, number, row) = after.map_or((None, 0, 0), |After(day, number, row)| (Some(day), number.0, row));
     let page = sqlx::query_as(AssertSqlSafe(sql)).bind(store.now()).bind(today).bind(day).bind(number).bind(row);
-    Ok(page.fetch_all(&store.pool).await?)
+    Ok(page.fetch_all(store).await?)
 }
 
 /// The table `spending`, with what has a rate in the home currency.
@@ -117,7 +117,7 @@ pub async fn converted_from(
         conversion.joins(),
         conversion.currency(),
     )));
-    Ok(sums.bind(first).bind(last).fetch_all(&store.pool).await?)
+    Ok(sums.bind(first).bind(last).fetch_all(store).await?)
 }
 
 /// A record's part of a sum.
@@ -157,5 +157,5 @@ pub async fn spenders(
         converted_spending(conversion)
     )));
     let sums = sums.bind(currency.code()).bind(month).bind(after.unwrap_or(Number(0))).bind(most as i64);
-    Ok(sums.fetch_all(&store.pool).await?)
+    Ok(sums.fetch_all(store).await?)
 }

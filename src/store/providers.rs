@@ -11,7 +11,7 @@ use crate::domain::{
 };
 
 pub async fn read(store: &Store) -> Result<ProviderNames> {
-    equivalents::provider_names(&store.pool).await
+    equivalents::provider_names(store).await
 }
 
 /// The same pair again records nothing more.

@@ -15,7 +15,7 @@ pub async fn evaluations(store: &Store) -> Result<Vec<(Number, Evaluation)>> {
          ORDER BY e.updated_at DESC, e.number DESC",
     );
     let mut evaluations = Vec::new();
-    for (number, content) in query.bind(MAX_RECORDS).bind(LARGE).fetch_all(&store.pool).await? {
+    for (number, content) in query.bind(MAX_RECORDS).bind(LARGE).fetch_all(store).await? {
         evaluations.push((number, serde_json::from_str(&content)?));
     }
     Ok(evaluations)

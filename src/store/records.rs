@@ -64,11 +64,7 @@ fn unreadable(message: String) -> sqlx::Error {
     sqlx::Error::Decode(message.into())
 }
 
-pub async fn find(store: &Store, number: Number) -> Result<Record> {
-    read(&store.pool, number).await
-}
-
-pub(super) async fn read(executor: impl PgExecutor<'_>, number: Number) -> Result<Record> {
+pub async fn find(executor: impl PgExecutor<'_>, number: Number) -> Result<Record> {
     let record = sqlx::query_as(AssertSqlSafe(format!("SELECT {COLUMNS} FROM evaluations e WHERE number = $1")));
     record.bind(number).fetch_optional(executor).await?.ok_or(Error::NotFound)
 }
@@ -81,12 +77,12 @@ pub async fn read_many(executor: impl PgExecutor<'_>, ids: &[Uuid]) -> Result<Ve
 
 pub async fn id_of(store: &Store, number: Number) -> Result<Uuid> {
     let id = sqlx::query_scalar("SELECT id FROM evaluations WHERE number = $1").bind(number);
-    id.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)
+    id.fetch_optional(store).await?.ok_or(Error::NotFound)
 }
 
 pub async fn number_of(store: &Store, id: Uuid) -> Result<Number> {
     let number = sqlx::query_scalar("SELECT number FROM evaluations WHERE id = $1").bind(id);
-    number.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)
+    number.fetch_optional(store).await?.ok_or(Error::NotFound)
 }
 
 /// The content of any version of a record.
@@ -95,7 +91,7 @@ pub async fn version<'a>(store: &Store, record: &'a Record, version: i32) -> Res
         return Ok(Cow::Borrowed(&record.content));
     }
     let content = sqlx::query_scalar("SELECT content FROM versions WHERE evaluation_id = $1 AND version = $2");
-    let content: Option<String> = content.bind(record.id).bind(version).fetch_optional(&store.pool).await?;
+    let content: Option<String> = content.bind(record.id).bind(version).fetch_optional(store).await?;
     let content = serde_json::from_str(&content.ok_or(Error::NotFound)?)?;
     Ok(Cow::Owned(Evaluation { posed: record.content.posed.clone(), ..content }))
 }
@@ -114,14 +110,14 @@ pub async fn mark_viewed(store: &Store, record: &Record, account_id: Uuid) -> Re
          FROM looks WHERE evaluation_id = $1 AND account_id = $2",
     );
     let previous = previous.bind(record.id).bind(account_id).bind(record.state.version).bind(record.state.round);
-    Ok(previous.fetch_optional(&store.pool).await?.flatten())
+    Ok(previous.fetch_optional(store).await?.flatten())
 }
 
 /// Whether some version of the record with this number or id is large.
 pub async fn is_large(store: &Store, number: Option<Number>, id: Option<Uuid>) -> Result<bool> {
     let named = if id.is_some() { "id = $2" } else { "number = $1" };
     let sql = format!("SELECT {} FROM evaluations e WHERE {named}", has_large_version());
-    let is_large = sqlx::query_scalar(AssertSqlSafe(sql)).bind(number).bind(id).fetch_optional(&store.pool).await?;
+    let is_large = sqlx::query_scalar(AssertSqlSafe(sql)).bind(number).bind(id).fetch_optional(store).await?;
     Ok(is_large.unwrap_or(false))
 }
 
@@ -131,6 +127,6 @@ pub async fn largest_bytes(store: &Store, ids: &[Uuid]) -> Result<u32> {
         "SELECT coalesce(max(octet_length(content)), 0) FROM versions
          WHERE octet_length(content) > {LARGE} AND (cardinality($1::uuid[]) = 0 OR evaluation_id = ANY ($1))"
     )));
-    let bytes: i32 = largest.bind(ids).fetch_one(&store.pool).await?;
+    let bytes: i32 = largest.bind(ids).fetch_one(store).await?;
     Ok(bytes.unsigned_abs())
 }

@@ -22,7 +22,7 @@ pub async fn records_with(store: &Store, reference: &str, most: usize) -> Result
                   number DESC
          LIMIT $3",
     );
-    Ok(numbers.bind(reference).bind(store.now().date()).bind(most as i64).fetch_all(&store.pool).await?)
+    Ok(numbers.bind(reference).bind(store.now().date()).bind(most as i64).fetch_all(store).await?)
 }
 
 /// Whether no other record has this reference in any spelling, or had it as a rental. Until the transaction ends, no

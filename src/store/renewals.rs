@@ -22,7 +22,7 @@ pub async fn of(store: &Store, rental: &Record) -> Result<Vec<Listed>> {
         "SELECT line FROM renewals JOIN evaluations ON number = renewal
          WHERE rental = $1 AND state <> 'withdrawn' AND line IS NOT NULL ORDER BY renewal DESC LIMIT 5",
     );
-    let lines = lines.bind(rental.number).fetch_all(&store.pool).await?;
+    let lines = lines.bind(rental.number).fetch_all(store).await?;
     Ok(lines.into_iter().map(|Json(line)| line).collect())
 }
 
@@ -73,7 +73,7 @@ pub async fn open_next_term(store: &Store, account: &Account, rental: &Record) -
     // Under the rental's lock, so that two leads who choose at once get one draft.
     let rental = writer.lock(rental.number).await?;
     if let Some(number) = under_way(writer.tx(), rental.number).await? {
-        let next = records::read(writer.tx(), number).await?;
+        let next = records::find(writer.tx(), number).await?;
         let actor = Actor::using(account, Permission::Write);
         writer.follow_next_term(rental.number, &next, &actor).await?;
         writer.commit().await?;

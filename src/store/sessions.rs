@@ -36,7 +36,7 @@ pub async fn open(store: &Store, account_id: Uuid) -> Result<Secret> {
     .bind(secret.sha256())
     .bind(account_id)
     .bind(store.now() + LIFETIME)
-    .execute(&store.pool)
+    .execute(store)
     .await?;
     Ok(secret)
 }
@@ -48,7 +48,7 @@ const HOLDER: &str = "
 
 pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, Organisation)>> {
     let member = sqlx::query_as(HOLDER).bind(secret.sha256()).bind(store.now());
-    Ok(member.fetch_optional(&store.pool).await?.map(Member::into))
+    Ok(member.fetch_optional(store).await?.map(Member::into))
 }
 
 /// What the pages of a record need, read in one statement with their session.
@@ -74,7 +74,7 @@ pub async fn holder_opening(
         )
     });
     let found = sqlx::query(SQL.as_str()).bind(secret.sha256()).bind(store.now()).bind(number);
-    let Some(row) = found.fetch_optional(&store.pool).await? else { return Ok(None) };
+    let Some(row) = found.fetch_optional(store).await? else { return Ok(None) };
     let (account, organisation) = Member::from_row(&row)?.into();
     let settings_changed_at = row.try_get("at")?;
     let opened = Record::from_row(&row).ok().map(|record| Opened { record, settings_changed_at });
@@ -82,6 +82,6 @@ pub async fn holder_opening(
 }
 
 pub async fn close(store: &Store, secret: &Secret) -> Result<()> {
-    sqlx::query("DELETE FROM sessions WHERE secret_sha256 = $1").bind(secret.sha256()).execute(&store.pool).await?;
+    sqlx::query("DELETE FROM sessions WHERE secret_sha256 = $1").bind(secret.sha256()).execute(store).await?;
     Ok(())
 }

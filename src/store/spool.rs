@@ -112,11 +112,11 @@ pub(super) fn chunks(
     id: Uuid,
     size: u64,
 ) -> impl Stream<Item = Result<Vec<u8>>> + use<> {
-    let pool = store.pool.clone();
+    let store = store.clone();
     stream::iter(0..size.div_ceil(CHUNK_BYTES)).then(move |position| {
-        let pool = pool.clone();
+        let store = store.clone();
         let chunk = sqlx::query_scalar(select).bind(id).bind(position as i32);
-        async move { chunk.fetch_optional(&pool).await?.ok_or(Error::NotFound) }
+        async move { chunk.fetch_optional(&store).await?.ok_or(Error::NotFound) }
     })
 }
 

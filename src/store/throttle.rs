@@ -56,7 +56,7 @@ impl Attempt {
             .bind(key)
             .bind(store.now())
             .bind(store.now() + WINDOW)
-            .fetch_one(&store.pool)
+            .fetch_one(store)
             .await?;
             if attempts > most {
                 return Ok(false);
@@ -70,7 +70,7 @@ impl Attempt {
         let _turn = COUNTING.acquire().await;
         for &(key, _) in &self.limits {
             let refund = sqlx::query("UPDATE sign_in_attempts SET attempts = attempts - 1 WHERE key_sha256 = $1");
-            refund.bind(key).execute(&store.pool).await?;
+            refund.bind(key).execute(store).await?;
         }
         Ok(())
     }

@@ -140,7 +140,7 @@ pub(crate) async fn create_once(
     }
     // One at a time for each account, so that the names and the count below stay true.
     sqlx::query("SELECT FROM accounts WHERE id = $1 FOR NO KEY UPDATE").bind(account_id).execute(&mut *tx).await?;
-    let (owner, _) = accounts::with_organisation(&mut *tx, account_id).await?;
+    let owner = accounts::find(&mut *tx, account_id).await?;
     if !owner.active {
         return Err(Refusal::WrongState(format!("The account of {} is deactivated.", owner.email)).into());
     }
@@ -199,7 +199,7 @@ impl Administration {
 /// Newest first.
 pub async fn of_account(store: &Store, account_id: Uuid) -> Result<Vec<Token>> {
     let tokens = sqlx::query_as("SELECT * FROM tokens WHERE account_id = $1 ORDER BY id DESC");
-    Ok(tokens.bind(account_id).fetch_all(&store.pool).await?)
+    Ok(tokens.bind(account_id).fetch_all(store).await?)
 }
 
 /// Whom a live token acts for, and what it may do.
@@ -211,11 +211,11 @@ pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, O
          FROM tokens t JOIN accounts a ON a.id = t.account_id
          WHERE secret_sha256 = $1 AND coalesce(expires_at > $2, true) AND active",
     );
-    let Some(row) = found.bind(secret.sha256()).bind(now).fetch_optional(&store.pool).await? else { return Ok(None) };
+    let Some(row) = found.bind(secret.sha256()).bind(now).fetch_optional(store).await? else { return Ok(None) };
     if row.try_get::<Option<OffsetDateTime>, _>("last_used_at")?.is_none_or(|at| now - at > NOTE_USE_EVERY) {
         let used = sqlx::query("UPDATE tokens SET last_used_at = $2 WHERE secret_sha256 = $1");
         // A full disk must not stop a program from reading.
-        if let Err(error) = used.bind(secret.sha256()).bind(now).execute(&store.pool).await {
+        if let Err(error) = used.bind(secret.sha256()).bind(now).execute(store).await {
             tracing::warn!(%error, "the use of a token could not be noted");
         }
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     domain::{
-        access::{Account, Permission},
+        access::Account,
         evaluation::Evaluation,
         event::{Action, Actor, Event},
         gate::Verdict,
@@ -65,7 +65,7 @@ impl Writer {
     /// For the holder of a link, who has no account to read.
     pub(super) async fn begin_by_link(store: &Store, holder: &Account) -> Result<Self> {
         let mut tx = store.pool.begin_with(accounts::BEGIN_UNDER_SETTINGS).await?;
-        let organisation = super::organisation::read_from(&mut *tx).await?;
+        let organisation = super::organisation::read(&mut *tx).await?;
         Ok(Self { tx, store: store.clone(), account: holder.clone(), organisation, events: Vec::new() })
     }
 
@@ -85,7 +85,7 @@ impl Writer {
         key: Option<IdempotencyKey>,
     ) -> Result<Record> {
         if let Some(number) = self.repeat_of(key).await? {
-            return records::read(&mut *self.tx, number).await;
+            return records::find(&mut *self.tx, number).await;
         }
         let number = self.next_number().await?;
         let source = match origin.as_ref().and_then(|origin| origin.evaluation_id) {
@@ -97,7 +97,7 @@ impl Writer {
         let carried = source.map(|source| record.carry_over(&source, &self.context())).transpose()?.flatten();
         self.save(&record, [created].into_iter().chain(carried).collect()).await?;
         self.remember(key, record.number).await?;
-        noes::inform_on(&mut *self.tx, &mut record).await?;
+        noes::inform(&mut *self.tx, &mut record).await?;
         Ok(record)
     }
 
@@ -112,14 +112,14 @@ impl Writer {
             .bind(number)
             .execute(&mut *self.tx)
             .await?;
-        let mut record = records::read(&mut *self.tx, number).await?;
+        let mut record = records::find(&mut *self.tx, number).await?;
         record.pose_questions(&self.organisation.policy);
         Ok(record)
     }
 
     pub async fn change(&mut self, number: Number, command: Command, key: Option<IdempotencyKey>) -> Result<Changed> {
         if self.repeat_of(key).await?.is_some() {
-            return Ok(Changed { record: records::read(&mut *self.tx, number).await?, verdict: None });
+            return Ok(Changed { record: records::find(&mut *self.tx, number).await?, verdict: None });
         }
         let changed = self.change_in_turn(number, [command]).await?;
         if changed.verdict.is_some() {
@@ -142,17 +142,17 @@ impl Writer {
         let mut executed = Vec::new();
         for command in commands {
             if matches!(command, Command::Approve { .. } | Command::Decline { .. } | Command::Ask(_)) {
-                noes::inform_on(&mut *self.tx, &mut record).await?;
+                noes::inform(&mut *self.tx, &mut record).await?;
             }
             if matches!(command, Command::Approve { .. }) {
                 executed.extend(record.say_yes_by_signing(&self.context())?);
             }
             let mut directory = match command.needs_directory() {
-                true => duties::read_directory(&mut *self.tx, &record).await?,
+                true => duties::directory(&mut *self.tx, &record).await?,
                 false => Directory::default(),
             };
             if command.needs_reviewers() {
-                directory.reviewers = accounts::read_with_role(&mut *self.tx, Permission::Decide.roles()).await?;
+                directory.reviewers = accounts::reviewers(&mut *self.tx).await?;
                 directory.resets_shown_to = super::links::resets_shown_to(&mut *self.tx, self.account.id).await?;
                 directory.inviters = super::links::inviters(&mut *self.tx, self.account.id).await?;
             }
@@ -177,7 +177,7 @@ impl Writer {
             self.follow_next_term(rental, &record, &actor).await?;
         }
         // A change can bring the record within reach of other noes.
-        noes::inform_on(&mut *self.tx, &mut record).await?;
+        noes::inform(&mut *self.tx, &mut record).await?;
         if verdict.is_some() && !record.noes_elsewhere.is_empty() {
             verdict = Some(record.verdict(&self.context()));
         }

@@ -19,12 +19,12 @@ pub struct Link {
 
 pub async fn find(store: &Store, secret: &Secret) -> Result<Option<Link>> {
     let link = sqlx::query_as("SELECT number, ask_id, channel FROM ask_links WHERE secret_sha256 = $1");
-    Ok(link.bind(secret.sha256()).fetch_optional(&store.pool).await?)
+    Ok(link.bind(secret.sha256()).fetch_optional(store).await?)
 }
 
 /// Made at the moment of sending, so that it never rests in the outbox or in a backup.
 pub async fn issue_for_mail(store: &Store, number: Number, ask_id: Uuid) -> Result<Secret> {
-    issue(&store.pool, Secret::random(), number, ask_id, Channel::Mailed).await
+    issue(store, Secret::random(), number, ask_id, Channel::Mailed).await
 }
 
 pub(super) async fn issue(

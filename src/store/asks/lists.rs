@@ -75,5 +75,5 @@ pub async fn list(store: &Store, me: &Account, scopes: &[Scope], today: Date, mo
     let selects: Vec<_> = scopes.iter().map(of_scope).collect();
     let asks = sqlx::query_as(AssertSqlSafe(selects.join(" UNION ALL ")));
     let asks = asks.bind(me.id).bind(email_key(&me.email)).bind(today).bind(today.saturating_add(LIFETIME));
-    Ok(asks.bind(store.now() - ANSWERS_STAY).fetch_all(&store.pool).await?)
+    Ok(asks.bind(store.now() - ANSWERS_STAY).fetch_all(store).await?)
 }

@@ -43,7 +43,7 @@ pub async fn make(
 ) -> Result<Made> {
     let id = id_for(account_id, key);
     let mut writer = Writer::begin(store, account_id).await?;
-    ask.to.account = account_at(writer.tx(), &ask.to.email).await?.filter(|it| it.active).map(|it| it.id);
+    ask.to.account = account_behind(writer.tx(), &ask.to.email).await?.filter(|it| it.active).map(|it| it.id);
     let to = ask.to.clone();
     let record = writer.change(number, Command::Ask(ask::Command::Make { id, ask }), key).await?.record;
     // An ask that was still waiting has been renewed under its own id, and is now the latest.
@@ -67,11 +67,7 @@ fn id_for(account_id: Uuid, key: Option<IdempotencyKey>) -> Uuid {
 }
 
 /// The account, active or not, whose mailbox this address leads to.
-pub async fn account_behind(store: &Store, email: &str) -> Result<Option<Account>> {
-    account_at(&store.pool, email).await
-}
-
-async fn account_at(executor: impl PgExecutor<'_>, email: &str) -> Result<Option<Account>> {
+pub async fn account_behind(executor: impl PgExecutor<'_>, email: &str) -> Result<Option<Account>> {
     let account = sqlx::query_as(
         "SELECT id, email, name, roles, active FROM accounts WHERE email_key IN ($1, $2)
          ORDER BY email_key = $1 DESC LIMIT 1",
@@ -137,10 +133,10 @@ impl Answering<'_> {
     }
 
     async fn write(self, writer: &mut Writer, reply_id: Uuid, reply: Reply) -> Result<Record> {
-        let account = account_at(writer.tx(), &self.ask.to.email).await?.map(|account| account.id);
+        let account = account_behind(writer.tx(), &self.ask.to.email).await?.map(|account| account.id);
         let from = Respondent { ask: self.ask.id, channel: self.channel, account, reply_id };
         let mut record = writer.lock(self.number).await?;
-        let directory = duties::read_directory(writer.tx(), &record).await?;
+        let directory = duties::directory(writer.tx(), &record).await?;
         let executed = record.reply(from, reply, &writer.context(), &directory)?;
         for done in &executed {
             lift_in_copies(writer, done).await?;

@@ -3,7 +3,7 @@
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{account_at, id_for, links};
+use super::{account_behind, id_for, links};
 use crate::{
     domain::{
         ask::{self, Addressee, Channel},
@@ -25,12 +25,12 @@ pub const MAX_NEW_REQUESTS: usize = 100;
 
 /// When the present link was made, if requests are switched on.
 pub async fn link_made_at(store: &Store) -> Result<Option<OffsetDateTime>> {
-    Ok(sqlx::query_scalar("SELECT created_at FROM request_link").fetch_optional(&store.pool).await?)
+    Ok(sqlx::query_scalar("SELECT created_at FROM request_link").fetch_optional(store).await?)
 }
 
 pub async fn is_link(store: &Store, secret: &Secret) -> Result<bool> {
     let exists = sqlx::query_scalar("SELECT EXISTS (SELECT FROM request_link WHERE secret_sha256 = $1)");
-    Ok(exists.bind(secret.sha256()).fetch_one(&store.pool).await?)
+    Ok(exists.bind(secret.sha256()).fetch_one(store).await?)
 }
 
 impl Administration {
@@ -75,7 +75,7 @@ pub async fn send(
         Some(number) => number,
         None => {
             require_room(&mut writer).await?;
-            from.account = account_at(writer.tx(), &from.email).await?.filter(|it| it.active).map(|it| it.id);
+            from.account = account_behind(writer.tx(), &from.email).await?.filter(|it| it.active).map(|it| it.id);
             let number = writer.next_number().await?;
             let (record, executed) = Record::requested(Uuid::now_v7(), number, content, from, note, &writer.context())?;
             writer.save(&record, executed).await?;

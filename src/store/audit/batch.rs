@@ -4,7 +4,7 @@ use futures_util::{Stream, TryStreamExt, stream};
 use sqlx::{Postgres, QueryBuilder, Row, postgres::PgRow};
 use tokio::sync::Semaphore;
 
-use crate::store::{Result, Store};
+use crate::store::{Result, Store, columns::bytes_in};
 
 const BYTES: usize = 256 << 10;
 const MAX_ROWS: usize = 2_000;
@@ -34,7 +34,7 @@ async fn fetch(
     let mut batch = Vec::with_capacity(limit);
     let mut bytes = 1;
     while let Some(row) = rows.try_next().await? {
-        bytes += size_of(&row);
+        bytes += bytes_in(&row);
         batch.push(row);
         if bytes > 2 * BYTES {
             break;
@@ -44,8 +44,4 @@ async fn fetch(
     let Some(last) = batch.last().map(|row| row.try_get(0)).transpose()? else { return Ok(None) };
     let limit = (batch.len() * BYTES / bytes).clamp(1, MAX_ROWS);
     Ok(Some((batch, (last, limit))))
-}
-
-fn size_of(row: &PgRow) -> usize {
-    (0..row.len()).filter_map(|column| row.try_get_raw(column).ok()?.as_bytes().ok()).map(<[u8]>::len).sum()
 }

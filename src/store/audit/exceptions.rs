@@ -48,7 +48,7 @@ impl Snapshot {
         sql.push(") AND seq <= ").push_bind(self.seq).push(" AND ");
         within(&mut sql, "at", &self.days.instants(selection.from, selection.to));
         selection.narrow(&mut sql, "v.evaluation_id", self.last_event_of(selection).await?);
-        let events: Vec<Logged> = sql.push(" ORDER BY seq").build_query_as().fetch_all(&self.store.pool).await?;
+        let events: Vec<Logged> = sql.push(" ORDER BY seq").build_query_as().fetch_all(&self.store).await?;
 
         let in_event = |&Logged { seq, at, ref event }: &Logged| {
             let on = self.days.date_at(at);
@@ -96,7 +96,7 @@ impl Snapshot {
                 self.title(table)
             ));
             // Planned afresh, since the best plan depends on the length of the period.
-            for row in sql.build().persistent(false).fetch_all(&self.store.pool).await? {
+            for row in sql.build().persistent(false).fetch_all(&self.store).await? {
                 let exception = self.read(table, &row, selection.to)?;
                 let tally = tallies.entry(exception.kind).or_default();
                 tally.count = row.try_get::<i64, _>("total")?.unsigned_abs() as usize;

@@ -33,7 +33,7 @@ impl Selection {
     /// Adds those of these records that exist.
     pub async fn choose(&mut self, store: &Store, numbers: &[Number]) -> Result<()> {
         let found = sqlx::query_as::<_, (Number, Uuid)>("SELECT number, id FROM evaluations WHERE number = ANY ($1)");
-        self.records.extend(found.bind(numbers).fetch_all(&store.pool).await?);
+        self.records.extend(found.bind(numbers).fetch_all(store).await?);
         Ok(())
     }
 

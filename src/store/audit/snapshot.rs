@@ -99,14 +99,14 @@ impl Snapshot {
         )
         .bind(seq)
         .bind([Action::SettingsChanged, Action::PolicyChanged].map(Action::name))
-        .fetch_optional(&self.store.pool)
+        .fetch_optional(&self.store)
         .await?;
         Ok(Self { seq, organisation: settings.map(|settings| settings.0).unwrap_or_default(), ..self })
     }
 
     async fn last_before(&self, instant: OffsetDateTime) -> Result<i64> {
         let last = sqlx::query_scalar("SELECT seq FROM events WHERE at < $1 ORDER BY at DESC, seq DESC LIMIT 1");
-        let last: Option<i64> = last.bind(instant).fetch_optional(&self.store.pool).await?;
+        let last: Option<i64> = last.bind(instant).fetch_optional(&self.store).await?;
         Ok(last.unwrap_or(0).min(self.seq))
     }
 
@@ -158,7 +158,7 @@ impl Snapshot {
             "SELECT content FROM versions v JOIN evaluations e ON e.id = v.evaluation_id
              WHERE e.number = $1 AND v.version = $2",
         );
-        let content: String = content.bind(number).bind(version).fetch_one(&self.store.pool).await?;
+        let content: String = content.bind(number).bind(version).fetch_one(&self.store).await?;
         Ok(serde_json::from_str(&content)?)
     }
 
@@ -188,7 +188,7 @@ const KEYS: &str = "SELECT body::json #>> '{details,key}', at FROM events
 
 /// Every public key that has signed here, with the time when it first did.
 pub async fn signing_keys(store: &Store) -> Result<Vec<(String, OffsetDateTime)>> {
-    Ok(sqlx::query_as(KEYS).bind(Action::SigningKeyAdded.name()).fetch_all(&store.pool).await?)
+    Ok(sqlx::query_as(KEYS).bind(Action::SigningKeyAdded.name()).fetch_all(store).await?)
 }
 
 /// A key that the log has not seen gets an event of its own first.

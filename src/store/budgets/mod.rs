@@ -108,7 +108,7 @@ pub async fn catch_up(store: &Store) -> Result<()> {
     if seen == 0 {
         return count_afresh(store, head).await;
     }
-    let news = News::after(&store.pool, seen).await?;
+    let news = News::after(store, seen).await?;
     if news.is_general {
         return count_afresh(store, news.last_seq).await;
     }
@@ -120,7 +120,7 @@ async fn count_afresh(store: &Store, seq: i64) -> Result<()> {
     let mut tally = Tally::new(seq, &organisation::read(store).await?.policy);
     if let Some(((home, budgets), (first, last))) = tally.terms().zip(tally.days()) {
         tally.billed = BilledByPeriod::read(store, &home, &budgets).await?;
-        tally.know_teams(outlays::teams(&store.pool).await?);
+        tally.know_teams(outlays::teams(store).await?);
         let billed: Vec<_> = tally.billed.records().collect();
         outlays::each_between(&*store.pool, first, last, &billed, |rental| tally.count(rental.number, Some(&rental)))
             .await?;
@@ -137,12 +137,12 @@ async fn count_again(store: &Store, News { last_seq, mut numbers, .. }: News) ->
         return Ok(());
     };
     let mut billed = None;
-    if outlays::can_move_billed_lines(&store.pool, &numbers).await? {
+    if outlays::can_move_billed_lines(store, &numbers).await? {
         let now = BilledByPeriod::read(store, &home, &budgets).await?;
         numbers.extend(now.differences(&store.budgets.tally().billed));
         billed = Some(now);
     }
-    let changed = outlays::of_records(&store.pool, &numbers).await?;
+    let changed = outlays::of_records(store, &numbers).await?;
 
     let mut tally = store.budgets.tally();
     if let Some(billed) = billed {

@@ -42,7 +42,7 @@ pub struct Subject {
 impl Subject {
     /// Gathers every name and address that they have had, as an account or as someone who was asked.
     pub async fn find(tx: &mut PgConnection, email: Option<&str>, names: &[String]) -> Result<Self> {
-        let accounts = accounts::read_all(&mut *tx).await?;
+        let accounts = accounts::all(&mut *tx).await?;
         let account = their_account(&accounts, email, names)?;
         let mut identity = Identity { account: account.map(|account| account.id), ..Identity::default() };
         email.into_iter().chain(names.iter().map(String::as_str)).for_each(|called| identity.add(called));
@@ -126,7 +126,7 @@ pub fn erase_in_actor(eraser: &Eraser, subject: Option<&Subject>, actor: &mut Ac
 impl Rewrite<'_> {
     /// Gives how many changed.
     pub(super) async fn accounts(mut self, subject: Option<&Subject>) -> Result<usize> {
-        for account in accounts::read_all(&mut *self.tx).await? {
+        for account in accounts::all(&mut *self.tx).await? {
             let (name, email) = renamed(self.eraser, subject, account.id, &account.name, &account.email);
             if email != account.email && account.active && subject.is_none() {
                 let message = "This is part of an address that someone signs in with. Change the address first, or erase the person";

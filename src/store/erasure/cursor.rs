@@ -1,8 +1,8 @@
 //! Reads a long result a megabyte at a time, and leaves the transaction free for other statements in between.
 
-use sqlx::{AssertSqlSafe, PgConnection, Postgres, Row, postgres::PgArguments, postgres::PgRow, query::Query};
+use sqlx::{AssertSqlSafe, PgConnection, Postgres, postgres::PgArguments, postgres::PgRow, query::Query};
 
-use crate::store::Result;
+use crate::store::{Result, columns::bytes_in};
 
 const BYTES: usize = 1 << 20;
 const MAX_ROWS: usize = 1_000;
@@ -33,12 +33,8 @@ impl Cursor {
             sqlx::raw_sql("CLOSE erasing").execute(tx).await?;
             return Ok(None);
         }
-        let bytes: usize = rows.iter().map(size_of).sum();
+        let bytes: usize = rows.iter().map(bytes_in).sum();
         self.rows = (rows.len() * BYTES / bytes.max(1)).clamp(1, MAX_ROWS.min(4 * self.rows));
         Ok(Some(rows))
     }
-}
-
-fn size_of(row: &PgRow) -> usize {
-    (0..row.len()).filter_map(|column| row.try_get_raw(column).ok()?.as_bytes().ok()).map(<[u8]>::len).sum()
 }

@@ -78,5 +78,5 @@ pub async fn is_erased(store: &Store, file: &File) -> Result<bool> {
              SELECT FROM events WHERE evaluation_id IS NULL AND action = $1 AND body::jsonb #> '{details,files}' ? $2
          )",
     );
-    Ok(is_erased.bind(Action::Erased.name()).bind(file.id.to_string()).fetch_one(&store.pool).await?)
+    Ok(is_erased.bind(Action::Erased.name()).bind(file.id.to_string()).fetch_one(store).await?)
 }

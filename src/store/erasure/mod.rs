@@ -237,7 +237,7 @@ pub async fn hold_off(store: &Store) -> Result<Option<Transaction>> {
 /// Whether anything has been erased since this event.
 pub async fn has_happened_since(store: &Store, seq: i64) -> Result<bool> {
     let exists = "SELECT EXISTS (SELECT FROM events WHERE evaluation_id IS NULL AND action = $1 AND seq > $2)";
-    Ok(sqlx::query_scalar(exists).bind(Action::Erased.name()).bind(seq).fetch_one(&store.pool).await?)
+    Ok(sqlx::query_scalar(exists).bind(Action::Erased.name()).bind(seq).fetch_one(store).await?)
 }
 
 async fn next_number(tx: &mut PgConnection, kind: ErasureKind) -> Result<u32> {

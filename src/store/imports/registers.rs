@@ -54,7 +54,7 @@ pub async fn mapping<M: DeserializeOwned + Send + Unpin + 'static>(
         "SELECT habits FROM registers WHERE starts_with(signature, $1) AND habits IS NOT NULL
          ORDER BY imported_at DESC LIMIT 1",
     );
-    Ok(found.bind(signature).fetch_optional(&store.pool).await?.map(|Json(mapping)| mapping))
+    Ok(found.bind(signature).fetch_optional(store).await?.map(|Json(mapping)| mapping))
 }
 
 #[derive(FromRow)]
@@ -175,13 +175,13 @@ pub async fn list(store: &Store) -> Result<Vec<RegisterSummary>> {
          FROM registers JOIN register_rows USING (signature)
          WHERE habits IS NOT NULL GROUP BY registers.signature ORDER BY registers.imported_at DESC LIMIT 100",
     );
-    Ok(registers.fetch_all(&store.pool).await?)
+    Ok(registers.fetch_all(store).await?)
 }
 
 /// A register's headings and rows, in the order of its latest file. The rows that are gone come last.
 pub async fn with_rows(store: &Store, signature: &str) -> Result<(Vec<String>, Vec<ImportedRow>)> {
     let headings = sqlx::query_scalar("SELECT headings FROM registers WHERE signature = $1 AND habits IS NOT NULL");
-    let Json(headings) = headings.bind(signature).fetch_optional(&store.pool).await?.ok_or(Error::NotFound)?;
+    let Json(headings) = headings.bind(signature).fetch_optional(store).await?.ok_or(Error::NotFound)?;
     let rows = format!("{ROWS} WHERE r.signature = $1 ORDER BY r.gone, r.line, e.number");
-    Ok((headings, sqlx::query_as(AssertSqlSafe(rows)).bind(signature).fetch_all(&store.pool).await?))
+    Ok((headings, sqlx::query_as(AssertSqlSafe(rows)).bind(signature).fetch_all(store).await?))
 }

@@ -71,7 +71,7 @@ pub async fn keep(store: &Store, account_id: Uuid, mut upload: Upload) -> Result
 /// Its name, and a temporary copy of it. Not found once it has expired.
 pub async fn open(store: &Store, account_id: Uuid, id: Uuid) -> Result<(String, File)> {
     let found = sqlx::query_as("SELECT name, size FROM uploads WHERE id = $1 AND account_id = $2 AND expires_at >= $3");
-    let found = found.bind(id).bind(account_id).bind(store.now()).fetch_optional(&store.pool).await?;
+    let found = found.bind(id).bind(account_id).bind(store.now()).fetch_optional(store).await?;
     let (name, size): (String, i64) = found.ok_or(Error::NotFound)?;
     let select = "SELECT bytes FROM upload_chunks WHERE upload_id = $1 AND position = $2";
     let mut chunks = pin!(spool::chunks(store, select, id, size as u64));

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use futures_util::{Stream, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use sqlx::{PgConnection, Row, postgres::PgRow};
+use sqlx::{PgConnection, Row};
 use uuid::Uuid;
 
 use crate::{
@@ -152,7 +152,7 @@ pub async fn some_sources(store: &Store, bills: &[Uuid], thing: &Thing, most: i6
     );
     let rows =
         rows.bind(bills).bind(pattern).bind(most).bind(json!(description).to_string()).bind(json!(account).to_string());
-    let rows = rows.fetch_all(&store.pool).await?;
+    let rows = rows.fetch_all(store).await?;
     let rows = rows.iter().map(|row| serde_json::from_str(row)).collect::<Result<Vec<BillRow>, _>>()?;
     Ok(rows.into_iter().filter_map(|row| row.source).collect())
 }
@@ -161,17 +161,12 @@ pub async fn some_sources(store: &Store, bills: &[Uuid], thing: &Thing, most: i6
 pub fn stored_rows(store: &Store, bill: &Bill) -> impl Stream<Item = Result<Vec<String>>> + Send + use<> {
     /// A row of figures takes some 50 kB.
     const BATCH: usize = 100;
-    let pool = store.pool.clone();
-    let id = bill.id;
-    stream::iter((0..bill.lines).step_by(BATCH).map(Ok)).and_then(move |before: usize| {
-        let pool = pool.clone();
-        async move {
-            let lines = sqlx::query(
-                "SELECT content FROM bill_lines
-                 WHERE bill_id = $1 AND position > $2 AND position <= $2 + $3 ORDER BY position",
-            );
-            let lines = lines.bind(id).bind(before as i32).bind(BATCH as i32);
-            Ok(lines.try_map(|row: PgRow| row.try_get("content")).fetch_all(&pool).await?)
-        }
+    let (store, id) = (store.clone(), bill.id);
+    stream::iter((0..bill.lines).step_by(BATCH)).then(move |before| {
+        let store = store.clone();
+        let lines = sqlx::query_scalar(
+            "SELECT content FROM bill_lines WHERE bill_id = $1 AND position > $2 AND position <= $2 + $3 ORDER BY position",
+        );
+        async move { Ok(lines.bind(id).bind(before as i32).bind(BATCH as i32).fetch_all(&store).await?) }
     })
 }

@@ -217,7 +217,7 @@ pub async fn find(store: &Store, ledger: &Ledger, filter: Filter<'_>) -> Result<
     if !filter.with_ended {
         sql.push(" AND (ended IS NULL OR ended >= ").push_bind(ledger.moments.len() as i32).push(")");
     }
-    let rows = if ledger.bills.is_empty() { Vec::new() } else { sql.build().fetch_all(&store.pool).await? };
+    let rows = if ledger.bills.is_empty() { Vec::new() } else { sql.build().fetch_all(store).await? };
     let mut sources = HashMap::new();
     for row in &rows {
         if let Entry::Vacant(new) = sources.entry(row.try_get("source_id")?) {
@@ -233,7 +233,7 @@ pub async fn commitments_among(store: &Store, keys: &[i64]) -> Result<Vec<String
         r#"SELECT DISTINCT content::json ->> 'commitment' FROM spend_sources
            WHERE keys && $1 AND strpos(content, '"commitment":""') = 0"#,
     );
-    Ok(ids.bind(keys).fetch_all(&store.pool).await?)
+    Ok(ids.bind(keys).fetch_all(store).await?)
 }
 
 impl PackedRows {

@@ -91,14 +91,14 @@ pub async fn first_of_each(store: &Store, filters: &[Filter], most: usize) -> Re
         let direction = if downwards != filter.is_reversed { "DESC" } else { "ASC" };
         sql.push(format!(" ORDER BY {column} {direction}, number {direction} LIMIT {most})"));
     }
-    let Json(lists) = sql.push(")").build_query_scalar().fetch_one(&store.pool).await?;
+    let Json(lists) = sql.push(")").build_query_scalar().fetch_one(store).await?;
     Ok(lists)
 }
 
 /// The numbers of the partly signed records that this account's signature would not help.
 async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<Number>> {
     let lines = sqlx::query_scalar("SELECT line FROM evaluations WHERE signers <> '{}' AND line IS NOT NULL");
-    let mut lines: Vec<Listed> = lines.fetch_all(&store.pool).await?.into_iter().map(|Json(line)| line).collect();
+    let mut lines: Vec<Listed> = lines.fetch_all(store).await?.into_iter().map(|Json(line)| line).collect();
     if lines.is_empty() {
         return Ok(Vec::new());
     }
@@ -158,7 +158,7 @@ async fn read(store: &Store, filter: &Filter, left_out: &[Number], among: Among,
     sql.push(format!("{order} LIMIT {}) page", most + 1));
 
     let (lines, last_number, last_key, teams): (Option<String>, Option<i64>, Option<String>, _) =
-        sql.build_query_as().fetch_one(&store.pool).await?;
+        sql.build_query_as().fetch_one(store).await?;
     // A record has no line if an upgrade found its history damaged, and reported that.
     let lines: Vec<Option<Listed>> = serde_json::from_str(lines.as_deref().unwrap_or("[]"))?;
     let last = last_number.zip(last_key).filter(|_| lines.len() > most);

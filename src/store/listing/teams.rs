@@ -26,7 +26,7 @@ pub(super) const NAMES: &str = "
 
 /// The first 200 in alphabetical order, each in one of its spellings.
 pub async fn team_names(store: &Store) -> Result<Vec<String>> {
-    Ok(sqlx::query_scalar(NAMES).fetch_all(&store.pool).await?)
+    Ok(sqlx::query_scalar(NAMES).fetch_all(store).await?)
 }
 
 #[derive(Debug, Clone, Default)]
@@ -89,7 +89,7 @@ pub async fn team_totals(store: &Store, conversion: Conversion<'_>, filter: &Fil
          GROUP BY team_key, is_approved, currency, converted_currency ORDER BY team_key = '', team_key, currency",
         conversion.joins()
     ));
-    let lines: Vec<SumOfTeam> = sql.build_query_as().fetch_all(&store.pool).await?;
+    let lines: Vec<SumOfTeam> = sql.build_query_as().fetch_all(store).await?;
     Ok(lines.chunk_by(|a, b| a.team_key == b.team_key).map(|lines| team_total(lines, conversion)).collect())
 }
 

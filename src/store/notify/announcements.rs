@@ -26,7 +26,7 @@ pub async fn pending(store: &Store, limit: i64) -> Result<Vec<Logged>> {
              FROM (SELECT * FROM events WHERE seq > (SELECT seq FROM announced) ORDER BY seq LIMIT $1) candidates
          ) sized WHERE bytes_before < $2 ORDER BY seq",
     );
-    Ok(events.bind(limit).bind(BATCH_BYTES).fetch_all(&store.pool).await?)
+    Ok(events.bind(limit).bind(BATCH_BYTES).fetch_all(store).await?)
 }
 
 /// Moves the cursor past these events and queues their messages, or does neither if another instance was quicker.

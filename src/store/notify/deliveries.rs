@@ -55,7 +55,7 @@ pub async fn list(
          WHERE peer_id = $1 AND ($2::text IS NULL OR status = $2) AND o.id < $3 ORDER BY o.id DESC LIMIT $4",
     );
     let deliveries = deliveries.bind(peer_id).bind(status.map(Status::key)).bind(before.unwrap_or(Uuid::max()));
-    Ok(deliveries.bind(limit as i64).fetch_all(&store.pool).await?)
+    Ok(deliveries.bind(limit as i64).fetch_all(store).await?)
 }
 
 pub async fn backlog(store: &Store, peer_id: Uuid) -> Result<Backlog> {
@@ -64,7 +64,7 @@ pub async fn backlog(store: &Store, peer_id: Uuid) -> Result<Backlog> {
                 count(*) FILTER (WHERE status = 'failed') AS failed
          FROM outbox WHERE peer_id = $1 AND status <> 'delivered'",
     );
-    Ok(backlog.bind(peer_id).fetch_one(&store.pool).await?)
+    Ok(backlog.bind(peer_id).fetch_one(store).await?)
 }
 
 /// Makes one message due now, or else all that are undelivered, each with a full run of attempts. Says how many.
@@ -74,10 +74,10 @@ pub async fn send_again(store: &Store, peer_id: Uuid, id: Option<Uuid>) -> Resul
          UPDATE outbox SET status = 'waiting', due_at = $3, attempts = 0
          WHERE peer_id = $1 AND body <> '' AND coalesce(id = $2, status <> 'delivered')",
     );
-    Ok(woken.bind(peer_id).bind(id).bind(store.now()).execute(&store.pool).await?.rows_affected() as usize)
+    Ok(woken.bind(peer_id).bind(id).bind(store.now()).execute(store).await?.rows_affected() as usize)
 }
 
 pub async fn discard_failed(store: &Store, peer_id: Uuid) -> Result<usize> {
     let discarded = sqlx::query("DELETE FROM outbox WHERE peer_id = $1 AND status = 'failed'").bind(peer_id);
-    Ok(discarded.execute(&store.pool).await?.rows_affected() as usize)
+    Ok(discarded.execute(store).await?.rows_affected() as usize)
 }

@@ -45,7 +45,7 @@ pub async fn muted(store: &Store, account_id: Option<Uuid>) -> Result<HashSet<(U
     let rows = sqlx::query_as(
         "SELECT account_id, unnest(muted) AS topic FROM mail_choices WHERE coalesce(account_id = $1, true)",
     );
-    Ok(rows.bind(account_id).fetch_all(&store.pool).await?.into_iter().collect())
+    Ok(rows.bind(account_id).fetch_all(store).await?.into_iter().collect())
 }
 
 pub async fn mute(store: &Store, account_id: Uuid, topics: &BTreeSet<Topic>) -> Result<()> {
@@ -55,7 +55,7 @@ pub async fn mute(store: &Store, account_id: Uuid, topics: &BTreeSet<Topic>) -> 
     )
     .bind(account_id)
     .bind(topics.iter().map(|topic| topic.key()).collect::<Vec<_>>())
-    .execute(&store.pool)
+    .execute(store)
     .await?;
     Ok(())
 }

@@ -128,7 +128,7 @@ pub async fn queue_leased(store: &Store, message: &Message) -> Result<Leased> {
     .bind(&message.body)
     .bind(store.now())
     .bind(store.now() + LEASE);
-    Ok(leased.fetch_one(&store.pool).await?)
+    Ok(leased.fetch_one(store).await?)
 }
 
 /// The peers for which a message is due.
@@ -138,7 +138,7 @@ pub async fn peers_with_due_messages(store: &Store) -> Result<Vec<Uuid>> {
          WHERE left_alone_until <= $1 AND active IS NOT false
            AND (SELECT true FROM outbox o WHERE o.peer_id = peers.id AND {IS_DUE} LIMIT 1)"
     )));
-    Ok(peers.bind(store.now()).fetch_all(&store.pool).await?)
+    Ok(peers.bind(store.now()).fetch_all(store).await?)
 }
 
 /// The oldest message that is due for this peer.
@@ -152,7 +152,7 @@ pub async fn lease(store: &Store, peer_id: Uuid) -> Result<Option<Leased>> {
          )
          RETURNING *"
     )));
-    Ok(leased.bind(store.now()).bind(peer_id).bind(store.now() + LEASE).fetch_optional(&store.pool).await?)
+    Ok(leased.bind(store.now()).bind(peer_id).bind(store.now() + LEASE).fetch_optional(store).await?)
 }
 
 pub async fn settle(store: &Store, message: &Leased, result: AttemptResult, answer: &str) -> Result<()> {
@@ -174,11 +174,11 @@ pub async fn settle(store: &Store, message: &Leased, result: AttemptResult, answ
     .bind(now)
     .bind(now + wait.unwrap_or_default())
     .bind(pause.is_some())
-    .execute(&store.pool)
+    .execute(store)
     .await?;
     if let Some(pause) = pause {
         let paused = sqlx::query("UPDATE peers SET left_alone_until = $2 WHERE id = $1");
-        paused.bind(message.peer_id).bind(now + pause).execute(&store.pool).await?;
+        paused.bind(message.peer_id).bind(now + pause).execute(store).await?;
     }
     Ok(())
 }
@@ -192,7 +192,7 @@ pub async fn sweep(store: &Store) -> Result<()> {
     )
     .bind(store.now())
     .bind(store.now() - KEPT_FOR)
-    .execute(&store.pool)
+    .execute(store)
     .await?;
     Ok(())
 }

@@ -20,7 +20,7 @@ pub struct ReminderState {
 
 pub async fn due(store: &Store, limit: i64) -> Result<Vec<ReminderState>> {
     let due = sqlx::query_as("SELECT * FROM reminders WHERE next_at <= $1 ORDER BY next_at LIMIT $2");
-    Ok(due.bind(store.now()).bind(limit).fetch_all(&store.pool).await?)
+    Ok(due.bind(store.now()).bind(limit).fetch_all(store).await?)
 }
 
 /// Saves the state and queues its messages, or does neither if it has changed since it was read.

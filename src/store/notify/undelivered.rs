@@ -17,7 +17,7 @@ pub async fn note(store: &Store, record: &Record, ask_id: Uuid, news: &[Message]
 }
 
 pub async fn clear(store: &Store, ask_id: Uuid) -> Result<()> {
-    sqlx::query("DELETE FROM undelivered_asks WHERE ask_id = $1").bind(ask_id).execute(&store.pool).await?;
+    sqlx::query("DELETE FROM undelivered_asks WHERE ask_id = $1").bind(ask_id).execute(store).await?;
     Ok(())
 }
 
@@ -26,5 +26,5 @@ pub async fn of_record(store: &Store, record: &Record) -> Result<HashSet<Uuid>> 
         return Ok(HashSet::new());
     }
     let ids = sqlx::query_scalar("SELECT ask_id FROM undelivered_asks WHERE number = $1").bind(record.number);
-    Ok(ids.fetch_all(&store.pool).await?.into_iter().collect())
+    Ok(ids.fetch_all(store).await?.into_iter().collect())
 }

@@ -58,14 +58,10 @@ impl FromRow<'_, PgRow> for Webhook {
 }
 
 pub async fn all(store: &Store) -> Result<Vec<Webhook>> {
-    Ok(sqlx::query_as("SELECT * FROM webhooks ORDER BY id").fetch_all(&store.pool).await?)
+    Ok(sqlx::query_as("SELECT * FROM webhooks ORDER BY id").fetch_all(store).await?)
 }
 
-pub async fn find(store: &Store, id: Uuid) -> Result<Webhook> {
-    read(&store.pool, id).await
-}
-
-async fn read(executor: impl PgExecutor<'_>, id: Uuid) -> Result<Webhook> {
+pub async fn find(executor: impl PgExecutor<'_>, id: Uuid) -> Result<Webhook> {
     let found = sqlx::query_as("SELECT * FROM webhooks WHERE id = $1").bind(id);
     found.fetch_optional(executor).await?.ok_or(Error::NotFound)
 }
@@ -86,7 +82,7 @@ pub async fn switch_off(store: &Store, webhook: &Webhook) -> Result<()> {
 
 impl Administration {
     pub async fn webhook(&mut self, id: Uuid) -> Result<Webhook> {
-        read(self.tx(), id).await
+        find(self.tx(), id).await
     }
 
     pub async fn add_webhook(&mut self, new: &Subscription) -> Result<Uuid> {
@@ -107,7 +103,7 @@ impl Administration {
     }
 
     pub async fn change_webhook(&mut self, id: Uuid, new: &Subscription) -> Result<()> {
-        let changes = new.changes_since(Some(&read(self.tx(), id).await?.subscription));
+        let changes = new.changes_since(Some(&find(self.tx(), id).await?.subscription));
         let sql = "WITH peer AS (UPDATE peers SET left_alone_until = DEFAULT WHERE id = $1)
                    UPDATE webhooks SET (name, url, format, topics, active) = ($2, $3, $4, $5, $6) WHERE id = $1";
         if !changes.is_empty() {
@@ -119,7 +115,7 @@ impl Administration {
     }
 
     pub async fn replace_webhook_key(&mut self, id: Uuid) -> Result<()> {
-        let webhook = read(self.tx(), id).await?;
+        let webhook = find(self.tx(), id).await?;
         let until = self.store.now() + KEY_OVERLAP;
         let replaced = sqlx::query("UPDATE webhooks SET old_key = key, old_key_until = $3, key = $2 WHERE id = $1");
         replaced.bind(id).bind(new_key()).bind(until).execute(self.tx()).await?;
@@ -134,7 +130,7 @@ impl Administration {
 
     /// Its messages go with it.
     pub async fn remove_webhook(&mut self, id: Uuid) -> Result<()> {
-        let webhook = read(self.tx(), id).await?;
+        let webhook = find(self.tx(), id).await?;
         sqlx::query("DELETE FROM peers WHERE id = $1").bind(id).execute(self.tx()).await?;
         self.events.push(self.webhook_event(GeneralEvent::WebhookRemoved, id, "Removed", &webhook.subscription));
         Ok(())

@@ -49,7 +49,7 @@ pub async fn raised(store: &Store, lead: Option<Uuid>, most: i64) -> Result<Vec<
     )));
     let off_plan: Vec<_> = FlagKind::ALL.iter().filter(|kind| kind.is_off_plan()).map(|kind| kind.key()).collect();
     let flags = flags.bind(store.now()).bind(lead).bind(most).bind(off_plan);
-    Ok(flags.bind(accounts::roles_with(Permission::Write)).fetch_all(&store.pool).await?)
+    Ok(flags.bind(accounts::roles_with(Permission::Write)).fetch_all(store).await?)
 }
 
 pub async fn of_record(store: &Store, record: &Record) -> Result<Vec<Raised>> {
@@ -57,12 +57,12 @@ pub async fn of_record(store: &Store, record: &Record) -> Result<Vec<Raised>> {
         return Ok(Vec::new());
     }
     let flags = sqlx::query_as(AssertSqlSafe(format!("{RAISED} AND number = $2 ORDER BY kind")));
-    Ok(flags.bind(store.now()).bind(record.number).fetch_all(&store.pool).await?)
+    Ok(flags.bind(store.now()).bind(record.number).fetch_all(store).await?)
 }
 
 pub async fn next_to_mail(store: &Store) -> Result<Option<Raised>> {
     let flag = sqlx::query_as(AssertSqlSafe(format!("{RAISED} AND NOT is_mailed LIMIT 1")));
-    Ok(flag.bind(store.now()).fetch_optional(&store.pool).await?)
+    Ok(flag.bind(store.now()).fetch_optional(store).await?)
 }
 
 /// Queues a flag's messages, unless another instance was quicker.
@@ -78,7 +78,7 @@ pub async fn mail(store: &Store, flag: &Raised, messages: &[Message]) -> Result<
 /// Works out the flags of the rentals that the next few events touch, and says whether there were any events.
 pub async fn refresh(store: &Store) -> Result<bool> {
     let cursor = sqlx::query("SELECT spend_watch.seq AS done, log_head.seq AS head FROM spend_watch, log_head");
-    let cursor = cursor.fetch_one(&store.pool).await?;
+    let cursor = cursor.fetch_one(store).await?;
     let done: i64 = cursor.try_get("done")?;
     let until = cursor.try_get::<i64, _>("head")?.min(done + BATCH);
     if until <= done {
@@ -93,7 +93,7 @@ pub async fn refresh(store: &Store) -> Result<bool> {
         let records = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT {COLUMNS} FROM evaluations e WHERE number = ANY ($1) AND phase = 'active'"
         )));
-        let records: Vec<Record> = records.bind(numbers).fetch_all(&store.pool).await?;
+        let records: Vec<Record> = records.bind(numbers).fetch_all(store).await?;
         let billed = books.billed(&records.iter().map(|record| record.number).collect()).await?;
         let gaps = books.gaps();
         for record in &records {
@@ -122,11 +122,11 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
     );
     let numbers =
         numbers.bind(done).bind(until).bind(!books.ledger.bills.is_empty()).bind(Action::ActualsRecorded.name());
-    let mut numbers = BTreeSet::from_iter(numbers.bind(has_changed).fetch_all(&store.pool).await?);
+    let mut numbers = BTreeSet::from_iter(numbers.bind(has_changed).fetch_all(store).await?);
     if has_changed {
         let first: Option<Date> =
             sqlx::query_scalar("SELECT min(first_day) - 1 FROM approved_rows WHERE stopped_on IS NULL")
-                .fetch_one(&store.pool)
+                .fetch_one(store)
                 .await?;
         let running = Span { first: first.unwrap_or(Date::MAX), ..Span::ALL };
         let take = |_, line: Summed, attribution: &Attribution| {

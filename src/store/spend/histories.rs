@@ -22,7 +22,7 @@ pub(in crate::store) type Replayed = Remembered<Number, (Edition, Arc<History>),
 /// The records that have ever had one of these references.
 pub async fn with_references(store: &Store, tags: &BTreeSet<String>) -> Result<Vec<(String, Number)>> {
     let found = sqlx::query_as("SELECT DISTINCT tag, number FROM reference_tags WHERE tag = ANY ($1)");
-    Ok(found.bind(Vec::from_iter(tags)).fetch_all(&store.pool).await?)
+    Ok(found.bind(Vec::from_iter(tags)).fetch_all(store).await?)
 }
 
 /// Of those of the records that existed at the snapshot.
@@ -33,7 +33,7 @@ pub async fn read(snapshot: &Snapshot, numbers: &[Number]) -> Result<Vec<Arc<His
          FROM evaluations, LATERAL (SELECT seq FROM events WHERE evaluation_id = id AND seq <= $2 ORDER BY seq DESC LIMIT 1) last
          WHERE number = ANY ($1)",
     );
-    let editions = editions.bind(numbers).bind(seq).bind(Action::Erased.name()).fetch(&store.pool);
+    let editions = editions.bind(numbers).bind(seq).bind(Action::Erased.name()).fetch(store);
     let editions = editions.map_ok(|(number, erasure, last)| (number, (erasure, last)));
     let editions: HashMap<Number, Edition> = editions.try_collect().await?;
     let (mut histories, mut missing) = (Vec::new(), Vec::new());
@@ -58,7 +58,7 @@ async fn replay(store: &Store, numbers: &[Number], seq: i64, days: &Days) -> Res
          WHERE evaluation_id = ANY (ARRAY(SELECT id FROM evaluations WHERE number = ANY ($1))) AND seq <= $2
          ORDER BY evaluation_id, seq",
     );
-    let events: Vec<Logged> = events.bind(numbers).bind(seq).fetch_all(&store.pool).await?;
+    let events: Vec<Logged> = events.bind(numbers).bind(seq).fetch_all(store).await?;
     let records = events.chunk_by(|one, next| one.event.evaluation_id() == next.event.evaluation_id());
     let records: Vec<_> = records.map(|events| (events[0].event.evaluation_id().unwrap_or_default(), events)).collect();
 
@@ -85,7 +85,7 @@ async fn read_versions(store: &Store, wanted: Vec<(Uuid, i32)>) -> Result<HashMa
          FROM unnest($1::uuid[], $2::integer[]) wanted (evaluation_id, version) JOIN versions USING (evaluation_id, version)",
     );
     let mut versions = HashMap::<_, BTreeMap<_, _>>::new();
-    for (id, version, content) in found.bind(ids).bind(numbers).fetch_all(&store.pool).await? {
+    for (id, version, content) in found.bind(ids).bind(numbers).fetch_all(store).await? {
         versions.entry(id).or_default().insert(version, serde_json::from_str(&content)?);
     }
     Ok(versions)

@@ -54,7 +54,7 @@ impl Books {
 
     pub async fn at(snapshot: &Snapshot) -> Result<Self> {
         let ledger = ledger::at(snapshot.store(), snapshot.seq).await?;
-        let equivalents = Arc::new(equivalents::history(&snapshot.store().pool, snapshot.seq).await?);
+        let equivalents = Arc::new(equivalents::history(snapshot.store(), snapshot.seq).await?);
         let reader = Reader::new(snapshot, ledger.clone(), equivalents.clone());
         Ok(Self { ledger, equivalents, reader })
     }

@@ -34,7 +34,7 @@ impl NewBills {
             "SELECT told_seq, max(events.seq) AS last_seq FROM spend_watch, events
              WHERE evaluation_id IS NULL AND action = $1 AND events.seq > told_seq GROUP BY told_seq",
         );
-        Ok(found.bind(Action::BillsAdded.name()).fetch_optional(&store.pool).await?)
+        Ok(found.bind(Action::BillsAdded.name()).fetch_optional(store).await?)
     }
 
     /// What is uncovered now and was not before them, the largest first. The nightly bill of a machine that goes on

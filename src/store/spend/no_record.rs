@@ -45,7 +45,7 @@ impl Watch {
         let seq = sqlx::query_scalar(
             "SELECT seq FROM spend_watch WHERE EXISTS (SELECT FROM events WHERE evaluation_id IS NULL AND action = $1)",
         );
-        let seq: Option<i64> = seq.bind(Action::BillsAdded.name()).fetch_optional(&store.pool).await?;
+        let seq: Option<i64> = seq.bind(Action::BillsAdded.name()).fetch_optional(store).await?;
         let today = store.now().date();
         let as_of = seq.map(|seq| (seq, today));
         if as_of != self.found().as_of {

@@ -52,7 +52,7 @@ pub async fn find(store: &Store, number: Number) -> Result<(Record, Arc<Circumst
     let known = remembered.clone().unwrap_or_default();
     let found = sqlx::query(AssertSqlSafe(FIND.clone())).bind(number);
     let found = found.bind(known.seq).bind(&known.records).bind(&known.tags);
-    let row = found.fetch_optional(&store.pool).await?.ok_or(Error::NotFound)?;
+    let row = found.fetch_optional(store).await?.ok_or(Error::NotFound)?;
     let record = Record::from_row(&row)?;
     if !record.runs_under_an_approval() {
         return Ok((record, Arc::default()));

@@ -87,7 +87,7 @@ pub async fn active(
     let candidates = about_runs(candidates, report.period, known).bind(Vec::from_iter(&billed)).bind(after);
     let mut found = Selection::default();
     let mut approved_at = HashMap::<Uuid, Option<OffsetDateTime>>::new();
-    for row in candidates.bind(Vec::from_iter(selection.records.keys())).fetch_all(&snapshot.store().pool).await? {
+    for row in candidates.bind(Vec::from_iter(selection.records.keys())).fetch_all(snapshot.store()).await? {
         found.records.insert(row.try_get("number")?, row.try_get("id")?);
         approved_at.insert(row.try_get("id")?, row.try_get("approved_at")?);
     }
@@ -161,7 +161,7 @@ pub(super) async fn unbilled_providers(
     );
     let providers = about_runs(providers, period, known).bind(Vec::from_iter(billed));
     let pair = |row: PgRow| Ok((row.try_get("provider")?, Span::from_row(&row)?));
-    Ok(providers.try_map(pair).fetch_all(&store.pool).await?)
+    Ok(providers.try_map(pair).fetch_all(store).await?)
 }
 
 /// Each rental that ran in the period at a provider that sent invoices and no export, with its provider and its first and last day there.
@@ -176,14 +176,14 @@ pub(super) async fn invoiced(
         return Ok(Vec::new());
     }
     let names = sqlx::query_scalar("SELECT DISTINCT provider FROM runs WHERE coalesce(stopped_on, 'infinity') >= $1");
-    let mut names: Vec<String> = names.bind(period.first.max(EARLIEST)).fetch_all(&store.pool).await?;
+    let mut names: Vec<String> = names.bind(period.first.max(EARLIEST)).fetch_all(store).await?;
     names.retain(|name| providers.contains(&gaps.names.shared_key(name)));
     let runs = format!(
         "SELECT number, provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
          WHERE {RAN} AND provider = ANY ($5) GROUP BY provider, number ORDER BY provider, number"
     );
     let run = |row: PgRow| Ok((row.try_get("number")?, row.try_get("provider")?, Span::from_row(&row)?));
-    Ok(about_runs(runs, period, known).bind(names).try_map(run).fetch_all(&store.pool).await?)
+    Ok(about_runs(runs, period, known).bind(names).try_map(run).fetch_all(store).await?)
 }
 
 /// A rental that some spend may belong to.
@@ -207,5 +207,5 @@ pub async fn suggestions(store: &Store, provider: &str, days: Span, most: i64) -
              GROUP BY number ORDER BY is_same DESC, overlap DESC, number DESC LIMIT $4
          ) page JOIN evaluations USING (number) ORDER BY is_same DESC, overlap DESC, number DESC",
     );
-    Ok(found.bind(days.first).bind(days.last).bind(provider).bind(most).fetch_all(&store.pool).await?)
+    Ok(found.bind(days.first).bind(days.last).bind(provider).bind(most).fetch_all(store).await?)
 }

@@ -71,7 +71,7 @@ impl People {
             sqlx::query_scalar("SELECT settings FROM organisation").fetch_one(&mut *tx).await?;
         require!(settings == self.organisation, "the settings or the policy no longer match their events");
 
-        for account in accounts::read_all(tx).await? {
+        for account in accounts::all(tx).await? {
             let email = quoted(&account.email);
             let logged = self.accounts.remove(&account.id).unwrap_or_default();
             require!(!logged.is_empty(), "the account {email} was added without an event");
