@@ -11,7 +11,7 @@ use crate::{
     domain::{
         amount::{self, Amount},
         budget::OthersTake,
-        cost::{FieldProblem, Line},
+        cost::{Calculation, FieldProblem},
         evaluation::{Evaluation, MAX_BYTES},
         gate::{self, Verdict},
         policy::Policy,
@@ -109,7 +109,7 @@ fn write_working(out: &mut impl Write, amount: &Amount) -> io::Result<()> {
         for quote in &row.quotes {
             let Some(price) = quote.price() else { continue };
             writeln!(out, "\nRow {number}, {}: {}", quote.name, price.total)?;
-            for Line { what, how, result } in &price.working {
+            for Calculation { what, how, result } in &price.working {
                 writeln!(out, "  {what}: {result} ({how})")?;
             }
         }

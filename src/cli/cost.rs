@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::{Exit, evaluation_file::EvaluationFile};
 use crate::{
     domain::{
-        cost::{self, Assessment, Line, Priced, REMEDIES, words},
+        cost::{self, Assessment, Calculation, Priced, REMEDIES, words},
         evaluation::{Cases, Evaluation},
         validation::{FieldError, ValidationErrors},
     },
@@ -72,7 +72,7 @@ fn write_row(out: &mut impl Write, Assessment { comparison, advice }: &Assessmen
             continue;
         };
         write_cases(out, priced, Cases::from_fn(|case| comparison.cheapest.get(case).filter(|&at| at == position)))?;
-        for Line { what, how, result } in if explain { &priced.working } else { &priced.facts } {
+        for Calculation { what, how, result } in if explain { &priced.working } else { &priced.facts } {
             let how = if explain { format!("{how} = ") } else { String::new() };
             writeln!(out, "    {what}{} {how}{result}", if what.ends_with('?') { "" } else { ":" })?;
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{
     cost::{
-        self, Charges, FieldProblem, Lack, Line, Load, Terms, charges,
+        self, Calculation, Charges, FieldProblem, Lack, Load, Terms, charges,
         words::{self, figure},
     },
     evaluation::{Case, Quote, Row, Unit},
@@ -27,7 +27,7 @@ pub struct Price {
     /// The hours that are bought above a commitment.
     pub bursts: Decimal,
     pub prepaid: Option<Decimal>,
-    pub working: Vec<Line>,
+    pub working: Vec<Calculation>,
 }
 
 /// What the cost of the GPUs rests on.
@@ -122,7 +122,7 @@ struct Working<'a> {
 }
 
 impl Working<'_> {
-    fn lines(&self) -> Option<Vec<Line>> {
+    fn lines(&self) -> Option<Vec<Calculation>> {
         let Self { row, quote, terms, charges, .. } = *self;
         let mut lines = self.gpus()?;
         lines.extend(self.bursts());
@@ -133,14 +133,14 @@ impl Working<'_> {
             if let Some(floor) = floor.filter(|&floor| rounded(floor, terms.currency) > rounded(so_far, terms.currency))
             {
                 let how = format!("It counts, since it is more than the {} above", self.money(so_far));
-                lines.push(Line::new(what, how, self.money(floor)));
+                lines.push(Calculation::new(what, how, self.money(floor)));
                 so_far = floor;
             }
         }
         Some(lines)
     }
 
-    fn gpus(&self) -> Option<Vec<Line>> {
+    fn gpus(&self) -> Option<Vec<Calculation>> {
         let Self { row, quote, terms, .. } = *self;
         let mut lines = Vec::new();
         let how = if terms.rests_on_its_total() {
@@ -161,20 +161,20 @@ impl Working<'_> {
             let interruptions = multiplier.map(|it| format!(" × {} for interruptions", figure(it, 6)));
             self.hours_at(self.load.running, terms.rate) + &interruptions.unwrap_or_default()
         };
-        lines.push(Line::new(GPUS, how, self.money(self.charges.gpus)));
+        lines.push(Calculation::new(GPUS, how, self.money(self.charges.gpus)));
         Some(lines)
     }
 
-    fn hours_to_pay_for(&self) -> Line {
+    fn hours_to_pay_for(&self) -> Calculation {
         let how = match self.quote.useful_share {
             _ if self.row.expected_gpu_hours() == Some(self.load.running) => "The row’s expected use".into(),
             Some(share) => format!("The base case ÷ {} useful", words::percent(share, 4)),
             None => "The base case".into(),
         };
-        Line::new("GPU-hours to pay for", how, words::hours(self.load.running))
+        Calculation::new("GPU-hours to pay for", how, words::hours(self.load.running))
     }
 
-    fn bursts(&self) -> Option<Line> {
+    fn bursts(&self) -> Option<Calculation> {
         let block = self.terms.commitment()?;
         let rate = block.overflow_rate?;
         let hours = Some(self.charges.burst_hours).filter(|&hours| hours > Decimal::ZERO)?;
@@ -183,7 +183,11 @@ impl Working<'_> {
         } else {
             format!("{} needed − {} committed", words::hours(self.load.running), words::hours(block.gpu_hours))
         };
-        Some(Line::new("Bursts", format!("{why}: {}", self.hours_at(hours, rate)), self.money(self.charges.bursts)))
+        Some(Calculation::new(
+            "Bursts",
+            format!("{why}: {}", self.hours_at(hours, rate)),
+            self.money(self.charges.bursts),
+        ))
     }
 
     fn hours_at(&self, hours: Decimal, rate: Decimal) -> String {

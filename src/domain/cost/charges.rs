@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::{
-    Line,
+    Calculation,
     checked::{Checked, checked},
     words::{self, figure},
 };
@@ -18,12 +18,12 @@ pub fn gpu_hours(periods: &[BookedPeriod]) -> Decimal {
     periods.iter().map(BookedPeriod::gpu_hours).sum()
 }
 
-pub fn gpu_hours_line(periods: &[BookedPeriod]) -> Line {
+pub fn gpu_hours_line(periods: &[BookedPeriod]) -> Calculation {
     let step = |it: &BookedPeriod| {
         format!("{} × {} from {}", count(it.gpus, "GPU"), format_days(it.days()), format_date(it.from))
     };
     let how = format!("({}) × 24 hours", periods.iter().map(step).collect::<Vec<_>>().join(" + "));
-    Line::new("Committed GPU-hours", how, words::hours(gpu_hours(periods)))
+    Calculation::new("Committed GPU-hours", how, words::hours(gpu_hours(periods)))
 }
 
 /// The months that a monthly extra is paid for: those of a commitment, or else those of the row.
@@ -69,7 +69,7 @@ pub fn monthly_formula(quote: &Quote, periods: &[BookedPeriod], currency: Curren
 }
 
 /// `USD 16.80 ÷ 8 GPUs`, for a rate that was not quoted per GPU-hour.
-pub fn conversion_line(quote: &Quote, currency: Currency) -> Option<Line> {
+pub fn conversion_line(quote: &Quote, currency: Currency) -> Option<Calculation> {
     let unit = quote.rate_per.filter(|&unit| unit != Default::default())?;
     let mut how = format!("{} for {}", words::rate(quote.rate?, currency), unit.in_words());
     if unit.is_for_a_node() {
@@ -78,7 +78,7 @@ pub fn conversion_line(quote: &Quote, currency: Currency) -> Option<Line> {
     if unit.period() != Period::Hour {
         how += &format!(" ÷ {} hours", unit.period().hours());
     }
-    Some(Line::new("Rate per GPU-hour", how, words::rate(quote.hourly_rate()?, currency)))
+    Some(Calculation::new("Rate per GPU-hour", how, words::rate(quote.hourly_rate()?, currency)))
 }
 
 /// `None` if a cost is monthly and the months are not known.
@@ -93,7 +93,7 @@ pub fn extras(quote: &Quote, months: Option<Decimal>) -> Option<Decimal> {
     quote.extras.iter().map(in_all).sum::<Option<Checked>>()?.get()
 }
 
-pub fn extras_line(quote: &Quote, months: Option<Decimal>, currency: Currency) -> Option<Line> {
+pub fn extras_line(quote: &Quote, months: Option<Decimal>, currency: Currency) -> Option<Calculation> {
     let parts = quote.extras.iter().flat_map(|extra| {
         let once = extra.amount.map(|amount| format!("{} {}", extra.name, figure(amount, 2)));
         let monthly = extra.monthly.zip(months).map(|(monthly, months)| {
@@ -102,7 +102,7 @@ pub fn extras_line(quote: &Quote, months: Option<Decimal>, currency: Currency) -
         once.into_iter().chain(monthly)
     });
     let how = Some(parts.collect::<Vec<_>>().join(" + ")).filter(|how| !how.is_empty())?;
-    Some(Line::new("Other costs", how, words::money(extras(quote, months)?, currency)))
+    Some(Calculation::new("Other costs", how, words::money(extras(quote, months)?, currency)))
 }
 
 /// What is paid in advance. A share is of what the GPUs cost, or of the stated total if that is more.
@@ -116,12 +116,12 @@ pub fn financing(quote: &Quote, gpu_cost: Decimal) -> Option<Checked> {
     Some(checked(prepayment(quote, gpu_cost)?) * quote.prepayment.annual_rate? * quote.prepayment.months? / checked(12))
 }
 
-pub fn financing_line(quote: &Quote, gpu_cost: Decimal, currency: Currency) -> Option<Line> {
+pub fn financing_line(quote: &Quote, gpu_cost: Decimal, currency: Currency) -> Option<Calculation> {
     let how = format!(
         "{} × {} a year × {} ÷ 12",
         words::money(prepayment(quote, gpu_cost)?, currency),
         words::percent(quote.prepayment.annual_rate?, 4),
         count(figure(quote.prepayment.months?, 2), "month"),
     );
-    Some(Line::new("Financing the prepayment", how, words::money(financing(quote, gpu_cost)?.get()?, currency)))
+    Some(Calculation::new("Financing the prepayment", how, words::money(financing(quote, gpu_cost)?.get()?, currency)))
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use time::Date;
 
 use super::{
-    Capacity, CaseCost, FieldProblem, Lack, Line, Ranking, Terms, answer,
+    Calculation, Capacity, CaseCost, FieldProblem, Lack, Ranking, Terms, answer,
     bad_values::{self, Problems, sound_demand},
     caution, facts, missing, notes,
     versus::{self, Versus},
@@ -62,9 +62,9 @@ pub struct Priced {
     pub terms: Terms,
     pub cases: Cases<CaseCost>,
     pub versus: Option<Versus>,
-    pub facts: Vec<Line>,
+    pub facts: Vec<Calculation>,
     pub notes: Vec<String>,
-    pub working: Vec<Line>,
+    pub working: Vec<Calculation>,
 }
 
 impl Comparison {

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::{
-    Capacity, Commitment, Job, Line, Priced, Spot,
+    Calculation, Capacity, Commitment, Job, Priced, Spot,
     checked::checked,
     spot,
     words::{self, duration, figure, seconds},
@@ -16,9 +16,9 @@ use crate::domain::{
     wording::is_written,
 };
 
-pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Vec<Line> {
+pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Vec<Calculation> {
     let terms = &priced.terms;
-    let as_quoted = || Line::new("Rate per GPU-hour", "", words::rate(terms.rate, terms.currency));
+    let as_quoted = || Calculation::new("Rate per GPU-hour", "", words::rate(terms.rate, terms.currency));
     let mut facts = vec![Some(working::conversion(row, quote, terms).unwrap_or_else(as_quoted)), dates(quote)];
     match &terms.capacity {
         Capacity::OnDemand => {}
@@ -37,7 +37,7 @@ pub(super) fn of(row: &Row, quote: &Quote, priced: &Priced, demand: Cases) -> Ve
 }
 
 /// The terms that decide between offers, as far as they are written.
-fn offer(quote: &Quote) -> impl Iterator<Item = Line> {
+fn offer(quote: &Quote) -> impl Iterator<Item = Calculation> {
     let region = &quote.region;
     let source = match region.as_of {
         Some(day) if is_written(&region.source) => {
@@ -46,21 +46,21 @@ fn offer(quote: &Quote) -> impl Iterator<Item = Line> {
         _ => "Left out, since no dated source confirms it".into(),
     };
     let lines = [
-        Line::new("Hardware", "", quote.hardware.trim()),
-        Line::new("Interconnect", "", quote.interconnect.trim()),
-        Line::new("Region", source, region.name.trim()),
-        Line::new("Service level", "", quote.service_level.trim()),
-        Line::new("Termination", "", quote.termination.trim()),
+        Calculation::new("Hardware", "", quote.hardware.trim()),
+        Calculation::new("Interconnect", "", quote.interconnect.trim()),
+        Calculation::new("Region", source, region.name.trim()),
+        Calculation::new("Service level", "", quote.service_level.trim()),
+        Calculation::new("Termination", "", quote.termination.trim()),
     ];
     lines.into_iter().filter(|line| !line.result.is_empty())
 }
 
-fn dates(quote: &Quote) -> Option<Line> {
+fn dates(quote: &Quote) -> Option<Calculation> {
     let valid = quote.valid_until.map(|day| format!("Valid until {}", format_date(day)));
-    Some(Line::new("Quoted on", valid.unwrap_or_default(), format_date(quote.quoted_on?)))
+    Some(Calculation::new("Quoted on", valid.unwrap_or_default(), format_date(quote.quoted_on?)))
 }
 
-fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>; 3] {
+fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Calculation>; 3] {
     let gpus = |gpus: Decimal| count(figure(gpus, 0), "GPU");
     let term = format_days(block.days);
     let booked = format!("{} GPU-hours over {term}, paid whether used or not", words::hours(block.gpu_hours));
@@ -70,7 +70,7 @@ fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>
             _ if needed > priced.terms.useful_share => "That is more than its useful share allows",
             _ => "It matches on demand when this share of the booked hours does useful work",
         };
-        Line::new("Break-even utilisation", meaning, words::percent(needed.max(Decimal::ZERO), 1))
+        Calculation::new("Break-even utilisation", meaning, words::percent(needed.max(Decimal::ZERO), 1))
     });
     let floor = demand.low.and_then(|low| block.floor(low, priced.terms.useful_share)).map(|floor| {
         let most = Decimal::from(block.most_gpus);
@@ -80,65 +80,65 @@ fn of_block(priced: &Priced, block: &Commitment, demand: Cases) -> [Option<Line>
             ""
         };
         let how = format!("If its work is spread evenly over the term. This quote books up to {}{advice}", gpus(most));
-        Line::new("GPUs that the low case keeps busy", how, gpus(floor))
+        Calculation::new("GPUs that the low case keeps busy", how, gpus(floor))
     });
     let cost = priced.terms.committed_cost().map(|cost| words::money(cost, priced.terms.currency));
-    [cost.map(|cost| Line::new("Committed cost", booked, cost)), break_even, floor]
+    [cost.map(|cost| Calculation::new("Committed cost", booked, cost)), break_even, floor]
 }
 
-fn effective_rate(priced: &Priced, spot: &Spot) -> Option<Line> {
+fn effective_rate(priced: &Priced, spot: &Spot) -> Option<Calculation> {
     let rate = (checked(priced.terms.rate) * spot.multiplier).get()?;
     let basis = if spot.job.is_none() { ", by your estimate" } else { "" };
     let how = format!("An hour of work takes {}{basis}", paid_hours(spot.multiplier, 4));
-    Some(Line::new("Effective rate", how, words::rate(rate, priced.terms.currency)))
+    Some(Calculation::new("Effective rate", how, words::rate(rate, priced.terms.currency)))
 }
 
-fn chance(quote: &Quote, job: &Job) -> Line {
+fn chance(quote: &Quote, job: &Job) -> Calculation {
     let source = Some(quote.spot.source.trim()).filter(|source| is_written(source));
     let date = quote.spot.as_of.map_or("no date given".into(), format_date);
     let how = format!("For one machine. Source: {}, {date}", source.unwrap_or("none given"));
     let chance = format!("{} within {}", words::percent(job.probability, 4), job.per.label().to_lowercase());
-    Line::new("Chance of a reclaim", how, chance)
+    Calculation::new("Chance of a reclaim", how, chance)
 }
 
-fn at_risk(job: &Job) -> Line {
+fn at_risk(job: &Job) -> Calculation {
     let what = "Work that one reclaim can destroy";
     if job.loses_no_work() {
         let otherwise = duration(job.without_last_save().minutes_at_risk());
-        return Line::new(what, format!("If the last save ever fails, up to {otherwise}"), "None");
+        return Calculation::new(what, format!("If the last save ever fails, up to {otherwise}"), "None");
     }
     let lost =
         if job.checkpoints { "Everything since the last finished save" } else { "The whole run, as it never saves" };
     let how = format!("{lost}, on {}", count(job.nodes, "machine"));
-    Line::new(what, how, format!("Up to {}", duration(job.minutes_at_risk())))
+    Calculation::new(what, how, format!("Up to {}", duration(job.minutes_at_risk())))
 }
 
-fn last_save(job: &Job) -> Option<Line> {
+fn last_save(job: &Job) -> Option<Calculation> {
     let notice = job.notice_seconds.filter(|_| job.checkpoints)?;
     let unused = if job.save_fits_notice() && !job.saves_on_notice { ", but the job does not save on it" } else { "" };
     let how = format!("A save takes {} and the notice is {}{unused}", seconds(job.save_seconds), seconds(notice));
-    Some(Line::new("Does a save fit in the notice?", how, if job.save_fits_notice() { "Yes" } else { "No" }))
+    Some(Calculation::new("Does a save fit in the notice?", how, if job.save_fits_notice() { "Yes" } else { "No" }))
 }
 
-fn best_interval(job: &Job) -> Option<Line> {
+fn best_interval(job: &Job) -> Option<Calculation> {
     let best = job.without_last_save().best_interval()?;
     let multiplier = spot::decimal(job.without_last_save().multiplier_at(spot::float(best)))?;
     let proviso = if job.loses_no_work() { "If you do not count on the last save. " } else { "" };
     let how = format!("{proviso}An hour of work would then take {}", paid_hours(multiplier, 4));
-    Some(Line::new("Best time between saves", how, duration(best)))
+    Some(Calculation::new("Best time between saves", how, duration(best)))
 }
 
-fn discount(priced: &Priced, spot: &Spot) -> Option<Line> {
+fn discount(priced: &Priced, spot: &Spot) -> Option<Calculation> {
     let limit = priced.versus.as_ref()?.break_even?;
     let what = "Discount against on demand";
     if spot.multiplier >= limit {
         let how = format!("It lasts only while an hour of work takes under {}", paid_hours(limit, 2));
-        return Some(Line::new(what, how, "Gone"));
+        return Some(Calculation::new(what, how, "Gone"));
     }
     let longest = spot.job.and_then(|job| job.longest_interval_within(limit));
     let when = longest.map(|minutes| format!(", as it would with {} between saves", duration(minutes)));
     let how = format!("It is gone once an hour of work takes {}{}", paid_hours(limit, 2), when.unwrap_or_default());
-    Some(Line::new(what, how, words::percent((checked(1) - checked(spot.multiplier) / limit).get()?, 0)))
+    Some(Calculation::new(what, how, words::percent((checked(1) - checked(spot.multiplier) / limit).get()?, 0)))
 }
 
 fn paid_hours(multiplier: Decimal, decimals: u32) -> String {

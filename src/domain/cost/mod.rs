@@ -37,7 +37,7 @@ pub use self::{
     price::{CaseCost, Charges, CostParts, Load},
     spot::{Job, Spot, float},
     terms::{Capacity, Lack, Terms},
-    working::Line,
+    working::Calculation,
 };
 use super::evaluation::Row;
 

@@ -18,19 +18,19 @@ use crate::domain::{
 /// A figure, and how it was found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Line {
+pub struct Calculation {
     pub what: String,
     pub how: String,
     pub result: String,
 }
 
-impl Line {
+impl Calculation {
     pub(crate) fn new(what: impl Into<String>, how: impl Into<String>, result: impl Into<String>) -> Self {
         Self { what: what.into(), how: how.into(), result: result.into() }
     }
 }
 
-pub(super) fn of(comparison: &Comparison, row: &Row, quote: &Quote, priced: &Priced) -> Vec<Line> {
+pub(super) fn of(comparison: &Comparison, row: &Row, quote: &Quote, priced: &Priced) -> Vec<Calculation> {
     let terms = &priced.terms;
     let mut lines = Vec::from_iter(conversion(row, quote, terms));
     lines.extend(charges::extras_line(quote, charges::months(row, quote), terms.currency));
@@ -51,13 +51,13 @@ pub(super) fn of(comparison: &Comparison, row: &Row, quote: &Quote, priced: &Pri
 }
 
 /// How the rate for a GPU-hour was found, if it was not quoted as one.
-pub(super) fn conversion(row: &Row, quote: &Quote, terms: &Terms) -> Option<Line> {
+pub(super) fn conversion(row: &Row, quote: &Quote, terms: &Terms) -> Option<Calculation> {
     let how = match (terms.commitment(), cost_of_the_term(row, quote, terms)) {
         (Some(block), Some(cost)) => format!("{cost} ÷ {} GPU-hours", hours(block.gpu_hours)),
         (None, Some(cost)) if terms.rests_on_its_total() => format!("{cost} ÷ the hours of the base case"),
         _ => return charges::conversion_line(quote, terms.currency),
     };
-    Some(Line::new("Rate per GPU-hour", how, words::rate(terms.rate, terms.currency)))
+    Some(Calculation::new("Rate per GPU-hour", how, words::rate(terms.rate, terms.currency)))
 }
 
 /// For a quote that prices its whole term, and not the hour.
@@ -71,20 +71,20 @@ fn cost_of_the_term(row: &Row, quote: &Quote, terms: &Terms) -> Option<String> {
     }
 }
 
-fn interruptions(spot: &Spot) -> Vec<Line> {
+fn interruptions(spot: &Spot) -> Vec<Calculation> {
     let how = match &spot.job {
         Some(job) => multiplier_formula(job),
         None => format!("1 + your estimate of {}", words::percent(spot.multiplier - Decimal::ONE, 4)),
     };
-    let multiplier = Line::new("Paid hours for each hour of work", how, figure(spot.multiplier, 4));
+    let multiplier = Calculation::new("Paid hours for each hour of work", how, figure(spot.multiplier, 4));
     spot.job.as_ref().and_then(reclaims).into_iter().chain([multiplier]).collect()
 }
 
-fn reclaims(job: &Job) -> Option<Line> {
+fn reclaims(job: &Job) -> Option<Calculation> {
     let chance = words::percent(job.probability, 4);
     let period = count(job.per.hours(), "hour");
     let how = format!("−ln(1 − {chance}) ÷ {period} × {}", count(job.nodes, "machine"));
-    Some(Line::new("Reclaims an hour (λ)", how, figure(spot::decimal(job.reclaims_an_hour())?, 6)))
+    Some(Calculation::new("Reclaims an hour (λ)", how, figure(spot::decimal(job.reclaims_an_hour())?, 6)))
 }
 
 fn multiplier_formula(job: &Job) -> String {
@@ -101,18 +101,18 @@ fn multiplier_formula(job: &Job) -> String {
     )
 }
 
-fn committed(row: &Row, quote: &Quote, terms: &Terms, block: &Commitment) -> Option<Vec<Line>> {
+fn committed(row: &Row, quote: &Quote, terms: &Terms, block: &Commitment) -> Option<Vec<Calculation>> {
     let unused = terms.price(Load::default())?;
     let mut lines = vec![charges::gpu_hours_line(&quote.paid_periods(row)?)];
     lines.extend(charges::financing_line(quote, unused.gpus, terms.currency));
     let by_the_hour = || format!("{} GPU-hours × {}", hours(block.gpu_hours), words::rate(terms.rate, terms.currency));
     let gpus = cost_of_the_term(row, quote, terms).unwrap_or_else(by_the_hour);
     let how = at_least(format!("{gpus}{}", other_costs(terms, &unused)), terms, &unused);
-    lines.push(Line::new("Committed cost", how, words::money(unused.total, terms.currency)));
+    lines.push(Calculation::new("Committed cost", how, words::money(unused.total, terms.currency)));
     Some(lines)
 }
 
-fn break_even(comparison: &Comparison, priced: &Priced, block: &Commitment) -> Option<Line> {
+fn break_even(comparison: &Comparison, priced: &Priced, block: &Commitment) -> Option<Calculation> {
     let utilisation = priced.versus.as_ref()?.break_even?;
     let ranking = comparison.ranking_for(priced.terms.currency);
     let rival = versus::best_rival(comparison, &ranking)?;
@@ -124,23 +124,23 @@ fn break_even(comparison: &Comparison, priced: &Priced, block: &Commitment) -> O
     let name = &comparison.quotes[rival.position].name;
     let rate = words::rate(rival.slope.per_useful_hour, ranking.currency);
     let how = format!("Against {name}: {cost} ÷ {rate} a useful hour ÷ {} GPU-hours", hours(block.gpu_hours));
-    Some(Line::new("Break-even utilisation", how, words::percent(utilisation, 2)))
+    Some(Calculation::new("Break-even utilisation", how, words::percent(utilisation, 2)))
 }
 
-fn in_case(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Vec<Line> {
+fn in_case(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Vec<Calculation> {
     let total = words::money(outcome.total, terms.currency);
     let mut lines = Vec::from_iter(overflow(terms, case, demand, outcome));
     lines.extend(
-        total_formula(terms, case, demand, outcome).map(|how| Line::new(format!("{case}, total"), how, &total)),
+        total_formula(terms, case, demand, outcome).map(|how| Calculation::new(format!("{case}, total"), how, &total)),
     );
     if let Some(rate) = outcome.per_useful_hour {
         let how = format!("{total} ÷ {}", count(hours(demand - outcome.shortfall), "useful GPU-hour"));
-        lines.push(Line::new(format!("{case}, per useful GPU-hour"), how, words::rate(rate, terms.currency)));
+        lines.push(Calculation::new(format!("{case}, per useful GPU-hour"), how, words::rate(rate, terms.currency)));
     }
     lines
 }
 
-fn overflow(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Option<Line> {
+fn overflow(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Option<Calculation> {
     let block = terms.commitment().filter(|_| !outcome.overflow.is_zero())?;
     let how = if outcome.overflow == terms.bursts(case) {
         "The burst hours that you gave".into()
@@ -148,7 +148,7 @@ fn overflow(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> O
         let share = words::percent(terms.useful_share, 4);
         format!("{} needed − {} committed × {share} useful", hours(demand), hours(block.gpu_hours))
     };
-    Some(Line::new(format!("{case}, hours that do not fit"), how, hours(outcome.overflow)))
+    Some(Calculation::new(format!("{case}, hours that do not fit"), how, hours(outcome.overflow)))
 }
 
 fn total_formula(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost) -> Option<String> {

@@ -80,7 +80,7 @@ fn a_rate_is_taken_as_quoted_and_converted_in_sight() {
         let comparison = compare(DEMAND, &[on_demand(quoted)]);
         let priced = comparison.quotes[0].priced().unwrap();
         assert_eq!(priced.cases.low.unwrap().total, number("2000"));
-        assert_eq!(priced.facts[0], Line::new("Rate per GPU-hour", how, "USD 2.00"));
+        assert_eq!(priced.facts[0], Calculation::new("Rate per GPU-hour", how, "USD 2.00"));
     }
 }
 
