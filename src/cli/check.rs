@@ -46,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let demands = policy.demands_on_draft(&evaluation, &others, today);
     let verdict = gate::check_with(&evaluation, today, &demands.for_the_gate());
     let amount = Amount::of(&evaluation);
-    let cautions = amount::cautions(&evaluation, policy.home.as_ref(), today);
+    let cautions = amount::cautions(&evaluation, today);
     let mut out = io::stdout().lock();
     if args.json {
         writeln!(out, "{:#}", to_json(&evaluation, &verdict, &amount, &cautions))?;

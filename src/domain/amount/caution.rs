@@ -9,7 +9,6 @@ use crate::domain::{
     cost::{self, Comparison, FieldProblem, words},
     evaluation::{Case, Evaluation, Row},
     field::{FieldRef, Part, Section},
-    home_currency::HomeCurrency,
     money::Money,
     wording::{Asked, is_answer},
 };
@@ -19,15 +18,12 @@ const LEAST_STATED_SHARE: Decimal = Decimal::from_parts(99, 0, 0, false, 2);
 const MAX_RATE_RATIO: Decimal = Decimal::from_parts(4, 0, 0, false, 0);
 /// How near the ratio of two rates must come to the size of a node to look like a wrong unit.
 const NEAR_A_NODE: Decimal = Decimal::from_parts(15, 0, 0, false, 2);
-/// How far a quote's own exchange rate may be from the organisation's.
-const EXCHANGE_RATE_MARGIN: Decimal = Decimal::from_parts(5, 0, 0, false, 2);
 
-pub fn cautions(evaluation: &Evaluation, home: Option<&HomeCurrency>, today: Date) -> Vec<FieldProblem> {
+pub fn cautions(evaluation: &Evaluation, today: Date) -> Vec<FieldProblem> {
     let mut cautions = Vec::new();
     for row in &evaluation.rows {
         cautions.extend(two_chosen(row));
         cautions.extend(unlike_rates(row, today));
-        cautions.extend(home.and_then(|home| unlike_exchange_rate(row, home, today)));
         for (position, _) in row.quotes.iter().enumerate().filter(|(_, quote)| quote.chosen) {
             cautions.extend(low_total(row, position));
             cautions.extend(free(row, position));
@@ -125,24 +121,6 @@ fn unlike_rates(row: &Row, today: Date) -> Option<FieldProblem> {
                 words::rate(high_rate, currency),
                 cost::quote_name(row, low),
                 words::rate(low_rate, currency),
-            ),
-        })
-    })
-}
-
-/// A rate that is typed the wrong way round can make the dearer quote the cheapest.
-fn unlike_exchange_rate(row: &Row, home: &HomeCurrency, today: Date) -> Option<FieldProblem> {
-    row.quotes.iter().enumerate().find_map(|(position, quote)| {
-        let (from, to, typed) = (quote.currency?, quote.exchange.currency?, quote.exchange.rate?);
-        let day = quote.exchange.as_of.unwrap_or(today);
-        let ours = home.rate_between(from, to, day)?;
-        (typed.saturating_sub(ours).abs() > ours * EXCHANGE_RATE_MARGIN).then(|| FieldProblem {
-            address: quote_field(row, position, "exchange.rate"),
-            message: format!(
-                "{} is compared at {to} {} for {from} 1, but the organisation’s rate is {}.",
-                cost::quote_name(row, position),
-                typed.normalize(),
-                ours.round_sf(4).unwrap_or(ours).normalize(),
             ),
         })
     })

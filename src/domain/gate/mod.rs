@@ -19,6 +19,7 @@ pub use self::{
 use super::{
     evaluation::{Evaluation, Id, PosedQuestion, Question},
     field::Part,
+    home_currency::HomeCurrency,
     wording::is_written,
 };
 
@@ -40,6 +41,8 @@ pub struct Background<'a> {
     pub questions: Vec<PosedQuestion>,
     /// Why it counts as over budget, if it does.
     pub over_budget: Option<String>,
+    /// The organisation's exchange rates.
+    pub home: Option<&'a HomeCurrency>,
 }
 
 /// Judges an evaluation on a given day. An amendment passes the version that is approved now.
@@ -71,7 +74,7 @@ pub fn check_with(evaluation: &Evaluation, today: Date, background: &Background<
         let before = approved.and_then(|approved| approved.row(&row.id));
         let needs_cases = row.needs_checklist() && !are_hours_unclear;
         row::check(&mut findings, position, row, before, background, needs_cases, today);
-        quote::check(&mut findings, position, row, before, evaluation.signed_on, today);
+        quote::check(&mut findings, position, row, before, evaluation.signed_on, background.home, today);
     }
 
     for (position, claim) in evaluation.claims.iter().enumerate() {

@@ -10,11 +10,14 @@ use crate::domain::{
     cost::{self, charges, words},
     evaluation::{Model, Quote, Row},
     field::Part,
+    home_currency::HomeCurrency,
     wording::is_written,
 };
 
 /// No GPU is this cheap for an hour, in any currency. Such an amount is a rate that was typed as the total.
 const LEAST_FOR_AN_HOUR: Decimal = Decimal::from_parts(2, 0, 0, false, 2);
+/// How far a quote's own exchange rate may be from the organisation's.
+const EXCHANGE_RATE_MARGIN: Decimal = Decimal::from_parts(5, 0, 0, false, 2);
 
 pub fn check(
     findings: &mut Vec<Finding>,
@@ -22,6 +25,7 @@ pub fn check(
     row: &Row,
     before: Option<&Row>,
     signed_on: Option<Date>,
+    home: Option<&HomeCurrency>,
     today: Date,
 ) {
     let amended = before.and_then(|before| amount_if_it_had_one(row, before));
@@ -60,6 +64,9 @@ pub fn check(
                 collector.warn("amount", format!("This amendment leaves the row without a price. {}", problem.message));
             }
         }
+        if let Some(home) = home.filter(|_| quote.chosen || quote.expired_on(today).is_none()) {
+            unlike_exchange_rate(&mut collector, quote, home);
+        }
 
         let region = &quote.region;
         if !region.name.trim().is_empty() && (region.as_of.is_none() || !is_written(&region.source)) {
@@ -91,6 +98,18 @@ fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) 
         let little =
             format!("{} is very little for {}", words::money(amount, price.total.currency), words::gpu_hours(hours));
         collector.warn("amount", format!("{little}. Check that it is the total, and not the rate"));
+    }
+}
+
+/// The quote's rate decides which quote is cheapest, and the organisation's who must sign. Either may be the wrong one.
+fn unlike_exchange_rate(collector: &mut FindingCollector<'_>, quote: &Quote, home: &HomeCurrency) {
+    let exchange = &quote.exchange;
+    let (Some(from), Some(to), Some(typed)) = (quote.currency, exchange.currency, exchange.rate) else { return };
+    let Some(ours) = home.rate_between(from, to, exchange.as_of.unwrap_or(collector.today)) else { return };
+    if typed.saturating_sub(ours).abs() > ours * EXCHANGE_RATE_MARGIN {
+        let compared = format!("This quote is compared at {to} {} for {from} 1", typed.normalize());
+        let ours = format!("the organisation’s rate is {}", ours.round_sf(4).unwrap_or(ours).normalize());
+        collector.warn("exchange.rate", format!("{compared}, but {ours}. Check that neither is upside down"));
     }
 }
 

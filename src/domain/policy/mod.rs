@@ -52,6 +52,7 @@ pub struct Demands<'a> {
     pub rules: Vec<(&'a Rule, String)>,
     pub questions: Vec<&'a OwnQuestion>,
     pub budgets: BudgetImpact,
+    home: Option<&'a HomeCurrency>,
 }
 
 impl Policy {
@@ -66,7 +67,7 @@ impl Policy {
             Some((rule, rule.when.reason(&circumstances, has_limit)?))
         });
         let questions = self.questions.iter().filter(|it| it.when.reason(&circumstances, |_| false).is_some());
-        Demands { rules: rules.collect(), questions: questions.collect(), budgets }
+        Demands { rules: rules.collect(), questions: questions.collect(), budgets, home: self.home.as_ref() }
     }
 
     /// As [`Self::demands`], for content that is no record yet.
@@ -183,11 +184,16 @@ impl Policy {
     }
 }
 
-impl Demands<'_> {
+impl<'a> Demands<'a> {
     /// The part of them that the gate judges.
-    pub fn for_the_gate(&self) -> gate::Background<'static> {
+    pub fn for_the_gate(&self) -> gate::Background<'a> {
         let questions = self.questions.iter().map(|question| question.posed()).collect();
-        gate::Background { questions, over_budget: self.budgets.over.clone(), ..gate::Background::default() }
+        gate::Background {
+            questions,
+            over_budget: self.budgets.over.clone(),
+            home: self.home,
+            ..gate::Background::default()
+        }
     }
 
     /// How many different reviewers must sign, with the reason if that is more than one.

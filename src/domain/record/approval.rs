@@ -99,7 +99,7 @@ impl Approval {
             comparison: Snapshot::of(&record.content, on),
             duties: Schedule::of(record),
             amount: Some(record.amount().into_owned()),
-            cautions: record.cautions_on(on, context),
+            cautions: record.cautions_on(on),
             rules: plan.rules,
             budgets: demands.budgets.lines,
         }

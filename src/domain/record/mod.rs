@@ -131,7 +131,12 @@ impl Record {
         )
     }
 
-    fn background(&self, content: &Evaluation, organisation: &Organisation, now: OffsetDateTime) -> Background<'_> {
+    fn background<'a>(
+        &'a self,
+        content: &Evaluation,
+        organisation: &'a Organisation,
+        now: OffsetDateTime,
+    ) -> Background<'a> {
         let mut of_policy = Background::default();
         if organisation.policy.adds_to_the_gate() {
             of_policy = self.demands_on(content, organisation, now).for_the_gate();
@@ -144,6 +149,7 @@ impl Record {
             stops: stops.collect(),
             objections: self.consent_obstacles(organisation),
             doubts: self.consent_warnings(),
+            home: organisation.policy.home.as_ref(),
             ..of_policy
         }
     }

@@ -44,15 +44,14 @@ impl Record {
         match self.current_approval() {
             Some(approval) => approval.cautions.clone(),
             None => {
-                let mut cautions = self.cautions_on(self.judged_on(context), context);
+                let mut cautions = self.cautions_on(self.judged_on(context));
                 cautions.extend(self.budget_impact(context).caution());
                 cautions
             }
         }
     }
 
-    pub(super) fn cautions_on(&self, day: Date, context: &Context<'_>) -> Vec<FieldProblem> {
-        let home = context.organisation.policy.home.as_ref();
-        amount::cautions(&self.content, home, day).into_iter().chain(self.missing_yeses()).collect()
+    pub(super) fn cautions_on(&self, day: Date) -> Vec<FieldProblem> {
+        amount::cautions(&self.content, day).into_iter().chain(self.missing_yeses()).collect()
     }
 }

@@ -206,8 +206,7 @@ async fn check(viewer: Viewer, Query(day): Query<Day>, sent: RawBody) -> Result<
     let policy = &viewer.organisation.policy;
     let demands = policy.demands_on_draft(&draft, &budgets::others_take(viewer.store(), policy, None).await?, today);
     let verdict = gate::check_with(&draft, today, &demands.for_the_gate());
-    let cautions: Vec<_> =
-        amount::cautions(&draft, policy.home.as_ref(), today).into_iter().chain(demands.budgets.caution()).collect();
+    let cautions: Vec<_> = amount::cautions(&draft, today).into_iter().chain(demands.budgets.caution()).collect();
     let amount = Amount::of(&draft);
     Ok(Json(Verdict {
         ready: verdict.is_ready(),

@@ -108,16 +108,19 @@ async fn every_export_gives_its_money_in_the_home_currency_too() {
 }
 
 #[tokio::test]
-async fn a_quotes_exchange_rate_that_is_upside_down_is_pointed_out() {
+async fn a_quotes_exchange_rate_that_is_upside_down_must_be_acknowledged() {
     let team = Team::start().await;
     set_policy(&team.app, in_euros(json!({}))).await;
-    let told = "Provider A is compared at EUR 1.087 for USD 1, but the organisation’s rate is 0.92.";
-
-    for (rate, is_told) in [("0.95", false), ("1.087", true)] {
+    let at = |rate| {
         let exchange = json!({"currency": "EUR", "rate": rate, "as_of": "2027-01-08"});
-        let record = team.approved(costing(5000, "USD").with("rows[0].quotes[0].exchange", exchange)).await;
+        costing(5000, "USD").with("rows[0].quotes[0].exchange", exchange)
+    };
+    let near = team.lead.submit(at("0.95")).await;
+    let upside_down = team.lead.submit(at("1.087")).await;
 
-        let cautions = team.lead.get(&record).await.is(200)["cautions"].to_string();
-        assert_eq!((cautions.contains("exchange.rate"), cautions.contains(told)), (is_told, is_told), "{cautions}");
-    }
+    team.reviewer.step(&near, "approve", json!({"version": 1})).await.is(200);
+    let refusal = team.reviewer.step(&upside_down, "approve", json!({"version": 1})).await.is(422).to_string();
+    assert!(refusal.contains("compared at EUR 1.087 for USD 1, but the organisation’s rate is 0.92"), "{refusal}");
+    let checked = team.lead.post("/drafts/check", &at("1.087").0).await.is(200);
+    assert_eq!(checked["findings"][0]["path"], "rows[0].quotes[0].exchange.rate");
 }
