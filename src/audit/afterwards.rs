@@ -71,7 +71,10 @@ fn duties(then: &Record, now: &Record) -> Vec<String> {
     };
     let mut sentences: Vec<_> = now.state.rental.duties.iter().filter_map(changed).collect();
     if sentences.len() > MAX_DUTIES {
-        let more = format!("And {} more duties", sentences.len() - MAX_DUTIES);
+        let more = match sentences.len() - MAX_DUTIES {
+            1 => "And 1 more duty".into(),
+            others => format!("And {others} more duties"),
+        };
         sentences.truncate(MAX_DUTIES);
         sentences.push(more);
     }

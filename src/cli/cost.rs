@@ -98,7 +98,7 @@ fn write_cases(out: &mut impl Write, priced: &Priced, wins: Cases<usize>) -> io:
             outcome.per_useful_hour.map_or("nothing".into(), |rate| words::round_rate(rate, priced.terms.currency));
         let remark = match wins.get(case) {
             Some(_) => "  cheapest".into(),
-            None if outcome.falls_short() => format!("  {} GPU-hours short", words::hours(outcome.shortfall)),
+            None if outcome.falls_short() => format!("  {} short", words::gpu_hours(outcome.shortfall)),
             None => String::new(),
         };
         writeln!(out, "    {:<9} {total:>20} {each:>12} per useful GPU-hour{remark}", case.label())?;

@@ -24,6 +24,11 @@ pub fn hours(hours: Decimal) -> String {
     figure(hours, if hours.abs() < Decimal::from(10_000) { 2 } else { 0 })
 }
 
+/// `1 hour`, `1,700 hours`, where it is plain that they are GPU-hours.
+pub fn in_hours(number: Decimal) -> String {
+    count(hours(number), "hour")
+}
+
 /// `1 GPU-hour`, `2,688 GPU-hours`.
 pub fn gpu_hours(number: Decimal) -> String {
     count(hours(number), "GPU-hour")

@@ -166,7 +166,7 @@ fn total_formula(terms: &Terms, case: Case, demand: Decimal, outcome: &CaseCost)
     Some(match block.overflow_rate {
         _ if outcome.overflow.is_zero() => {
             let unused = (checked(block.gpu_hours) - checked(demand) / terms.useful_share).get()?;
-            format!("The committed cost, with {} unused", count(hours(unused), "hour"))
+            format!("The committed cost, with {} unused", words::in_hours(unused))
         }
         Some(rate) => {
             let sum = format!("{} + {}", words::money(block.cost, terms.currency), running(outcome.overflow, rate));

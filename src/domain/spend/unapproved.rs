@@ -108,7 +108,7 @@ impl Unapproved {
     pub fn evaluation(&self, zone: Zone) -> Evaluation {
         let Thing { provider, .. } = &self.thing;
         let hours = self.groups.iter().fold(Decimal::ZERO, |sum, group| sum.saturating_add(group.sums.used_hours));
-        let hours = if hours.is_zero() { String::new() } else { format!("{} GPU-hours for ", words::hours(hours)) };
+        let hours = if hours.is_zero() { String::new() } else { format!("{} for ", words::gpu_hours(hours)) };
         let mut row = Row::default();
         row.supply.provider = provider.clone();
         row.supply.what = self.thing.name().into();

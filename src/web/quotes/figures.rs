@@ -66,7 +66,7 @@ fn rank(position: usize, comparison: &Comparison) -> Option<(&'static str, Strin
     }
     let base = compared.priced()?.cases.base?;
     if base.falls_short() {
-        return Some(("warn", format!("{} hours short", words::hours(base.shortfall))));
+        return Some(("warn", format!("{} short", words::in_hours(base.shortfall))));
     }
     let serving = comparison.priced().filter(|&(other, ..)| !comparison.falls_short(other, Case::Base));
     let gap = comparison.gap(position, comparison.cheapest.base.filter(|_| serving.count() > 1)?, Case::Base)?;

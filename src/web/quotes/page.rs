@@ -99,7 +99,7 @@ impl<'a> Quotes<'a> {
 
     /// What the quotes are for, in a line.
     fn need(&self) -> String {
-        let hours = self.row.expected_gpu_hours().map(|hours| format!("{} GPU-hours", words::hours(hours)));
+        let hours = self.row.expected_gpu_hours().map(words::gpu_hours);
         let facts = [brief::gpus(self.row), summary::dates(self.row), hours];
         facts.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(", ")
     }

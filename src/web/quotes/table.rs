@@ -102,11 +102,7 @@ fn in_case(name: &'static str, case: Case, comparison: &Comparison) -> Term {
         let priced = compared.priced()?;
         let cost = priced.cases.get(case)?;
         let total = words::round_money(Money { amount: cost.total, currency: priced.terms.currency });
-        Some(if cost.falls_short() {
-            format!("{total}, but {} hours short", words::hours(cost.shortfall))
-        } else {
-            total
-        })
+        Some(if cost.falls_short() { format!("{total}, but {} short", words::in_hours(cost.shortfall)) } else { total })
     });
     Term { name, cells: cells.map(Option::unwrap_or_default).collect() }
 }
