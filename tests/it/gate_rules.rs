@@ -1,7 +1,7 @@
 //! The gate at its edges, and the rules that need more than an evaluation. Each case names all of its findings.
 
 use rentgate::domain::{
-    evaluation::{Evaluation, Expected, PosedQuestion},
+    evaluation::{Expected, PosedQuestion},
     field::Part,
     gate::{self, Background, Finding, Verdict},
 };
@@ -10,19 +10,13 @@ use time::{Date, macros::date};
 
 use crate::support::{Draft, TODAY, inference, reserved, training};
 
-fn content(draft: &Draft) -> Evaluation {
-    let mut evaluation = draft.evaluation();
-    evaluation.identify(1);
-    evaluation
-}
-
 fn words<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let words = findings.into_iter().map(|it| format!("{} {}", it.severity.key(), it.path.replace("rows[0].", "")));
     Vec::from_iter(words).join(", ")
 }
 
 fn verdict(draft: &Draft) -> Verdict {
-    gate::check(&content(draft), TODAY, None)
+    gate::check(&draft.identified(), TODAY, None)
 }
 
 /// Each case sets values of the first row.
@@ -138,7 +132,7 @@ fn only_a_verdict_with_no_blocker_and_every_warning_acknowledged_is_cleared() {
 
 #[test]
 fn what_others_have_said_and_what_the_policy_asks_are_findings_too() {
-    let row = content(&training()).rows[0].id.clone();
+    let row = training().identified().rows[0].id.clone();
     let said = || [(row.clone(), "Kim said no".to_owned())].into();
     let asks = |expects| {
         let questions = vec![PosedQuestion { key: "dpa".parse().unwrap(), text: "Is it signed?".into(), expects }];
@@ -158,7 +152,7 @@ fn what_others_have_said_and_what_the_policy_asks_are_findings_too() {
         (asks(Expected::Yes), json!({"choice": "yes", "dated": "2027-01-16"}), "invalid questions.dpa.dated"),
         (asks(Expected::Text), json!({"answer": "ask Legal", "dated": dated}), "blank questions.dpa.answer"),
     ] {
-        let verdict = gate::check_with(&content(&training().with("questions.dpa", answer)), TODAY, &history);
+        let verdict = gate::check_with(&training().with("questions.dpa", answer).identified(), TODAY, &history);
 
         assert_eq!(words(verdict.findings()), expected);
     }
@@ -166,14 +160,14 @@ fn what_others_have_said_and_what_the_policy_asks_are_findings_too() {
 
 #[test]
 fn an_amendment_is_warned_only_if_it_moves_a_start_that_was_or_restarts_a_stopped_row() {
-    let approved = content(&inference());
+    let approved = inference().identified();
     let march = |day| date!(2027 - 03 - 01).replace_day(day).unwrap();
     let amended = |key: &str, day: &str, stop: Option<Date>, today| {
         let draft =
             inference().with(&format!("rows[0].hours.{key}"), day).with("rows[0].exit.check_date", "2027-04-05");
         let stops = stop.map(|stop| (approved.rows[0].id.clone(), stop)).into_iter().collect();
         let history = Background { approved: Some(&approved), stops, ..Background::default() };
-        let verdict = gate::check_with(&content(&draft), today, &history);
+        let verdict = gate::check_with(&draft.identified(), today, &history);
         words(verdict.findings().iter().filter(|it| it.address.key == key))
     };
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use time::macros::date;
 
 use crate::{
-    api::program::Program,
+    policy::set_policy,
     rental::duty,
     support::{TestApp, reserved, training},
 };
@@ -54,11 +54,10 @@ async fn home_is_one_list_with_the_most_urgent_first_and_the_rest_folded() {
 async fn the_list_gives_one_status_and_the_amount_at_home_and_finds_a_team() {
     let app = TestApp::start().await;
     let rates = |rate| json!({"currency": "EUR", "rates": [{"currency": "USD", "rate": rate, "from": "2027-01-01"}]});
-    let admin = Program::of(&app, app.admin()).await;
-    admin.put("/policy", "*", &rates("0.5")).await.is(200);
+    set_policy(&app, rates("0.5")).await;
     app.approved(training().with("team", "Robotics")).await;
     app.lead().create(training()).await;
-    admin.put("/policy", "*", &rates("2")).await.is(200);
+    set_policy(&app, rates("2")).await;
 
     let list = app.lead().get("/evaluations?sort=newest").await;
 
@@ -104,7 +103,7 @@ async fn money_opens_on_the_running_budget_and_gives_each_month_its_share() {
     let app = TestApp::start().await;
     let budget = |team, amount| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount});
     let policy = json!({"currency": "USD", "budgets": [budget("", "365000"), budget("Research", "100000")]});
-    Program::of(&app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    set_policy(&app, policy).await;
     app.approved(training().with("team", "Research")).await;
 
     let year = app.auditor().get("/spend").await;

@@ -2,8 +2,10 @@
 
 use rentgate::{domain::access::Role, store::accounts, web::Settings};
 
-use crate::policy::{above_dollars, two_reviewers};
-use crate::support::{Filled, Reply, TestApp, training};
+use crate::{
+    policy::{above_dollars, two_reviewers},
+    support::{Filled, Reply, TestApp, training},
+};
 
 async fn twice(form: &Filled) -> (Reply, Reply) {
     tokio::join!(form.send(), form.send())

@@ -2,11 +2,11 @@ use rentgate::domain::amount::cautions;
 use serde_json::{Value, json};
 use time::macros::date;
 
-use super::{identified, quote, quoted};
+use super::{quote, quoted};
 use crate::support::{Draft, reserved, training};
 
 fn keys(draft: Draft) -> Vec<String> {
-    cautions(&identified(&draft), date!(2027 - 01 - 15)).into_iter().map(|caution| caution.address.key).collect()
+    cautions(&draft.identified(), date!(2027 - 01 - 15)).into_iter().map(|caution| caution.address.key).collect()
 }
 
 fn beside(chosen: Value, other: Value) -> Draft {
@@ -45,7 +45,7 @@ fn rates_that_are_too_far_apart_suggest_a_wrong_unit() {
 #[test]
 fn the_dearer_quote_needs_a_reason() {
     let by_rate = || beside(json!({"model": "on_demand", "rate": 3}), json!({"model": "on_demand", "rate": 2}));
-    let told = cautions(&identified(&by_rate()), date!(2027 - 01 - 15));
+    let told = cautions(&by_rate().identified(), date!(2027 - 01 - 15));
     assert!(told[0].message.ends_with("Birch (on demand) costs USD 1,700.00 less in the base case."), "{told:?}");
 
     assert_eq!(keys(beside(json!({"amount": 6}), json!({"amount": 5}))), ["why_chosen"]);

@@ -3,12 +3,10 @@ use std::process::Output;
 use rentgate::domain::{amount::Amount, calendar::months_in, cost::Comparison, gate};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
-use time::{Date, macros::date};
+use time::macros::date;
 
-use super::{amount, identified, quote, quoted};
-use crate::support::{Draft, inference, rentgate, reserved, training};
-
-const TODAY: Date = date!(2027 - 01 - 15);
+use super::{amount, quote, quoted};
+use crate::support::{Draft, TODAY, inference, rentgate, reserved, training};
 
 fn check(draft: &Draft, flags: &[&str]) -> Output {
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -85,7 +83,7 @@ fn the_comparison_and_the_amount_give_a_commitment_one_price() {
         (json!({"model": "scheduled", "amount": 900000, "extras": monthly_extra}), "900650"),
         (json!({"model": "reserved", "rate": 1, "gpus": 256, "prepayment": financed}), "1118736.38"),
     ] {
-        let evaluation = identified(&quoted(half_a_year(), terms.clone()));
+        let evaluation = quoted(half_a_year(), terms.clone()).identified();
         let comparison = Comparison::of(&evaluation.rows[0], TODAY);
 
         let total: Decimal = total.parse().unwrap();
@@ -99,7 +97,7 @@ fn the_providers_total_for_calendar_months_is_not_doubted() {
     let draft = quoted(half_a_year(), nodes_by_the_month()).with("rows[0].quotes[0].amount", 2_380_800);
 
     assert!(
-        !Comparison::with_cautions(&identified(&draft).rows[0], TODAY).cautions.concat().contains("states a total")
+        !Comparison::with_cautions(&draft.identified().rows[0], TODAY).cautions.concat().contains("states a total")
     );
     assert_eq!(amount(&draft).prepayments()[0].to_string(), "USD 595,200.00");
 }
@@ -134,10 +132,10 @@ fn an_unpriced_row_names_the_field_to_mend_and_never_reads_as_zero() {
 
 #[test]
 fn a_total_is_not_stretched_over_a_row_that_has_grown() {
-    let approved = identified(&training());
-    let amended = |draft: &Draft| Amount::of_amendment(&identified(draft), &approved, &Amount::of(&approved));
+    let approved = training().identified();
+    let amended = |draft: &Draft| Amount::of_amendment(&draft.identified(), &approved, &Amount::of(&approved));
     let warns = |draft: &Draft| {
-        let verdict = gate::check(&identified(draft), TODAY, Some(&approved));
+        let verdict = gate::check(&draft.identified(), TODAY, Some(&approved));
         verdict.warnings().any(|warning| warning.path == "rows[0].quotes[0].amount")
     };
     for (path, more) in [
@@ -161,20 +159,20 @@ fn a_total_is_not_stretched_over_a_row_that_has_grown() {
 
 #[test]
 fn an_amendment_that_takes_the_price_away_is_warned_of() {
-    let approved = identified(&training());
+    let approved = training().identified();
     for (draft, path) in [
         (training().with("rows[0].quotes[0].chosen", false), "rows[0].quotes"),
         (training().without("rows[0].quotes[0].amount"), "rows[0].quotes[0].amount"),
     ] {
-        let warns = |before| gate::check(&identified(&draft), TODAY, before).warnings().any(|it| it.path == path);
+        let warns = |before| gate::check(&draft.identified(), TODAY, before).warnings().any(|it| it.path == path);
         assert_eq!([warns(None), warns(Some(&approved))], [false, true], "{path}");
     }
 }
 
 #[test]
 fn an_outgrown_total_stays_unpriced_through_later_amendments() {
-    let first = identified(&training());
-    let grown = identified(&training().with("rows[0].hours.expected", 2600));
+    let first = training().identified();
+    let grown = training().with("rows[0].hours.expected", 2600).identified();
     let approved = Amount::of_amendment(&grown, &first, &Amount::of(&first));
 
     assert!(!Amount::of_amendment(&grown, &grown, &approved).is_priced());
@@ -186,7 +184,7 @@ fn the_saving_of_the_cheapest_quote_is_set_against_an_outage() {
     let draft = training().with("rows[0].quotes", [on_demand("Alder", 2), on_demand("Birch", 3)]);
     let draft = draft.with("rows[0].supply.outage_cost", 6800).with("rows[0].supply.outage_currency", "USD");
 
-    let comparison = Comparison::of(&identified(&draft).rows[0].with_expected_demand(), TODAY);
+    let comparison = Comparison::of(&draft.identified().rows[0].with_expected_demand(), TODAY);
 
     assert_eq!(
         comparison.answer.last().unwrap(),
@@ -201,7 +199,7 @@ fn a_ramp_that_leaves_out_days_or_hours_of_its_row_is_a_warning() {
         let ramp: Vec<_> = steps.iter().map(|(from, gpus)| json!({"from": from, "gpus": gpus})).collect();
         let draft = crate::support::reserved().with("rows[0].quotes[0].ramp", ramp);
         let draft = draft.with("rows[0].quotes[0].overflow_rate", overflow_rate);
-        gate::check(&identified(&draft), TODAY, None).warnings().any(|it| it.path == "rows[0].quotes[0].ramp")
+        gate::check(&draft.identified(), TODAY, None).warnings().any(|it| it.path == "rows[0].quotes[0].ramp")
     };
 
     assert!(warns(&[("2027-02-02", 8)], Value::Null));

@@ -7,7 +7,7 @@ mod one_price;
 mod renewals;
 mod working;
 
-use rentgate::domain::{amount::Amount, evaluation::Evaluation};
+use rentgate::domain::amount::Amount;
 use serde_json::{Value, json};
 
 use crate::support::Draft;
@@ -23,12 +23,6 @@ fn quoted(draft: Draft, terms: Value) -> Draft {
     draft.with("rows[0].quotes", [quote(terms)])
 }
 
-fn identified(draft: &Draft) -> Evaluation {
-    let mut evaluation = draft.evaluation();
-    evaluation.identify(1);
-    evaluation
-}
-
 fn amount(draft: &Draft) -> Amount {
-    Amount::of(&identified(draft))
+    Amount::of(&draft.identified())
 }

@@ -1,12 +1,6 @@
 //! The amount, the comparison and the pages price a quote alike.
 
-use proptest::{
-    collection::vec,
-    option,
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{collection::vec, option, prelude::*, sample::select};
 use rentgate::domain::{
     amount::{Price, cheaper_quote},
     cost::Comparison,
@@ -14,8 +8,8 @@ use rentgate::domain::{
 };
 use serde_json::{Value, json};
 
-use super::{identified, quote};
-use crate::support::{Draft, TODAY, TestApp, reserved, training};
+use super::quote;
+use crate::support::{Draft, TODAY, TestApp, reserved, seeded, training};
 
 fn offer(provider: &str, terms: Value) -> Value {
     let mut offer = quote(terms);
@@ -45,12 +39,12 @@ prop_compose! {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(23), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(23))]
 
     #[test]
     fn the_ranking_never_contradicts_the_figures_shown(offers in vec(any_offer(), 2..6), low in 0..60_000u32, base in 60_000..300_000u32) {
         let draft = half_a_year(training(), base).with("rows[0].demand", json!({"low": low, "base": base, "high": base * 2}));
-        let row = &identified(&draft.with("rows[0].quotes", offers)).rows[0];
+        let row = &draft.with("rows[0].quotes", offers).identified().rows[0];
 
         let comparison = Comparison::of(row, TODAY);
 
@@ -74,7 +68,7 @@ proptest! {
 fn a_total_on_demand_is_for_the_base_case_and_scales_with_the_others() {
     let draft = training().with("rows[0].demand", json!({"low": 0, "base": 1700, "high": 3400}));
 
-    let comparison = Comparison::of(&identified(&draft).rows[0], TODAY);
+    let comparison = Comparison::of(&draft.identified().rows[0], TODAY);
 
     let totals = Case::ALL.iter().map(|&case| comparison.total(0, case).unwrap().to_string());
     assert_eq!(Vec::from_iter(totals), ["USD 0.00", "USD 5,083.00", "USD 10,166.00"]);

@@ -3,7 +3,7 @@
 use rentgate::domain::{amount::Price, cost::Comparison};
 use serde_json::{Value, json};
 
-use super::{identified, quote, quoted};
+use super::{quote, quoted};
 use crate::support::{Draft, TODAY, training};
 
 /// 2,000 useful hours on eight GPUs, whose 14 days hold 2,688.
@@ -12,7 +12,7 @@ fn with_quote(terms: Value) -> Draft {
 }
 
 fn price(draft: &Draft) -> Price {
-    let row = &identified(draft).rows[0];
+    let row = &draft.identified().rows[0];
     Price::of(row, &row.quotes[0]).unwrap()
 }
 
@@ -53,7 +53,7 @@ fn the_working_has_a_line_for_each_part_of_the_price() {
 #[test]
 fn only_a_rate_for_hours_as_they_are_used_needs_the_hours() {
     let has_price = |terms| {
-        let row = &identified(&quoted(training().without("rows[0].hours.expected"), terms)).rows[0];
+        let row = &quoted(training().without("rows[0].hours.expected"), terms).identified().rows[0];
         Price::of(row, &row.quotes[0]).is_ok()
     };
     let terms = [json!({"rate": "2"}), json!({"amount": "9"}), json!({"model": "reserved", "rate": "2", "gpus": 8})];
@@ -71,7 +71,7 @@ fn an_amount_keeps_its_hundredths_and_a_smaller_coin() {
 #[test]
 fn a_case_is_split_into_useful_lost_and_idle_money_and_priced_by_the_hours_that_it_serves() {
     let split = |terms| {
-        let comparison = Comparison::of(&identified(&with_quote(terms)).rows[0], TODAY);
+        let comparison = Comparison::of(&with_quote(terms).identified().rows[0], TODAY);
         let case = comparison.quotes[0].priced().unwrap().cases.base.unwrap();
         let figures = [case.spend.useful, case.spend.lost, case.spend.idle, case.per_useful_hour.unwrap()];
         figures.map(|figure| figure.normalize().to_string())
@@ -100,7 +100,7 @@ fn a_commitment_breaks_even_against_what_on_demand_really_comes_to() {
     ] {
         let draft = with_quote(json!({})).with("rows[0].quotes", [block.clone(), quote(on_demand)]);
 
-        let comparison = Comparison::of(&identified(&draft).rows[0], TODAY);
+        let comparison = Comparison::of(&draft.identified().rows[0], TODAY);
 
         let versus = comparison.quotes[0].priced().unwrap().versus.as_ref().unwrap();
         assert_eq!(versus.break_even.unwrap().normalize().to_string(), utilisation);

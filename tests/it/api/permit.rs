@@ -2,8 +2,10 @@ use serde_json::{Value, json};
 use time::macros::{date, datetime};
 
 use super::program::{Program, Team, each};
-use crate::policy::{above_dollars, two_reviewers};
-use crate::support::{inference, training};
+use crate::{
+    policy::{above_dollars, two_reviewers},
+    support::{inference, training},
+};
 
 /// The reason, once the status has been seen to agree with it.
 async fn ask(program: &Program, query: &str) -> Value {

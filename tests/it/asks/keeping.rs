@@ -1,16 +1,11 @@
 //! Asks in bundles, backups and logs, none of which may hold a link.
 
-use std::{
-    fs,
-    io::{Cursor, Read},
-    process::Command,
-};
+use std::{fs, process::Command};
 
 use rentgate::{domain::event::Action, postgres::Scratch, web::Settings};
 use serde_json::json;
 use tempfile::tempdir;
 use time::{OffsetDateTime, macros::date};
-use zip::ZipArchive;
 
 use super::{
     ask, ask_noor, ask_sam, ask_to_delete, attach, copy_of, request_link, say, secret_of, send_request, staffed,
@@ -18,7 +13,7 @@ use super::{
 use crate::{
     exports::{column, export},
     operating::instance::{Instance, Run, outside},
-    support::{TestApp, own_verifier, second_verifier},
+    support::{TestApp, own_verifier, second_verifier, unpacked},
 };
 
 /// Has every kind of event about asks. Gives all the links that were made.
@@ -104,16 +99,6 @@ async fn a_restored_backup_verifies_needs_no_rebuild_and_keeps_the_links_as_they
         statuses.push(restored.stranger().get(&link.replace(&app.app.url(""), "")).await.status);
     }
     assert_eq!(statuses, [200, 200, 200, 410, 410, 410, 410, 404, 200, 410]);
-}
-
-/// The text of a file, or of all the files in an archive.
-fn unpacked(bytes: &[u8]) -> String {
-    let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes)) else { return String::from_utf8_lossy(bytes).into() };
-    let mut all = Vec::new();
-    for position in 0..archive.len() {
-        archive.by_index(position).unwrap().read_to_end(&mut all).unwrap();
-    }
-    String::from_utf8_lossy(&all).into()
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use time::{Date, macros::date};
 
 use super::{ask, ask_noor, ask_sam, ask_to_delete, last_summary, request_link, secret_of, send_request, staffed};
 use crate::{
-    notify::peers::{Mail, MailServer, app_with_mail},
+    notify::smtp::{Mail, MailServer, app_with_mail},
     support::TestApp,
 };
 

@@ -2,7 +2,7 @@
 
 use rentgate::domain::{
     access::Role,
-    record::{Command, Number, Record},
+    record::{Command, Number},
     rental::{self, DutyAction, DutyKind, DutyOutcome},
 };
 use serde_json::json;
@@ -10,14 +10,13 @@ use time::{Date, macros::date};
 
 use super::{ask, ask_noor, ask_to_delete, request_link, say, send_request, staffed};
 use crate::{
-    notify::peers::app_with_mail,
+    notify::smtp::app_with_mail,
     support::{Persona, TestApp},
 };
 
 async fn confirm(who: &Persona, number: Number, kind: DutyKind, on: Date, outcome: DutyOutcome) {
     let action = DutyAction::Confirm { on, outcome, note: "A snapshot is left".into() };
-    let duty = |record: &Record| kind.of(&record.content.rows[0].id);
-    who.act(number, |record| Command::Rental(rental::Command::Duty { duty: duty(record), action })).await.unwrap();
+    who.act_on_duty(number, kind, action).await.unwrap();
 }
 
 #[tokio::test]

@@ -2,12 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proptest::{
-    prelude::*,
-    sample::subsequence,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::{prelude::*, sample::subsequence};
 use rentgate::{
     domain::{
         access::Role,
@@ -21,7 +16,7 @@ use rentgate::{
 use serde_json::{Value, json};
 
 use super::{ask, copy_of};
-use crate::support::{Draft, TestApp, inference, reserved};
+use crate::support::{Dice, Draft, TestApp, inference, reserved};
 
 const CASES: usize = 48;
 
@@ -119,12 +114,11 @@ async fn no_answer_changes_a_field_outside_its_ask_or_lets_its_writer_approve() 
     let targets = targets(&app.record(app.lead().create(two_rows()).await).await.content);
     let askable = Vec::from_iter(targets.iter().filter(|it| !it.path.ends_with("chosen")).cloned());
     let cases = (subsequence(askable, 1..4), subsequence(targets.clone(), 20..targets.len()), any::<[bool; 4]>());
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     let mut writers = 0;
 
     for case in 0..CASES {
-        let (asked, sent, [is_whole, is_tagged, has_account, is_copied]) =
-            cases.new_tree(&mut runner).unwrap().current();
+        let (asked, sent, [is_whole, is_tagged, has_account, is_copied]) = dice.roll(&cases);
         let paths = Vec::from_iter(asked.iter().map(|it| {
             let part = it.path.strip_suffix(&format!(".{}", it.address.key));
             if is_whole { part.unwrap_or(&it.path) } else { &it.path }

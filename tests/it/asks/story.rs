@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use time::macros::date;
 
 use crate::{
-    notify::peers::{MailServer, app_with_mail},
+    notify::smtp::{MailServer, app_with_mail},
     support::{Browser, JavaScript, TestApp},
 };
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use reqwest::Method;
 use time::macros::date;
 
-use super::{Said, download, files::Files};
+use super::{Said, files::Files};
 use crate::{
     api::program::Team,
     spend::{bill, row},
@@ -20,7 +20,7 @@ async fn tamper_with_bills(verifier: fn() -> Command) {
     }
     let query = "name=a.pdf&provider=Provider+C&number=7&from=2027-02-01&to=2027-02-02&amount=50&currency=EUR";
     team.lead.send(team.lead.request(Method::POST, &format!("/invoices?{query}")).body("made up")).await.is(201);
-    let honest = Files::of(&download(&team.app, "/audit/bundle").await);
+    let honest = Files::of(&team.app.auditor().download("/audit/bundle").await);
     let verify = |mut files: Files| {
         files.sign_again(&team.app.app.key);
         Said::by(verifier().arg(files.zipped().path()))
@@ -42,7 +42,7 @@ async fn tamper_with_bills(verifier: fn() -> Command) {
     added.set("bills/another.jsonl", "{}\n");
     verify(added).assert(1, "no event added");
 
-    let partial = Files::of(&download(&team.app, "/audit/bundle?records=RG-1").await);
+    let partial = Files::of(&team.app.auditor().download("/audit/bundle?records=RG-1").await);
     assert!(partial.0.values().all(|bytes| !String::from_utf8_lossy(bytes).contains("Provider C")));
     verify(partial).assert(0, "Verified");
 }

@@ -6,13 +6,12 @@ use tempfile::NamedTempFile;
 use tokio::net::TcpListener;
 
 use super::{
-    Said, app_with_a_history, download,
+    Said, app_with_a_history,
     files::{EVENTS, Files},
-    saved,
 };
 use crate::{
     exports::{column, export},
-    support::{TestApp, rentgate},
+    support::{TestApp, rentgate, saved},
 };
 
 fn verify(bundle: &NamedTempFile) -> Command {
@@ -40,7 +39,7 @@ async fn a_bundle_holds_the_events_the_reviewed_versions_and_the_evidence() {
 async fn a_partial_bundle_shows_nobody_elses_words_and_can_hide_none_of_its_own() {
     let app = app_with_a_history().await;
 
-    let bundle = download(&app, "/audit/bundle?records=RG-1").await;
+    let bundle = app.auditor().download("/audit/bundle?records=RG-1").await;
 
     Said::by(&mut verify(&bundle)).assert(0, "the bodies of the other 14 are withheld");
     let mut files = Files::of(&bundle);
@@ -59,7 +58,7 @@ async fn a_partial_bundle_shows_nobody_elses_words_and_can_hide_none_of_its_own(
 #[tokio::test]
 async fn with_no_key_given_it_names_the_key_and_claims_no_origin() {
     let app = TestApp::start().await;
-    let (bundle, key) = (download(&app, "/audit/bundle").await, app.app.key.public().to_string());
+    let (bundle, key) = (app.auditor().download("/audit/bundle").await, app.app.key.public().to_string());
 
     Said::by(&mut verify(&bundle)).assert(0, &key).assert(0, "This alone proves no origin");
     Said::by(verify(&bundle).args(["--key", &key])).assert(0, "which you gave");
@@ -70,7 +69,8 @@ async fn with_no_key_given_it_names_the_key_and_claims_no_origin() {
 #[tokio::test]
 async fn a_new_key_is_an_event_and_old_checkpoints_stay_good() {
     let app = TestApp::start().await;
-    let (_, kept) = (download(&app, "/audit/checkpoint").await, download(&app, "/audit/checkpoint").await);
+    let (_, kept) =
+        (app.auditor().download("/audit/checkpoint").await, app.auditor().download("/audit/checkpoint").await);
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (key, address) = (Key::generate().unwrap(), listener.local_addr().unwrap());
     let restarted = App::new(app.store.clone(), key, app.app.settings.clone(), address, BTreeMap::new()).unwrap();
@@ -92,12 +92,13 @@ async fn a_new_key_is_an_event_and_old_checkpoints_stay_good() {
 #[tokio::test]
 async fn what_cannot_be_used_is_status_2() {
     let app = TestApp::start().await;
-    let bundle = download(&app, "/audit/bundle").await;
+    let bundle = app.auditor().download("/audit/bundle").await;
     let bytes = std::fs::read(&bundle).unwrap();
 
     Said::by(rentgate().args(["verify", "no-such.zip"])).assert(2, "cannot read no-such.zip");
     Said::by(&mut verify(&saved(&bytes[..bytes.len() / 2]))).assert(2, "is not a ZIP file, or its download broke off");
-    Said::by(&mut verify(&download(&app, "/audit/export?what=workbook").await)).assert(2, "is not an audit bundle");
+    Said::by(&mut verify(&app.auditor().download("/audit/export?what=workbook").await))
+        .assert(2, "is not an audit bundle");
     Said::by(verify(&bundle).args(["--key", "abc"])).assert(2, "neither 64 hexadecimal digits nor a file");
     Said::by(verify(&bundle).arg("--checkpoint").arg(saved("Dear Omar").path())).assert(2, "is not a good checkpoint");
 }

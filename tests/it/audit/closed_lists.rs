@@ -2,15 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::domain::{
     evaluation::{Id, Row},
     record::{Command, Number, Record},
-    rental::{self, Assignee, DutyAction, DutyKind::Stop, DutyOutcome},
+    rental::{self, Assignee, DutyAction, DutyKind::Stop},
 };
 use serde_json::{Value, json};
 use time::{
@@ -22,7 +18,7 @@ use crate::{
     api::program::Team,
     exports::{Line, column, export},
     spend::days,
-    support::{Draft, TestApp, training},
+    support::{Dice, Draft, TestApp, done, training},
 };
 
 const FEBRUARY: &str = "from=2027-02-01&to=2027-02-28";
@@ -32,13 +28,7 @@ fn unpriced() -> Draft {
 }
 
 async fn at_the_stop(app: &TestApp, number: Number, action: DutyAction) -> bool {
-    let stop = |record: &Record| Stop.of(&record.content.rows[0].id);
-    let command = |record: &Record| Command::Rental(rental::Command::Duty { duty: stop(record), action });
-    app.lead().act(number, command).await.is_ok()
-}
-
-fn done(on: Date) -> DutyAction {
-    DutyAction::Confirm { on, outcome: DutyOutcome::Done, note: String::new() }
+    app.lead().act_on_duty(number, Stop, action).await.is_ok()
 }
 
 fn corrected(to: Date) -> DutyAction {
@@ -227,7 +217,7 @@ async fn no_list_of_a_closed_period_ever_loses_or_changes_a_line() {
     for _ in 0..4 {
         numbers.push(app.approved(unpriced()).await);
     }
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     let steps = prop::collection::vec((any::<prop::sample::Index>(), 0..12_u8, 0..20_i64), 12);
     let mut closed = BTreeMap::<Date, BTreeSet<String>>::new();
 
@@ -236,7 +226,7 @@ async fn no_list_of_a_closed_period_ever_loses_or_changes_a_line() {
         let today = monday + Duration::days(3);
         app.set_date(today);
         numbers.push(app.lead().create(unpriced()).await);
-        for (record, step, days) in steps.new_tree(&mut runner).unwrap().current() {
+        for (record, step, days) in dice.roll(&steps) {
             take_a_step(&app, today, *record.get(&numbers), step, days).await;
         }
         app.set_date(monday + Duration::WEEK);

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::domain::{
-    record::{Command, Number, Record},
+    record::Number,
     rental::{
-        self, DutyAction,
+        DutyAction,
         DutyKind::{self, Check, Delete, Stop},
         DutyOutcome,
     },
@@ -23,7 +19,7 @@ use crate::{
     api::program::Team,
     exports::{Line, export},
     spend::random_steps::Story,
-    support::{TestApp, training},
+    support::{Dice, TestApp, done, training},
 };
 
 async fn exceptions(app: &TestApp, from: Date, to: Date) -> Vec<Line> {
@@ -31,13 +27,7 @@ async fn exceptions(app: &TestApp, from: Date, to: Date) -> Vec<Line> {
 }
 
 async fn act(app: &TestApp, number: Number, kind: DutyKind, action: DutyAction) -> bool {
-    let command =
-        |record: &Record| Command::Rental(rental::Command::Duty { duty: kind.of(&record.content.rows[0].id), action });
-    app.lead().act(number, command).await.is_ok()
-}
-
-fn done(on: Date) -> DutyAction {
-    DutyAction::Confirm { on, outcome: DutyOutcome::Done, note: String::new() }
+    app.lead().act_on_duty(number, kind, action).await.is_ok()
 }
 
 async fn extend(app: &TestApp, number: Number, today: Date) {
@@ -105,7 +95,7 @@ async fn no_closed_period_ever_loses_a_line() {
     for _ in 0..4 {
         numbers.push(app.approved(training().without("rows[0].quotes")).await);
     }
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     let steps = prop::collection::vec((0..4_usize, 0..6_u8, 0..3_usize, 0..20_i64), 8);
     let mut closed = BTreeMap::<Date, Vec<String>>::new();
     let told = |lines: Vec<Line>| -> Vec<String> {
@@ -117,7 +107,7 @@ async fn no_closed_period_ever_loses_a_line() {
         let monday = date!(2027 - 02 - 15) + Duration::weeks(week);
         let today = monday + Duration::days(3);
         app.set_date(today);
-        for (record, step, kind, days) in steps.new_tree(&mut runner).unwrap().current() {
+        for (record, step, kind, days) in dice.roll(&steps) {
             let (number, kind, past) = (numbers[record], [Stop, Delete, Check][kind], today - Duration::days(days));
             let (later, reason) = (today + Duration::days(days), String::from("Leave"));
             let failed = DutyOutcome::Failed { next_check: later };

@@ -6,9 +6,8 @@ use rentgate::{
 };
 use sqlx::Connection;
 
-use super::{Said, app_with_a_history, download, files::chain_again};
-
-const WITHOUT_TRIGGERS: &str = "SET session_replication_role = replica";
+use super::{Said, app_with_a_history, files::chain_again};
+use crate::support::WITHOUT_TRIGGERS;
 
 #[tokio::test]
 async fn whatever_is_changed_behind_the_logs_back_is_named() {
@@ -64,7 +63,7 @@ async fn whatever_is_changed_behind_the_logs_back_is_named() {
 #[tokio::test]
 async fn a_history_that_was_rewritten_and_signed_again_fails_an_earlier_checkpoint() {
     let app = app_with_a_history().await;
-    let kept = download(&app, "/audit/checkpoint").await;
+    let kept = app.auditor().download("/audit/checkpoint").await;
     let since = |arguments: &[&std::ffi::OsStr]| {
         Said::by(app.command().arg("verify").args(arguments).arg("--checkpoint").arg(kept.path()))
     };
@@ -88,7 +87,7 @@ async fn a_history_that_was_rewritten_and_signed_again_fails_an_earlier_checkpoi
             .await
             .unwrap();
     }
-    let bundle = download(&app, "/audit/bundle").await;
+    let bundle = app.auditor().download("/audit/bundle").await;
 
     Said::by(app.command().args(["verify", "--database"])).assert(0, "rewritten as a whole would pass too");
     since(&["--database".as_ref()]).assert(1, "the history was rewritten");

@@ -1,7 +1,7 @@
 use rentgate::domain::{
     access::Role,
-    record::{Command, Number, Record},
-    rental::{self, DutyAction, DutyKind, DutyOutcome},
+    record::{Command, Number},
+    rental::{DutyAction, DutyKind, DutyOutcome},
 };
 use time::{Date, macros::date};
 
@@ -12,12 +12,7 @@ use crate::{
 
 pub async fn confirm(app: &TestApp, number: Number, kind: DutyKind, on: Date, outcome: DutyOutcome) {
     app.set_date(on);
-    let command = |record: &Record| {
-        let (duty, action) =
-            (kind.of(&record.content.rows[0].id), DutyAction::Confirm { on, outcome, note: "Seen".into() });
-        Command::Rental(rental::Command::Duty { duty, action })
-    };
-    app.lead().act(number, command).await.unwrap();
+    app.lead().act_on_duty(number, kind, DutyAction::Confirm { on, outcome, note: "Seen".into() }).await.unwrap();
 }
 
 pub fn kinds(lines: &[Line]) -> Vec<String> {

@@ -6,8 +6,10 @@ use std::{
     io::{Read, Write},
 };
 
-use rentgate::audit::{Checkpoint, Entry, Key, chain::GENESIS};
-use rentgate::hash::sha256;
+use rentgate::{
+    audit::{Checkpoint, Entry, Key, chain::GENESIS},
+    hash::sha256,
+};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};

@@ -20,7 +20,6 @@ use rentgate::{
     store::{evidence, spool::Upload},
 };
 use serde_json::json;
-use tempfile::NamedTempFile;
 use uuid::Uuid;
 
 use crate::{
@@ -53,19 +52,6 @@ async fn attach(app: &TestApp, number: Number, name: &str, bytes: &[u8]) -> Uuid
     let (record, upload) = (app.record(number).await, Upload::of(name, bytes).await.unwrap());
     let subject = Subject::Part(Part::About);
     evidence::attach(&app.store, app.lead().account().id, &record, subject, upload).await.unwrap().id
-}
-
-fn saved(bytes: impl AsRef<[u8]>) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    file
-}
-
-/// What the auditor downloads from this address.
-async fn download(app: &TestApp, address: &str) -> NamedTempFile {
-    let reply = app.auditor().get(address).await;
-    assert_eq!(reply.status, 200, "{:?}", reply.errors());
-    saved(reply.bytes)
 }
 
 /// How a verifier ended.

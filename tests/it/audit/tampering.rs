@@ -8,7 +8,7 @@ use rentgate::{
 };
 
 use super::{
-    Said, app_with_a_history, download,
+    Said, app_with_a_history,
     files::{EVENTS, Files},
 };
 use crate::support::{own_verifier, second_verifier};
@@ -135,8 +135,9 @@ impl Dice {
 /// `verifier` gets each bundle, and its wording counts only if `is_ours`.
 async fn tamper_in_every_way(verifier: fn() -> Command, is_ours: bool, rounds: usize) {
     let app = app_with_a_history().await;
-    let (kept, key) = (download(&app, "/audit/checkpoint").await, &app.app.key);
-    let (whole, partial) = (download(&app, "/audit/bundle").await, download(&app, "/audit/bundle?records=1").await);
+    let (kept, key) = (app.auditor().download("/audit/checkpoint").await, &app.app.key);
+    let (whole, partial) =
+        (app.auditor().download("/audit/bundle").await, app.auditor().download("/audit/bundle?records=1").await);
     let (honest, trusted) = (Files::of(&whole), key.public().to_string());
     let verify = |files: &Files| Said::by(verifier().arg(files.zipped().path()).args(["--key", &trusted]));
     let verify_since =

@@ -5,10 +5,11 @@ use fantoccini::{Locator, key::Key};
 use rentgate::domain::{access::Role, policy::Condition, record::ReviewState};
 use serde_json::{Value, json};
 
-use super::{emulate, tools};
+use super::emulate;
 use crate::{
     accounts::forms::app_with_local_webhooks,
-    policy::two_reviewers,
+    policy::{for_2027, set_policy, two_reviewers},
+    rental::signed::signed_contract,
     review::brief::three_offers,
     support::{Browser, JavaScript, Program, TestApp, eventually, rentgate, training},
 };
@@ -21,7 +22,7 @@ async fn height(browser: &Browser, css: &str) -> f64 {
 async fn printed_pages(browser: &Browser) -> Vec<usize> {
     let mut pages = Vec::new();
     for (width, height) in [(8.27, 11.69), (8.5, 11.0)] {
-        let printed = tools(browser, "Page.printToPDF", json!({"paperWidth": width, "paperHeight": height})).await;
+        let printed = browser.dev_tools("Page.printToPDF", json!({"paperWidth": width, "paperHeight": height})).await;
         let pdf = STANDARD.decode(printed["data"].as_str().unwrap()).unwrap();
         pages.push(memchr::memmem::find_iter(&pdf, b"/Type /Page\n").count());
     }
@@ -114,9 +115,7 @@ async fn on_a_slow_line_a_double_click_a_reload_and_back_lose_nothing() {
     let app = app_with_local_webhooks().await;
     let browser = Browser::open(&app.app.public_url, JavaScript::Off).await;
     browser.be(app.admin()).await;
-    tools(&browser, "Network.enable", json!({})).await;
-    let slow = json!({"offline": false, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1});
-    tools(&browser, "Network.emulateNetworkConditions", slow).await;
+    browser.slow_down(300).await;
     let link = async || {
         let shown = eventually("the link", async || browser.client.find(Locator::Css(".secret code")).await.ok()).await;
         shown.prop("textContent").await.unwrap().unwrap()
@@ -156,18 +155,17 @@ async fn double_click(browser: &Browser) {
         return {x: x + 8, y: y + 8};";
     let at = browser.client.execute(script, vec![]).await.unwrap();
     let click = json!({"x": at["x"], "y": at["y"], "tapCount": 2, "gestureSourceType": "mouse"});
-    tools(browser, "Input.synthesizeTapGesture", click).await;
+    browser.dev_tools("Input.synthesizeTapGesture", click).await;
 }
 
 #[tokio::test]
 #[ignore = "needs Chromium"]
 async fn a_months_report_prints_on_one_page_however_long_its_lists_are() {
-    use crate::rental::signed::signed_contract;
     let app = TestApp::start().await;
     let names: Vec<_> = (1..=12).map(|number| format!("{number} {}", "研究基盤 WIDE WORDS ".repeat(5))).collect();
-    let budget = |team| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": "1000"});
+    let budget = |team: &String| for_2027(Some(team), 1000);
     let policy = json!({"currency": "USD", "budgets": Vec::from_iter(names.iter().map(budget))});
-    crate::api::program::Program::of(&app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    set_policy(&app, policy).await;
     for (name, currency) in names.iter().zip(["USD", "USD", "JPY"].iter().cycle()) {
         let contract = signed_contract().with("title", name).with("team", name);
         let contract = contract.with("rows[0].supply.provider", name).with("rows[0].quotes[0].provider", name);

@@ -27,8 +27,7 @@ fn every_comparison_of_the_first_release_is_read_and_written_back_byte_for_byte(
 
 #[test]
 fn a_missing_row_or_a_renamed_member_is_an_error() {
-    let mut evaluation = a_block_that_wins_only_in_the_high_case().with("rows[0].quotes[1]", spot()).evaluation();
-    evaluation.identify(1);
+    let evaluation = a_block_that_wins_only_in_the_high_case().with("rows[0].quotes[1]", spot()).identified();
     let row = &evaluation.rows[0].id;
     let stored = json!(Snapshot::of(&evaluation, date!(2027 - 01 - 15))).to_string();
     let read = |text: &str| Assessment::read(&serde_json::from_str(text).unwrap(), row);

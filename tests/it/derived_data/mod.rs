@@ -6,9 +6,7 @@ use rentgate::{audit::Failure, demo, domain::record::Number, store::audit::verif
 use serde_json::json;
 use sqlx::AssertSqlSafe;
 
-use crate::support::{TestApp, training};
-
-const WITHOUT_TRIGGERS: &str = "SET session_replication_role = replica";
+use crate::support::{TestApp, WITHOUT_TRIGGERS, training};
 
 async fn demo() -> TestApp {
     let app = TestApp::start_empty(Settings::default()).await;

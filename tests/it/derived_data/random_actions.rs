@@ -2,11 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::{
     domain::{
         discussion,
@@ -20,7 +16,7 @@ use serde_json::json;
 use time::{Date, Duration};
 
 use super::everything;
-use crate::support::{TODAY, TestApp, inference, reserved, training};
+use crate::support::{Dice, TODAY, TestApp, inference, reserved, training};
 
 #[derive(Debug, Clone, Copy)]
 enum Step {
@@ -129,9 +125,9 @@ async fn play(app: &TestApp, steps: Vec<(usize, Step)>) {
 #[tokio::test]
 async fn rebuilding_after_random_actions_changes_nothing() {
     let app = TestApp::start().await;
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     for _ in 0..5 {
-        play(&app, steps().new_tree(&mut runner).unwrap().current()).await;
+        play(&app, dice.roll(steps())).await;
         let before = everything(&app).await;
 
         let rebuilt = app.store.rebuild(|_| {}).await.unwrap();

@@ -1,8 +1,12 @@
 use rentgate::{domain::erasure::Target, store::erasure};
 use reqwest::Method;
 
-use super::{KEY, download, unpacked, verified};
-use crate::{api::program::Team, derived_data::everything, support::training};
+use super::{KEY, verified};
+use crate::{
+    api::program::Team,
+    derived_data::everything,
+    support::{training, unpacked},
+};
 
 #[tokio::test]
 async fn a_file_that_was_part_of_a_decision_leaves_its_name_and_hash() {
@@ -13,7 +17,7 @@ async fn a_file_that_was_part_of_a_decision_leaves_its_name_and_hash() {
     team.lead.attach(&other, "name=copy.pdf", content.clone()).await.is(201);
     team.lead.attach(&other, "name=quote.pdf", "A real quote").await.is(201);
     team.pass_review(&record).await;
-    let checkpoint = download(app.auditor(), "/audit/checkpoint").await;
+    let checkpoint = app.auditor().download("/audit/checkpoint").await;
     let (id, sha256) = (file["id"].as_str().unwrap(), file["sha256"].as_str().unwrap());
     let link = format!("/evaluations/1/evidence/{id}");
 
@@ -27,7 +31,7 @@ async fn a_file_that_was_part_of_a_decision_leaves_its_name_and_hash() {
     assert_eq!(team.lead.get(&format!("{record}/evidence")).await.is(200)["items"][0]["sha256"], sha256);
     assert!(!everything(app).await.concat().contains(&hex::encode(&content)));
     for address in ["/audit/bundle", "/audit/bundle?records=RG-2"] {
-        let bundle = download(app.auditor(), address).await;
+        let bundle = app.auditor().download(address).await;
         let all = unpacked(&std::fs::read(&bundle).unwrap());
         assert!(!all.contains("Payslip") && all.contains("A real quote"));
         assert!(verified(&bundle, &checkpoint).contains("It removed 2 files"));
@@ -45,13 +49,13 @@ async fn the_file_of_an_invoice_is_erased_and_its_money_stays() {
     team.lead.send(request.body("A payslip")).await.is(201);
     let bill = team.lead.get("/bills").await.is(200)["items"][0]["id"].as_str().unwrap().to_owned();
     let (link, spend) = (format!("/spend/bills/{bill}/file"), team.auditor.get("/spend").await.is(200));
-    let checkpoint = download(app.auditor(), "/audit/checkpoint").await;
+    let checkpoint = app.auditor().download("/audit/checkpoint").await;
     assert_eq!(app.lead().get(&link).await.body(), "A payslip");
 
     assert_eq!(app.erase_by_command(&["file", &link, "--reason", "Wrong file", "--yes"], "").0, 0);
 
     assert_eq!(app.lead().get(&link).await.status, 410);
     assert_eq!(team.auditor.get("/spend").await.is(200), spend);
-    verified(&download(app.auditor(), "/audit/bundle").await, &checkpoint);
+    verified(&app.auditor().download("/audit/bundle").await, &checkpoint);
     app.assert_verified();
 }

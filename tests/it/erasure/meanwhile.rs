@@ -3,10 +3,10 @@
 use reqwest::Method;
 use sqlx::PgConnection;
 
-use super::{KEY, comment};
+use super::{KEY, comment, verified};
 use crate::{
     api::program::Team,
-    support::{TestApp, eventually, training},
+    support::{TestApp, training},
 };
 
 /// Until it is closed, erasing a person gets as far as having rewritten the history.
@@ -22,12 +22,8 @@ async fn a_save_that_gives_up_behind_an_erasure_comes_back_as_it_was_typed() {
     let number = app.lead().create(training()).await;
     comment(app.lead(), number, "Ask Noor Aziz").await;
     let obstacle = obstacle(&app).await;
-    let mut sql = app.sql().await;
-    let has_written_and_waits = "SELECT FROM pg_stat_activity
-                                 WHERE datname = current_database() AND wait_event_type = 'Lock' AND backend_xid IS NOT NULL";
     let saves = async {
-        eventually("the erasure", async || sqlx::query(has_written_and_waits).fetch_optional(&mut sql).await.unwrap())
-            .await;
+        app.erasure_is_held_up().await;
         let body = serde_json::json!({"text": "From a program"});
         let by_page = app.lead().post("/evaluations/1/discussion", &[("text", "A long thought")]);
         let replies = tokio::join!(by_page, lead.post("/evaluations/RG-1/comments", &body));
@@ -59,6 +55,6 @@ async fn a_bundle_that_meets_an_erasure_breaks_off_and_the_next_is_whole() {
     app.erase_text(KEY).await;
 
     assert!(unread.bytes().await.is_err(), "the connection must break");
-    let checkpoint = super::download(app.auditor(), "/audit/checkpoint").await;
-    assert!(super::verified(&super::download(app.auditor(), "/audit/bundle").await, &checkpoint).contains("Erased"));
+    let checkpoint = app.auditor().download("/audit/checkpoint").await;
+    assert!(verified(&app.auditor().download("/audit/bundle").await, &checkpoint).contains("Erased"));
 }

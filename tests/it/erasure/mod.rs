@@ -8,10 +8,7 @@ mod random_work;
 mod secrets;
 mod texts;
 
-use std::{
-    io::{Cursor, Read, Write},
-    process::Stdio,
-};
+use std::{io::Write, process::Stdio};
 
 use rentgate::{
     domain::{
@@ -25,7 +22,7 @@ use tempfile::NamedTempFile;
 
 use crate::{
     derived_data::everything,
-    support::{Persona, TestApp, rentgate},
+    support::{Persona, TestApp, eventually, rentgate},
 };
 
 const KEY: &str = "Zx81-made-up-Key-77qa";
@@ -42,6 +39,15 @@ impl TestApp {
     pub async fn erase_person(&self, email: &str, names: &[&str]) -> Places {
         self.erase(Target::Person { email: Some(email.into()), names: names.iter().map(|&it| it.into()).collect() })
             .await
+    }
+
+    /// Waits until an erasure has rewritten the history and is held up by a lock.
+    async fn erasure_is_held_up(&self) {
+        let mut sql = self.sql().await;
+        let has_written_and_waits = "SELECT FROM pg_stat_activity
+            WHERE datname = current_database() AND wait_event_type = 'Lock' AND backend_xid IS NOT NULL";
+        let look = async || sqlx::query(has_written_and_waits).fetch_optional(&mut sql).await.unwrap();
+        eventually("the erasure", look).await;
     }
 
     /// It looks in every table that the database has.
@@ -76,27 +82,8 @@ fn assert_free_of(content: &str, texts: &[&str], place: &str) {
     }
 }
 
-/// All that a download holds, unpacked if it is a ZIP file.
-fn unpacked(bytes: &[u8]) -> String {
-    let Ok(mut zip) = zip::ZipArchive::new(Cursor::new(bytes)) else { return String::from_utf8_lossy(bytes).into() };
-    let mut all = Vec::new();
-    for position in 0..zip.len() {
-        let mut file = zip.by_index(position).unwrap();
-        all.extend(file.name_raw());
-        file.read_to_end(&mut all).unwrap();
-    }
-    String::from_utf8_lossy(&all).into()
-}
-
 async fn comment(person: &Persona, number: Number, text: &str) {
     person.act(number, |_| Command::Discussion(discussion::Command { about: None, text: text.into() })).await.unwrap();
-}
-
-async fn download(person: &Persona, address: &str) -> NamedTempFile {
-    let (reply, file) = (person.get(address).await, NamedTempFile::new().unwrap());
-    assert_eq!(reply.status, 200, "{address}");
-    std::fs::write(&file, reply.bytes).unwrap();
-    file
 }
 
 /// What `rentgate verify` says of a bundle that must continue this checkpoint.

@@ -13,13 +13,11 @@ use rentgate::{
 };
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::{KEY, comment, download, verified};
+use super::{KEY, comment, verified};
 use crate::{
     audit::files::{EVENTS, Files},
-    support::{TestApp, own_verifier, second_verifier, training},
+    support::{TestApp, WITHOUT_TRIGGERS, own_verifier, second_verifier, training},
 };
-
-const WITHOUT_TRIGGERS: &str = "SET session_replication_role = replica";
 
 async fn app_with_a_key() -> TestApp {
     let app = TestApp::start().await;
@@ -97,7 +95,7 @@ async fn a_change_beside_an_erasure_is_caught_and_no_later_erasure_excuses_it() 
 #[tokio::test]
 async fn a_forged_erasure_that_changes_a_figure_is_listed_with_its_event() {
     let app = app_with_a_key().await;
-    let checkpoint = download(app.auditor(), "/audit/checkpoint").await;
+    let checkpoint = app.auditor().download("/audit/checkpoint").await;
     let mut sql = app.sql().await;
     let (seq, body) = body_of(&mut sql, "approved").await;
     let forged = body.replace(r#""sums":[{"amount":""#, r#""sums":[{"amount":"9"#);
@@ -115,7 +113,7 @@ async fn a_forged_erasure_that_changes_a_figure_is_listed_with_its_event() {
     log::append(&mut sql, app.store.now(), &events).await.unwrap();
 
     let of_database = String::from_utf8(app.command().args(["verify", "--database"]).output().unwrap().stdout).unwrap();
-    for said in [of_database, verified(&download(app.auditor(), "/audit/bundle").await, &checkpoint)] {
+    for said in [of_database, verified(&app.auditor().download("/audit/bundle").await, &checkpoint)] {
         assert!(
             said.contains("a text, by the command line: A typo") && said.contains(&format!("changed event {seq}.")),
             "{said}"
@@ -125,8 +123,8 @@ async fn a_forged_erasure_that_changes_a_figure_is_listed_with_its_event() {
 
 async fn judge_bundles(verifier: fn() -> Command) {
     let app = app_with_a_key().await;
-    let checkpoint = download(app.auditor(), "/audit/checkpoint").await;
-    let original = Files::of(&download(app.auditor(), "/audit/bundle").await);
+    let checkpoint = app.auditor().download("/audit/checkpoint").await;
+    let original = Files::of(&app.auditor().download("/audit/bundle").await);
     let target = Target::Text(KEY.into());
     erasure::erase(&app.store, Some(app.admin().account().id), &target, "A pasted key").await.unwrap();
     app.erase_person("rita@example.com", &[]).await;
@@ -137,7 +135,7 @@ async fn judge_bundles(verifier: fn() -> Command) {
 
     assert_eq!(original.manifest()["format"], "rentgate bundle 1");
     for address in ["/audit/bundle", "/audit/bundle?records=RG-1"] {
-        let honest = Files::of(&download(app.auditor(), address).await);
+        let honest = Files::of(&app.auditor().download(address).await);
         assert_eq!(honest.manifest()["format"], "rentgate bundle 2");
         assert_eq!(honest.text(EVENTS).contains("Confidential"), address == "/audit/bundle");
         assert!(matches!(verify(&honest), (0, said) if said.contains("(ins@example.com): A pasted key")));

@@ -2,11 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::{
     demo,
     domain::{
@@ -16,18 +12,17 @@ use rentgate::{
         rental::{self, Assignee, DutyAction, DutyKind},
     },
     store::{accounts, writer},
-    web::Settings,
 };
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{KEY, assert_free_of, comment, download, unpacked, verified};
+use super::{KEY, assert_free_of, comment, verified};
 use crate::{
     api::program::Program,
     derived_data::everything,
-    notify::peers::free_port,
+    notify::smtp::unreachable_mail,
     policy::in_euros,
-    support::{Persona, TestApp, reserved, training},
+    support::{Dice, Persona, TestApp, reserved, training, unpacked},
 };
 
 /// Unlike a key, it could be words of our own.
@@ -164,11 +159,7 @@ fn addresses(numbers: &[Number]) -> Vec<String> {
 
 #[tokio::test]
 async fn after_random_work_erased_words_are_nowhere_and_nothing_else_has_changed() {
-    // Nobody listens there, so all mail waits.
-    let mut settings = Settings::default();
-    settings.notify.smtp_url = Some(format!("smtp://127.0.0.1:{}", free_port()).as_str().into());
-    settings.notify.mail_from = Some("rentgate@example.com".into());
-    let app = TestApp::start_empty(settings).await;
+    let app = TestApp::start_empty(unreachable_mail()).await;
     demo::fill(&app.store).await.unwrap();
     let lead = app.person("Lena Roth", &[Role::Lead, Role::Auditor, Role::Admin]).await;
     let reviewer = app.person("Ravi Shah", &[Role::Reviewer]).await;
@@ -183,10 +174,10 @@ async fn after_random_work_erased_words_are_nowhere_and_nothing_else_has_changed
         lead.post("/spend/providers", &[("provider", "Provider C"), ("other_provider", TEAM)]).await.status,
         200
     );
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(28), ..Config::default() });
-    let mut numbers = work(&app, &lead, &reviewer, steps().new_tree(&mut runner).unwrap().current()).await;
+    let mut dice = Dice::new(28);
+    let mut numbers = work(&app, &lead, &reviewer, dice.roll(steps())).await;
     app.catch_up().await;
-    let checkpoint = download(&lead, "/audit/checkpoint").await;
+    let checkpoint = lead.download("/audit/checkpoint").await;
     let before = answers(&program, numbers[1]).await;
     let words = [&TEXTS[..], PEOPLE.as_flattened()].concat();
     let tables = everything(&app).await;
@@ -209,7 +200,7 @@ async fn after_random_work_erased_words_are_nowhere_and_nothing_else_has_changed
     assert!(rebuilt.mended.is_empty() && rebuilt.unreadable.is_empty(), "{rebuilt:?}");
     let is_history = |row: &&String| !row.starts_with("spend_watch");
     assert!(everything(&app).await.iter().filter(is_history).eq(erased.iter().filter(is_history)));
-    let bundle = download(&lead, "/audit/bundle").await;
+    let bundle = lead.download("/audit/bundle").await;
     assert_eq!(verified(&bundle, &checkpoint).matches("It should not be here").count(), TEXTS.len() + PEOPLE.len());
     assert_free_of(&unpacked(&std::fs::read(&bundle).unwrap()), &words, "the bundle");
     let folder = tempfile::tempdir().unwrap();

@@ -10,7 +10,7 @@ use super::{KEY, comment};
 use crate::{
     api::program::{Program, Team},
     derived_data::everything,
-    notify::peers::free_port,
+    notify::smtp::unreachable_mail,
     spend::{bill, row},
     support::{TestApp, eventually, inference, training},
 };
@@ -161,11 +161,7 @@ async fn an_erasure_that_is_killed_midway_leaves_nothing_and_held_up_no_page() {
     let mut child =
         command.args(["erase", "text", "--reason", "Pasted", "--yes"]).stdin(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(KEY.as_bytes()).unwrap();
-    let mut sql = app.sql().await;
-    let has_written_and_waits = "SELECT FROM pg_stat_activity
-                                 WHERE datname = current_database() AND wait_event_type = 'Lock' AND backend_xid IS NOT NULL";
-    eventually("the erasure", async || sqlx::query(has_written_and_waits).fetch_optional(&mut sql).await.unwrap())
-        .await;
+    app.erasure_is_held_up().await;
 
     app.lead().open(number, "/history").await.assert_shows(KEY);
     child.kill().unwrap();
@@ -218,10 +214,7 @@ async fn a_register_loses_it_in_its_cells_keys_and_headings() {
 
 #[tokio::test]
 async fn an_erased_person_gets_no_mail_and_their_link_ends() {
-    let mut settings = rentgate::web::Settings::default();
-    settings.notify.smtp_url = Some(format!("smtp://127.0.0.1:{}", free_port()).as_str().into());
-    settings.notify.mail_from = Some("rentgate@example.com".into());
-    let app = TestApp::start_with(settings).await;
+    let app = TestApp::start_with(unreachable_mail()).await;
     let lead = Program::of(&app, app.lead()).await;
     let ask = json!({"name": "Noor Aziz", "email": "noor@example.com", "paths": ["rows[0].exit"]});
     let asked = lead.step(&lead.create(training()).await, "asks", ask).await.is(201);

@@ -6,8 +6,7 @@ use tempfile::NamedTempFile;
 use super::capped;
 use crate::{
     registers::workbooks::{ods, record, xls},
-    support::rentgate,
-    usage::{gzipped, zipped},
+    support::{gzipped, rentgate, zipped},
 };
 
 const USAGE: &[&str] = &["usage"];

@@ -12,8 +12,9 @@ use tempfile::TempDir;
 use time::{Duration, OffsetDateTime, macros::date};
 
 use super::{
-    peers::{Mail, MailServer, Running, free_port},
+    peers::{Running, free_port},
     receiver::{Receiver, allowing_loopback},
+    smtp::{Mail, MailServer},
 };
 use crate::support::{TestApp, eventually, inference};
 

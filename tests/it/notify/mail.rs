@@ -5,7 +5,7 @@ use rentgate::domain::{
     record::{Command, Record},
 };
 
-use super::peers::{MailServer, app_with_mail};
+use super::smtp::{MailServer, app_with_mail};
 use crate::{
     policy::two_reviewers,
     support::{TestApp, inference, reserved},

@@ -1,7 +1,7 @@
 use rentgate::{domain::access::Role, store::accounts};
 use time::Duration;
 
-use super::peers::{MailServer, app_with_mail};
+use super::smtp::{MailServer, app_with_mail};
 use crate::{
     derived_data::everything,
     support::{Reply, TestApp, inference},

@@ -5,7 +5,7 @@ use rentgate::web::Settings;
 use serde_json::{Value, json};
 use time::Duration;
 
-use super::{peers::MailServer, receiver::Receiver};
+use super::{receiver::Receiver, smtp::MailServer};
 use crate::support::{TestApp, inference};
 
 fn with_oauth(server: &MailServer, tokens: &Receiver) -> Settings {

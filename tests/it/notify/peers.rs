@@ -1,4 +1,4 @@
-//! What the app talks to in tests: a mail server, and the OpenID Connect provider in `tests/peers`.
+//! Other processes for the app to talk to, such as the OpenID Connect provider in `tests/peers`.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -8,8 +8,6 @@ use std::{
 };
 
 use serde_json::Value;
-
-pub use super::smtp::{Mail, MailServer, app_with_mail};
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/peers");
 

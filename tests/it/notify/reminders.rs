@@ -1,6 +1,6 @@
 use rentgate::domain::{
-    record::{Command, Number},
-    rental::{self, Assignee, DutyAction, DutyKind, DutyOutcome},
+    record::Number,
+    rental::{Assignee, DutyAction, DutyKind},
 };
 use serde_json::json;
 use time::{
@@ -8,8 +8,8 @@ use time::{
     macros::{date, datetime},
 };
 
-use super::peers::{MailServer, app_with_mail};
-use crate::support::{Draft, Persona, TestApp, inference, training};
+use super::smtp::{MailServer, app_with_mail};
+use crate::support::{Draft, TestApp, done, inference, training};
 
 /// Yuki stops it on 14 February. The other duties are far off.
 fn rental() -> Draft {
@@ -33,12 +33,6 @@ async fn live(app: &TestApp, server: &mut MailServer, from: Date, to: Date) -> V
     diary
 }
 
-async fn act_on_the_stop(app: &TestApp, who: &Persona, number: Number, action: DutyAction) {
-    let record = app.record(number).await;
-    let duty = DutyKind::Stop.of(&record.content.rows[0].id);
-    who.act(number, |_| Command::Rental(rental::Command::Duty { duty, action })).await.unwrap();
-}
-
 #[tokio::test]
 async fn a_duty_is_recalled_until_it_is_done_and_the_lead_hears_when_it_is_late() {
     let (app, mut server) = app_with_mail().await;
@@ -56,8 +50,7 @@ async fn a_duty_is_recalled_until_it_is_done_and_the_lead_hears_when_it_is_late(
             "2027-02-15 yuki: 1 day overdue: Stop or extend",
         ]
     );
-    let stopped = DutyAction::Confirm { on: date!(2027 - 02 - 16), outcome: DutyOutcome::Done, note: String::new() };
-    act_on_the_stop(&app, app.reviewer(), number, stopped).await;
+    app.reviewer().act_on_duty(number, DutyKind::Stop, done(date!(2027 - 02 - 16))).await.unwrap();
     assert!(live(&app, &mut server, date!(2027 - 02 - 17), date!(2027 - 03 - 01)).await.is_empty());
 }
 
@@ -96,7 +89,10 @@ async fn reminders_follow_a_duty_that_is_handed_over() {
     let number = approved(&app, &mut server, rental()).await;
     let to = Assignee::from(app.admin().account().person());
 
-    act_on_the_stop(&app, app.reviewer(), number, DutyAction::HandOver { to, note: "On leave".into() }).await;
+    app.reviewer()
+        .act_on_duty(number, DutyKind::Stop, DutyAction::HandOver { to, note: "On leave".into() })
+        .await
+        .unwrap();
 
     assert_eq!(server.headlines(&app).await, ["ins: A duty for you: RG-1 Support model"]);
     let diary = live(&app, &mut server, date!(2027 - 02 - 06), date!(2027 - 02 - 08)).await;

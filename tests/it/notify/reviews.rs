@@ -6,11 +6,11 @@ use serde_json::json;
 use time::{Duration, macros::date};
 
 use super::{
-    peers::app_with_mail,
     receiver::{Receiver, allowing_loopback},
+    smtp::app_with_mail,
 };
 use crate::{
-    api::program::Program,
+    policy::set_policy,
     support::{TestApp, inference},
 };
 
@@ -56,7 +56,7 @@ async fn whoever_must_sign_after_a_change_of_role_or_rule_is_told_once() {
     assert_eq!(server.headlines(&app).await, ["karin: Waiting for you: RG-1 Support model"]);
 
     let policy = json!({"rules": [{"name": "Finance", "when": "always", "reviewers": ["yuki@example.com"]}]});
-    Program::of(&app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    set_policy(&app, policy).await;
     let mail = server.only_mail(&app).await;
     assert!(mail.to == "yuki@example.com" && mail.text.contains("now needs Finance (Yuki Tanaka)"), "{mail:?}");
 

@@ -23,7 +23,7 @@ use rustls::{
 };
 use tempfile::TempDir;
 
-use super::peers::certify_localhost;
+use super::peers::{certify_localhost, free_port};
 use crate::support::TestApp;
 
 #[derive(Debug)]
@@ -155,6 +155,14 @@ impl Drop for MailServer {
 pub async fn app_with_mail() -> (TestApp, MailServer) {
     let server = MailServer::start("starttls");
     (TestApp::start_with(server.settings()).await, server)
+}
+
+/// With a mail server at which nobody listens, so that all mail waits.
+pub fn unreachable_mail() -> Settings {
+    let mut settings = Settings::default();
+    settings.notify.smtp_url = Some(format!("smtp://127.0.0.1:{}", free_port()).as_str().into());
+    settings.notify.mail_from = Some("rentgate@example.com".into());
+    settings
 }
 
 trait Stream: Read + Write {}

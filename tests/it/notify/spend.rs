@@ -3,7 +3,7 @@
 use rentgate::domain::access::Role;
 use time::macros::date;
 
-use super::peers::MailServer;
+use super::smtp::MailServer;
 use crate::{
     api::program::Team,
     spend::days,

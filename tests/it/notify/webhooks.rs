@@ -1,6 +1,8 @@
 use axum::http::StatusCode;
-use rentgate::domain::policy::Condition;
-use rentgate::{domain::access::Role, web::Settings};
+use rentgate::{
+    domain::{access::Role, policy::Condition},
+    web::Settings,
+};
 use serde_json::json;
 use time::{Duration, OffsetDateTime};
 

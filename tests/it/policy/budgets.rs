@@ -6,21 +6,17 @@ use rentgate::domain::{
 };
 use serde_json::{Value, json};
 
-use super::{costing, in_euros, set_policy};
+use super::{costing, for_2027, in_euros, set_policy};
 use crate::{
     api::program::{Program, Team, each},
     support::{Draft, TestApp, inference},
 };
 
-pub fn for_2027(team: Option<&str>, amount: u32) -> Value {
-    json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount})
-}
-
-pub async fn set_budgets(app: &TestApp, budgets: Value) {
+async fn set_budgets(app: &TestApp, budgets: Value) {
     set_policy(app, in_euros(json!({"budgets": budgets}))).await;
 }
 
-pub async fn taken(team: &Team) -> Value {
+async fn taken(team: &Team) -> Value {
     each(&team.auditor.get("/budgets").await.is(200)["items"], "taken")
 }
 

@@ -1,10 +1,14 @@
 //! Totals in the home currency.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use time::macros::date;
 
 use super::{costing, in_euros, set_policy};
-use crate::{api::program::Team, spend::days};
+use crate::{api::program::Team, exports::export, spend::days};
+
+fn dollar(rate: &str, from: &str) -> Value {
+    json!({"currency": "USD", "rate": rate, "from": from})
+}
 
 #[tokio::test]
 async fn approved_money_is_totalled_at_the_rate_that_each_approval_kept() {
@@ -16,7 +20,6 @@ async fn approved_money_is_totalled_at_the_rate_that_each_approval_kept() {
         team.approved(in_research(amount, currency)).await;
     }
     team.lead.create(in_research(4000, "USD")).await;
-    let dollar = |rate, from| json!({"currency": "USD", "rate": rate, "from": from});
     let rates = json!([dollar("0.5", "2027-01-16"), dollar("0.25", "2027-01-20"), dollar("9", "2027-01-26")]);
     set_policy(&team.app, in_euros(json!({"rates": rates}))).await;
     team.app.set_date(date!(2027 - 01 - 25));
@@ -40,7 +43,6 @@ async fn approved_money_is_totalled_at_the_rate_that_each_approval_kept() {
 #[tokio::test]
 async fn an_amendment_keeps_the_rate_unless_it_changes_the_amount() {
     let team = Team::start().await;
-    let dollar = |rate, from| json!({"currency": "USD", "rate": rate, "from": from});
     let rates = json!([dollar("0.5", "2027-01-01"), dollar("2", "2027-01-16")]);
     let rules = json!([{"name": "Large", "when": {"above": "1500"}, "signatures": 2}]);
     set_policy(&team.app, in_euros(json!({"rates": rates, "rules": rules}))).await;
@@ -73,7 +75,6 @@ async fn billed_money_is_totalled_at_the_rate_of_each_day() {
     assert_eq!(home["without_rate"], json!([{"currency": "USD", "amount": "420"}]));
     team.app.lead().get("/spend").await.assert_shows("There is no exchange rate for USD 420.00");
 
-    let dollar = |rate, from| json!({"currency": "USD", "rate": rate, "from": from});
     set_policy(&team.app, in_euros(json!({"rates": [dollar("0.9", "2027-02-02"), dollar("0.5", "2027-02-03")]}))).await;
 
     let spend = team.auditor.get("/spend").await.is(200);
@@ -102,7 +103,7 @@ async fn every_export_gives_its_money_in_the_home_currency_too() {
         ("rentals", "Covered spend in the home currency", "200"),
         ("spend", "Cost in the home currency", "200"),
     ] {
-        let lines = crate::exports::csv(&team.app.auditor().get(&format!("/audit/export?what={what}")).await);
+        let lines = export(&team.app, &format!("what={what}")).await;
         assert_eq!([&lines[0]["Home currency"], &lines[0][column]], ["EUR", value], "{what}");
     }
 }

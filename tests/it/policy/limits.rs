@@ -7,7 +7,7 @@ use proptest::{
     option,
     prelude::*,
     sample::select,
-    test_runner::{Config, RngSeed, TestRunner},
+    test_runner::{Config, TestRunner},
 };
 use rentgate::domain::{
     amount::Amount,
@@ -16,10 +16,9 @@ use rentgate::domain::{
     policy::{Deal, Policy},
 };
 use serde_json::{Value, json};
-use time::{Date, macros::date};
 use uuid::Uuid;
 
-const DAY: Date = date!(2027 - 01 - 15);
+use crate::support::{TODAY, seeded};
 
 fn deal(rows: &[Value]) -> Deal {
     let evaluation = Evaluation::from_json(&json!({ "rows": rows })).unwrap();
@@ -33,7 +32,7 @@ fn row(amount: Option<u32>, currency: &str) -> Value {
 
 fn reason(policy: &Value, rows: &[Value]) -> Option<String> {
     let policy: Policy = serde_json::from_value(policy.clone()).unwrap();
-    policy.demands(&deal(rows), &OthersTake::default(), DAY).signatures().1.map(str::to_owned)
+    policy.demands(&deal(rows), &OthersTake::default(), TODAY).signatures().1.map(str::to_owned)
 }
 
 fn two_above(amount: &str, currency: &str) -> Value {
@@ -162,8 +161,7 @@ fn old_cases() -> impl Strategy<Value = (OldPolicy, Vec<OldRow>)> {
 
 #[test]
 fn a_policy_of_0_2_0_asks_for_exactly_the_same_signatures() {
-    let config =
-        Config { cases: 2_000, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 2_000, ..seeded(2027) };
 
     let outcome = TestRunner::new(config).run(&old_cases(), |(old, rows)| {
         let written = |old: &OldRow| {
@@ -175,7 +173,7 @@ fn a_policy_of_0_2_0_asks_for_exactly_the_same_signatures() {
         let policy: Policy = serde_json::from_value(old.stored()).unwrap();
         let deal = deal(&rows.iter().map(written).collect::<Vec<_>>());
 
-        let demands = policy.demands(&deal, &OthersTake::default(), DAY);
+        let demands = policy.demands(&deal, &OthersTake::default(), TODAY);
 
         let named = demands.rules.iter().filter(|(rule, _)| rule.signatures().is_none());
         let named: Vec<_> = named.map(|(rule, _)| rule.name.clone()).collect();

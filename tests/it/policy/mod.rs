@@ -42,3 +42,8 @@ pub fn in_euros(more: Value) -> Value {
 pub fn costing(amount: u32, currency: &str) -> Draft {
     training().with("rows[0].quotes[0].amount", amount).with("rows[0].quotes[0].currency", currency)
 }
+
+/// A budget of that team, or of all.
+pub fn for_2027(team: Option<&str>, amount: u32) -> Value {
+    json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount})
+}

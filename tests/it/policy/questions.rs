@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::set_policy;
 use crate::{
     api::program::{Team, each},
+    exports::export,
     support::{Draft, TestApp, inference, rentgate, training},
 };
 
@@ -72,7 +73,7 @@ async fn a_question_is_added_reworded_and_removed_while_records_are_in_review_an
             app.reviewer().open(answered, page).await.assert_shows(AGREEMENT).assert_lacks("Legal");
             app.reviewer().open(earlier, page).await.assert_lacks(AGREEMENT).assert_lacks("Legal");
         }
-        let register = crate::exports::csv(&app.auditor().get("/audit/export?what=register").await);
+        let register = export(app, "what=register").await;
         assert_eq!(register[0]["Own questions"], "");
         assert_eq!(register[1]["Own questions"], format!("{AGREEMENT} Yes (12 Jan 2027)"));
         for number in [earlier, answered] {

@@ -1,16 +1,11 @@
 //! A register is imported, worked on as people do, and imported again. Nothing may be doubled or lost.
 
-use proptest::{
-    collection::vec,
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::{collection::vec, prelude::*};
 use rentgate::domain::record::Number;
 use time::{Date, Duration, macros::date};
 
 use super::import;
-use crate::support::TestApp;
+use crate::support::{Dice, TestApp};
 
 const VENDORS: [&str; 2] = ["Nimbus", "Cirrus"];
 const HARDWARE: [&str; 2] = ["8 × H100", "4 × L4"];
@@ -131,13 +126,13 @@ impl Team {
 
 #[tokio::test]
 async fn no_rental_is_doubled_or_lost() {
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(17), ..Config::default() });
+    let mut dice = Dice::new(17);
     let mut questions = 0;
     for _ in 0..6 {
         let app = TestApp::start().await;
         let mut team = Team::default();
         let mut records = 0;
-        for round in rounds().new_tree(&mut runner).unwrap().current() {
+        for round in dice.roll(rounds()) {
             team.work(&round);
             let file = team.save(&round);
 

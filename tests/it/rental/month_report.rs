@@ -5,8 +5,9 @@ use time::macros::date;
 
 use super::signed::signed_contract;
 use crate::{
-    api::program::{Program, Team},
+    api::program::Team,
     exports::{Line, csv},
+    policy::{for_2027, set_policy},
     spend::days,
     support::{inference, training},
 };
@@ -15,14 +16,12 @@ use crate::{
 pub async fn february() -> Team {
     let team = Team::start().await;
     let app = &team.app;
-    let year =
-        |team: &str, amount: &str| json!({"team": team, "from": "2027-01-01", "to": "2027-12-31", "amount": amount});
     let policy = json!({
         "currency": "EUR",
         "rates": [{"currency": "USD", "rate": "0.9", "from": "2026-01-01"}, {"currency": "USD", "rate": "0.8", "from": "2027-02-03"}],
-        "budgets": [year("Support", "10000"), year("Search", "300000")],
+        "budgets": [for_2027(Some("Support"), 10_000), for_2027(Some("Search"), 300_000)],
     });
-    Program::of(app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    set_policy(app, policy).await;
     app.approved(training().with("team", "Support")).await;
     app.lead().create(signed_contract()).await;
     app.approved(inference().with("reference", "PO-9").with("rows[0].hours.window_start", "2027-02-20")).await;

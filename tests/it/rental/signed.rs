@@ -1,13 +1,9 @@
 //! Contracts that are already signed: they have duties and cost money, and are "rent" only through the gate.
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::domain::{
     record::{Command, Decision, Number, Record},
-    rental::{self, DutyAction, DutyKind, DutyOutcome, Phase},
+    rental::{self, DutyKind, Phase},
 };
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
@@ -17,7 +13,7 @@ use crate::{
     api::program::Team,
     exports::{column, decline, export},
     spend::days,
-    support::{Draft, Reply, TestApp, training},
+    support::{Dice, Draft, Reply, TestApp, done, training},
 };
 
 /// USD 1,350,000 for a year that ends on 13 April 2027, with its notice due in 28 days. None of the four items is written.
@@ -171,14 +167,14 @@ async fn one_that_was_signed_after_set_up_is_an_exception_even_once_it_is_approv
 async fn nothing_but_the_gate_leads_from_signed_to_rent() {
     let team = Team::start().await;
     let app = &team.app;
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     let mut phases = Vec::new();
 
     for _ in 0..6 {
         // Complete but for whoever checks the deletion.
         let draft = training().with("rows[0].hours.window_start", "2027-01-10").without("rows[0].exit.checked_by");
         let number = app.lead().create(draft.with("signed_on", "2027-01-09")).await;
-        for step in prop::collection::vec(0..8_u8, 10).new_tree(&mut runner).unwrap().current() {
+        for step in dice.roll(prop::collection::vec(0..8_u8, 10)) {
             take_a_step(app, number, step).await;
 
             let record = team.auditor.get(&format!("/evaluations/{number}")).await.is(200);
@@ -197,12 +193,11 @@ async fn take_a_step(app: &TestApp, number: Number, step: u8) {
     let (record, today) = (app.record(number).await, date!(2027 - 01 - 15));
     let version = record.state.version;
     let stop = DutyKind::Stop.of(&record.content.rows[0].id);
-    let done = DutyAction::Confirm { on: today, outcome: DutyOutcome::Done, note: String::new() };
     let command = match step {
         0 => record.mark_as_signed(Some(today), None, today).ok(),
         1 => record.mark_as_signed(None, None, today).ok(),
         2 | 3 => Some(Command::Submit { version, reviewer: None }),
-        4 => Some(Command::Rental(rental::Command::Duty { duty: stop, action: done })),
+        4 => Some(Command::Rental(rental::Command::Duty { duty: stop, action: done(today) })),
         _ => None,
     };
     match command {

@@ -5,7 +5,7 @@ use std::{cell::RefCell, collections::BTreeSet};
 
 use proptest::{
     prelude::*,
-    test_runner::{Config, RngSeed, TestRunner},
+    test_runner::{Config, TestRunner},
 };
 use rentgate::domain::{
     access::{Account, Role},
@@ -21,7 +21,7 @@ use uuid::Uuid;
 
 use crate::{
     policy::{above_dollars, two_reviewers},
-    support::training,
+    support::{seeded, training},
 };
 
 const ROLES: [&[Role]; 7] = [
@@ -296,10 +296,10 @@ fn has_a_bad_value(content: &Evaluation) -> bool {
 
 #[test]
 fn no_sequence_of_steps_reaches_rent_unready_or_without_the_signatures_that_its_amount_needs() {
-    let config = Config { cases: 200, rng_seed: RngSeed::Fixed(2027), failure_persistence: None, ..Config::default() };
+    let config = Config { cases: 200, max_shrink_iters: 200, ..seeded(2027) };
     let reached = RefCell::new(Reached::default());
 
-    let outcome = TestRunner::new(Config { max_shrink_iters: 200, ..config }).run(&steps(), |steps| {
+    let outcome = TestRunner::new(config).run(&steps(), |steps| {
         let mut world = World::new();
         steps.into_iter().for_each(|(who, step)| world.take(who, step, &mut reached.borrow_mut()));
         Ok(())

@@ -1,35 +1,18 @@
 //! Adding, replacing and removing bills.
 
-use std::io::{Cursor, Write};
-
-use flate2::{Compression, write::GzEncoder};
 use reqwest::Method;
 use serde_json::json;
-use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{bill, days, feb, upload};
+use super::{bill, days, feb, upload, with_a_rental};
 use crate::{
-    api::program::{Team, each},
-    support::training,
+    api::program::each,
+    support::{gzipped, training, zipped},
 };
-
-fn gzipped(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
-
-async fn with_a_rental() -> Team {
-    let team = Team::start().await;
-    team.app.approved(training()).await;
-    team.app.set_date(feb(20));
-    team
-}
 
 #[tokio::test]
 async fn a_lead_uploads_the_parts_of_a_bill_and_sees_what_will_match_before_anything_is_stored() {
     let team = with_a_rental().await;
-    let tagged = gzipped(&bill(&days(1..=3, "m1", "RG-1", "100.25")));
+    let tagged = gzipped(bill(&days(1..=3, "m1", "RG-1", "100.25")));
     let storage = days([4], "disk", "", "999").replace("p5.48xlarge", "Object storage");
     let untagged = bill(&(days(2..=3, "m2", "", "400") + &storage));
 
@@ -51,12 +34,8 @@ async fn a_lead_uploads_the_parts_of_a_bill_and_sees_what_will_match_before_anyt
 #[tokio::test]
 async fn a_program_posts_all_parts_in_one_zip_and_may_repeat_itself() {
     let team = with_a_rental().await;
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, rows) in [("a.csv.gz", days(1..=2, "m1", "rg-1", "10")), ("b.csv.gz", days([3], "m2", "", "0.005"))] {
-        zip.start_file(name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(&gzipped(&bill(&rows))).unwrap();
-    }
-    let zip = zip.finish().unwrap().into_inner();
+    let (tagged, untagged) = (bill(&days(1..=2, "m1", "rg-1", "10")), bill(&days([3], "m2", "", "0.005")));
+    let zip = zipped(&[("a.csv.gz", gzipped(tagged)), ("b.csv.gz", gzipped(untagged))]);
 
     let first = team.post_bill("", zip.clone()).await.is(201);
     let again = team.post_bill("", zip).await.is(201);
@@ -99,7 +78,7 @@ async fn a_bill_that_fails_midway_leaves_the_earlier_one_whole() {
     let before = team.spend("").await;
     let many: String = (0..700).map(|machine| days([3], &format!("m{machine}"), "", "1")).collect();
 
-    let whole = gzipped(&bill(&many));
+    let whole = gzipped(bill(&many));
     assert_eq!(team.post_bill("", &whole[..whole.len() / 2]).await.faults(), json!(["file"]));
     let unreadable = team.post_bill("", bill(&(many.clone() + &days([4], "m1", "", "a lot") + &many))).await;
     assert!(unreadable.is(422)["errors"][0]["message"].as_str().unwrap().contains("702"), "{}", unreadable.body());

@@ -11,10 +11,7 @@ pub mod random_steps;
 mod running;
 mod scope_rules;
 
-use rentgate::domain::{
-    record::{Command, Number, Record},
-    rental::{self, DutyAction, DutyKind, DutyOutcome},
-};
+use rentgate::domain::{record::Number, rental::DutyKind};
 use reqwest::{
     Method,
     multipart::{Form, Part},
@@ -24,7 +21,7 @@ use time::{Date, Duration, macros::date};
 
 use crate::{
     api::program::Team,
-    support::{Persona, Reply, TestApp},
+    support::{Persona, Reply, TestApp, done, training},
 };
 
 const HEADINGS: &str = "ProviderName,BillingAccountId,BillingPeriodStart,ChargePeriodStart,ChargePeriodEnd,\
@@ -88,6 +85,14 @@ impl Team {
     }
 }
 
+/// With RG-1 approved, on 20 February, when it is over.
+async fn with_a_rental() -> Team {
+    let team = Team::start().await;
+    team.app.approved(training()).await;
+    team.app.set_date(feb(20));
+    team
+}
+
 async fn upload(person: &Persona, address: &str, files: &[(&str, &[u8])]) -> Reply {
     let part = |(name, bytes): &(&str, &[u8])| Part::bytes(bytes.to_vec()).file_name((*name).to_owned());
     let form = files.iter().fold(Form::new(), |form, file| form.part("file", part(file)));
@@ -96,8 +101,5 @@ async fn upload(person: &Persona, address: &str, files: &[(&str, &[u8])]) -> Rep
 
 /// Says whether it was accepted.
 async fn stop(app: &TestApp, number: Number, on: Date) -> bool {
-    let action = DutyAction::Confirm { on, outcome: DutyOutcome::Done, note: String::new() };
-    let duty = |record: &Record| DutyKind::Stop.of(&record.content.rows[0].id);
-    let command = |record: &Record| Command::Rental(rental::Command::Duty { duty: duty(record), action });
-    app.lead().act(number, command).await.is_ok()
+    app.lead().act_on_duty(number, DutyKind::Stop, done(on)).await.is_ok()
 }

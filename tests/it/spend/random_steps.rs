@@ -2,11 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::{
     domain::{record::Number, rental::month_of},
     store::spend::{Books, permits},
@@ -16,7 +12,10 @@ use serde_json::{Value, json};
 use time::{Date, Duration, Month};
 
 use super::{feb, row, stop};
-use crate::{api::program::Team, support::training};
+use crate::{
+    api::program::Team,
+    support::{Dice, training},
+};
 
 const TAGS: [&str; 8] = ["", "", "rg-1", "RG-2", "rg-3", "po-2291", "rg-77", "rg-4"];
 
@@ -34,7 +33,7 @@ pub enum Step {
 /// Four records, of which the last is never approved, and what the bills in force hold, as the test itself has added it up.
 pub struct Story<'a> {
     team: &'a Team,
-    runner: TestRunner,
+    dice: Dice,
     billed: BTreeMap<Month, Vec<(Date, Decimal)>>,
 }
 
@@ -44,8 +43,8 @@ impl<'a> Story<'a> {
         team.app.approved(training().without("rows[0].quotes")).await;
         team.app.lead().create(training().without("rows[0].quotes").with("reference", "PO-3")).await;
         team.app.lead().create(training().with("reference", "PO-4")).await;
-        let runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
-        Self { team, runner, billed: BTreeMap::new() }
+        let dice = Dice::new(2027);
+        Self { team, dice, billed: BTreeMap::new() }
     }
 
     pub async fn take_a_step(&mut self, today: Date) -> Step {
@@ -58,7 +57,7 @@ impl<'a> Story<'a> {
             3 => (1..=3_i64, 1..20_i64).prop_map(|(number, days)| Step::Extend(number, days)),
             2 => (1..=3_i64, 0..6_i64).prop_map(|(number, days)| Step::Stop(number, days)),
         ];
-        let step = steps.new_tree(&mut self.runner).unwrap().current();
+        let step = self.dice.roll(steps);
         self.team.app.set_date(today);
         match step.clone() {
             Step::Bill(rows) => self.bill(rows, today).await,

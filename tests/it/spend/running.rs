@@ -7,7 +7,7 @@ use time::macros::date;
 use super::{bill, days, feb, row, stop};
 use crate::{
     api::program::{Program, Team, each},
-    notify::peers::app_with_mail,
+    notify::smtp::app_with_mail,
     support::{Draft, TestApp, reserved, training},
 };
 

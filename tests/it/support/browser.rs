@@ -172,8 +172,9 @@ impl Browser {
         self.client.execute("arguments[0].scrollIntoView({block: 'center'})", vec![json!(element)]).await.unwrap();
     }
 
-    pub async fn dev_tools(&self, command: &str, parameters: Value) {
-        self.client.issue_cmd(DevTools(json!({"cmd": command, "params": parameters}))).await.unwrap();
+    /// Sends a command of Chromium's developer tools.
+    pub async fn dev_tools(&self, command: &str, parameters: Value) -> Value {
+        self.client.issue_cmd(DevTools(json!({"cmd": command, "params": parameters}))).await.unwrap()
     }
 
     /// Adds so many milliseconds to every request.

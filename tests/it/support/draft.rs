@@ -49,4 +49,11 @@ impl Draft {
     pub fn evaluation(&self) -> Evaluation {
         Evaluation::from_json(&self.0).unwrap()
     }
+
+    /// With the ids that a first save gives its parts.
+    pub fn identified(&self) -> Evaluation {
+        let mut evaluation = self.evaluation();
+        evaluation.identify(1);
+        evaluation
+    }
 }

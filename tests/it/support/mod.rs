@@ -1,7 +1,9 @@
 //! A running app on a database of its own, and people to use it over HTTP or in a browser.
 
 mod browser;
+mod dice;
 mod draft;
+mod files;
 mod persona;
 mod program;
 mod reply;
@@ -30,14 +32,19 @@ use tokio::{net::TcpListener, task::JoinSet};
 
 pub use self::{
     browser::{BackCache, Browser, JavaScript},
+    dice::{Dice, seeded},
     draft::{Draft, GATE_CASES, inference, reserved, training},
-    persona::Persona,
+    files::{gzipped, saved, unpacked, zipped},
+    persona::{Persona, done},
     program::Program,
     reply::{Filled, Reply},
 };
 
 /// Where the clock starts. The organisation is in Europe/Berlin.
 pub const TODAY: Date = date!(2027 - 01 - 15);
+
+/// Lets a superuser's connection change the history, as someone who tampers with it would.
+pub const WITHOUT_TRIGGERS: &str = "SET session_replication_role = replica";
 
 pub struct TestApp {
     pub app: App,

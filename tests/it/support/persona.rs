@@ -9,14 +9,17 @@ use rentgate::{
     domain::{
         access::Account,
         record::{Command, Context, Number, Record},
+        rental::{self, DutyAction, DutyKind, DutyOutcome},
     },
     store::{self, organisation, records, sessions, writer},
     web::App,
 };
 use reqwest::{Client, Method, RequestBuilder, header, redirect::Policy};
 use serde_json::Value;
+use tempfile::NamedTempFile;
+use time::Date;
 
-use super::{Draft, Reply, TestApp};
+use super::{Draft, Reply, TestApp, saved};
 
 #[derive(Clone)]
 pub struct Persona {
@@ -88,6 +91,12 @@ impl Persona {
         self.send(self.request(Method::POST, path).form(form)).await
     }
 
+    pub async fn download(&self, path: &str) -> NamedTempFile {
+        let reply = self.get(path).await;
+        assert_eq!(reply.status, 200, "{path}: {:?}", reply.errors());
+        saved(reply.bytes)
+    }
+
     pub async fn create(&self, draft: Draft) -> Number {
         writer::create(&self.app.store, self.account().id, draft.evaluation(), None, None).await.unwrap().number
     }
@@ -96,6 +105,15 @@ impl Persona {
     pub async fn act(&self, number: Number, command: impl FnOnce(&Record) -> Command) -> store::Result<Record> {
         let record = records::find(&self.app.store, number).await.unwrap();
         writer::change(&self.app.store, self.account().id, number, command(&record), None).await
+    }
+
+    /// The same for a duty of the first row.
+    pub async fn act_on_duty(&self, number: Number, kind: DutyKind, action: DutyAction) -> store::Result<Record> {
+        self.act(number, |record| {
+            let duty = kind.of(&record.content.rows[0].id);
+            Command::Rental(rental::Command::Duty { duty, action })
+        })
+        .await
     }
 
     /// Sets fields by their paths.
@@ -131,4 +149,9 @@ impl Persona {
         form.extend(verdict.warnings().map(|warning| ("acknowledge", warning.path.as_str())));
         self.post(&format!("/evaluations/{}/approve", number.0), &form).await
     }
+}
+
+/// Confirms a duty, with no note.
+pub fn done(on: Date) -> DutyAction {
+    DutyAction::Confirm { on, outcome: DutyOutcome::Done, note: String::new() }
 }

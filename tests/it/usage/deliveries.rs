@@ -6,8 +6,8 @@ use rentgate::import::usage::{Options, Sender, read_export};
 use rust_xlsxwriter::Workbook;
 use serde_json::Value;
 
-use super::{assert_notes, gzipped, hours_and_peak, refusal, run_on, usage, zipped};
-use crate::support::rentgate;
+use super::{assert_notes, hours_and_peak, refusal, run_on, usage};
+use crate::support::{gzipped, rentgate, zipped};
 
 const FIRST: &str = "start,end,gpus\n2026-03-02 08:00,2026-03-02 10:00,4\n";
 const SECOND: &str = "GPUs;Start;End\n0,5;2026-03-02 08:00;2026-03-02 10:00\n";

@@ -11,16 +11,13 @@ mod sacct;
 mod series;
 mod spellings;
 
-use std::io::{Cursor, Write};
-
 use reqwest::{
     Method,
     multipart::{Form, Part},
 };
 use serde_json::Value;
-use zip::{ZipWriter, write::SimpleFileOptions};
 
-use crate::support::{Persona, Reply, rentgate};
+use crate::support::{Persona, Reply, rentgate, saved, zipped};
 
 pub async fn upload(person: &Persona, address: &str, name: &str, content: impl Into<Vec<u8>>) -> Reply {
     let form = Form::new().part("file", Part::bytes(content.into()).file_name(name.to_owned()));
@@ -29,8 +26,7 @@ pub async fn upload(person: &Persona, address: &str, name: &str, content: impl I
 
 /// Runs a command on a file with this content. The error is what it said with status 2.
 pub fn run_on(command: &str, content: impl AsRef<[u8]>, flags: &[&str]) -> Result<Value, String> {
-    let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
-    file.write_all(content.as_ref()).expect("room for it");
+    let file = saved(content);
     let done = rentgate().arg(command).arg(file.path()).arg("--json").args(flags).output().expect("the binary");
     let said = String::from_utf8_lossy(&done.stderr).into_owned();
     match done.status.code() {
@@ -64,21 +60,6 @@ fn hours_and_peak(answer: &Value) -> [&str; 2] {
 fn assert_notes(answer: &Value, words: &str) {
     let mut notes = answer["notes"].as_array().into_iter().flatten().filter_map(Value::as_str);
     assert!(notes.any(|note| note.contains(words)), "not “{words}”: {}", answer["notes"]);
-}
-
-pub fn gzipped(content: impl AsRef<[u8]>) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-    encoder.write_all(content.as_ref()).expect("memory");
-    encoder.finish().expect("memory")
-}
-
-pub fn zipped<T: AsRef<[u8]>>(members: &[(&str, T)]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in members {
-        zip.start_file(*name, SimpleFileOptions::default()).expect("a new name");
-        zip.write_all(content.as_ref()).expect("memory");
-    }
-    zip.finish().expect("memory").into_inner()
 }
 
 pub fn problem_lines(answer: &Value) -> Vec<u64> {

@@ -6,8 +6,8 @@ use reqwest::{Method, multipart};
 use serde_json::json;
 use time::macros::date;
 
-use super::{gzipped, upload};
-use crate::support::{Browser, Draft, JavaScript, Reply, TestApp, training};
+use super::upload;
+use crate::support::{Browser, Draft, JavaScript, Reply, TestApp, gzipped, training};
 
 /// Three days at 4, 8 and 12 GPUs.
 const JOBS: &str = "job,start,end,gpus,state

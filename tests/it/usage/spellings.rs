@@ -2,16 +2,13 @@
 
 use std::io::Cursor;
 
-use proptest::{
-    collection::vec,
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::Config};
 use rentgate::import::usage::{self, Options, Usage};
 use rust_decimal::Decimal;
 use rust_xlsxwriter::{Format, Workbook};
 use time::{Duration, PrimitiveDateTime, format_description, macros::datetime};
+
+use crate::support::seeded;
 
 /// The 13th, so that each file proves its own order of day and month.
 const FIRST: PrimitiveDateTime = datetime!(2026-03-13 00:00);
@@ -134,7 +131,7 @@ fn assert_same(usage: &Usage, jobs: &[Job]) {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 200, ..seeded(5) })]
 
     #[test]
     fn text_in_any_spelling(jobs in jobs(), spelling in spelling()) {
@@ -156,7 +153,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 20, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 20, ..seeded(5) })]
 
     #[test]
     fn a_workbook_with_its_table_anywhere(jobs in jobs(), top in 0..200_u32, left in 0..5_u16) {

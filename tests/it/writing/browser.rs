@@ -4,6 +4,7 @@ use fantoccini::{Locator, elements::Element};
 use rentgate::domain::record::{Number, ReviewState};
 use serde_json::json;
 
+use super::one_page::PLAIN_ANSWERS;
 use crate::support::{Browser, JavaScript, TestApp, eventually, training};
 
 async fn as_lead(app: &TestApp, javascript: JavaScript) -> Browser {
@@ -33,21 +34,7 @@ async fn a_plain_rental_goes_from_home_to_review_with_its_quote() {
         for choice in ["On demand", "Training", "A copy leaves", "Every GPU runs all day", "Take the usual way out"] {
             browser.tick(choice).await;
         }
-        let answers = [
-            ("What do you call", "Support fine-tune"),
-            ("How many GPUs?", "8"),
-            ("What is the first day", "2027-02-01"),
-            ("What is the last day", "2027-02-14"),
-            ("Which dataset", "tickets"),
-            ("Which run", "3"),
-            ("What does the run produce", "An adapter"),
-            ("Who stops", "Rita Mensah"),
-            ("Which system", "Warehouse"),
-            ("Who may approve", "Noor Aziz"),
-            ("Where will it be stored", "Model registry"),
-            ("Who checks", "Noor Aziz"),
-        ];
-        browser.fill_all(&answers).await;
+        browser.fill_all(&PLAIN_ANSWERS).await;
         worked_out(&browser, javascript, "Ready for a decision").await;
         browser.click("Save and add a quote").await;
         browser.fill_all(&[("Currency", "USD"), ("Rate", "16.80/8")]).await;

@@ -9,28 +9,29 @@ use time::macros::date;
 
 use crate::support::{Filled, TestApp, reserved, training};
 
+/// What must be typed for a plain rental, by the labels of its inputs.
+pub const PLAIN_ANSWERS: [(&str, &str); 12] = [
+    ("What do you call", "Support fine-tune"),
+    ("How many GPUs?", "8"),
+    ("What is the first day", "2027-02-01"),
+    ("What is the last day", "2027-02-14"),
+    ("Which dataset", "tickets"),
+    ("Which run", "3"),
+    ("What does the run produce", "An adapter"),
+    ("Who stops", "Rita Mensah"),
+    ("Which system", "Warehouse"),
+    ("Who may approve", "Noor Aziz"),
+    ("Where will it be stored", "Model registry"),
+    ("Who checks", "Noor Aziz"),
+];
+
 pub fn plain_rental(form: Filled) -> Filled {
     without_the_offers(form).tick("Every GPU runs all day").tick("Take the usual way out")
 }
 
 pub fn without_the_offers(form: Filled) -> Filled {
-    let answers = [
-        ("What do you call", "Support fine-tune"),
-        ("Which team", "Research"),
-        ("How many GPUs?", "8"),
-        ("What is the first day", "2027-02-01"),
-        ("What is the last day", "2027-02-14"),
-        ("Which dataset", "tickets"),
-        ("Which run", "3"),
-        ("What does the run produce", "An adapter"),
-        ("Who stops", "Rita Mensah"),
-        ("Which system", "Warehouse"),
-        ("Who may approve", "Noor Aziz"),
-        ("Where will it be stored", "Model registry"),
-        ("Who checks", "Noor Aziz"),
-        ("From which provider", "Provider A"),
-    ];
-    let form = answers.into_iter().fold(form, |form, (label, value)| form.fill(label, value));
+    let form = PLAIN_ANSWERS.into_iter().fold(form, |form, (label, value)| form.fill(label, value));
+    let form = form.fill("Which team", "Research").fill("From which provider", "Provider A");
     form.tick("On demand").tick("Training").tick("A copy leaves")
 }
 

@@ -4,7 +4,7 @@ use rentgate::domain::{access::Role, evaluation::Model, field::QUOTE, record::Nu
 use serde_json::{Value, json};
 
 use crate::{
-    api::program::Program,
+    policy::set_policy,
     support::{Filled, Reply, TestApp, reserved, training},
     usage::upload,
 };
@@ -170,7 +170,7 @@ async fn bursts_are_offered_at_the_rate_on_demand_and_an_outage_is_set_against_t
 async fn a_quote_in_another_currency_is_offered_the_organisations_rate() {
     let app = TestApp::start().await;
     let policy = json!({"currency": "EUR", "rates": [{"currency": "USD", "rate": "0.8", "from": "2027-01-01"}]});
-    Program::of(&app, app.admin()).await.put("/policy", "*", &policy).await.is(200);
+    set_policy(&app, policy).await;
     let number = app.lead().create(training()).await;
     let form = app.lead().open(number, NEW).await.form("Update the figures");
     let page = terms(form, &[("provider", "Birch"), ("amount", "3000"), ("currency", "EUR")]).send().await;

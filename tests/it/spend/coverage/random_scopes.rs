@@ -2,11 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use rentgate::{domain::record::Number, store::asks::links::issue_for_mail};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
@@ -16,7 +12,7 @@ use super::scope::{Charge, for_1000};
 use crate::{
     api::program::Team,
     spend::{bill, feb, stop},
-    support::TODAY,
+    support::{Dice, TODAY},
 };
 
 const RENTAL: Number = Number(1);
@@ -165,13 +161,13 @@ async fn covered_spend_never_exceeds_the_scope_and_a_no_never_gets_a_yes() {
     team.app.approved(for_1000()).await;
     let scopes = [(TODAY, (8, 1_000))].into();
     let mut story = Story { team, bills: Vec::new(), scopes, dollars_for_a_euro: None, has_a_no: false };
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(2027), ..Config::default() });
+    let mut dice = Dice::new(2027);
     let mut seen = BTreeSet::new();
 
     for serial in 0..66 {
         let today = feb(2) + Duration::days(serial as i64 / 3);
         story.team.app.set_date(today);
-        let step = steps().new_tree(&mut runner).unwrap().current();
+        let step = dice.roll(steps());
         story.take(step.clone(), serial, today).await;
 
         let spend = story.team.spend("").await;

@@ -1,12 +1,11 @@
 //! An approval covers its provider, its GPUs and its amount or hours, and nothing more.
 
 use rentgate::domain::home_currency::{ExchangeRate, HomeCurrency};
-use reqwest::Method;
 use serde_json::{Value, json};
 use time::{Date, Duration};
 
 use crate::{
-    api::program::{Program, Team, each},
+    api::program::{Team, each},
     notify::smtp::app_with_mail,
     spend::{bill, feb},
     support::{Draft, inference, reserved, training},
@@ -262,14 +261,15 @@ async fn a_reviewer_confirms_that_two_names_are_one_provider_and_an_admin_undoes
 #[tokio::test]
 async fn the_lead_hears_once_at_80_and_once_at_100_per_cent() {
     let (app, mut server) = app_with_mail().await;
+    let team = Team::on(app).await;
+    let app = &team.app;
     app.approved(for_1000()).await;
     app.set_date(feb(14));
-    let lead = Program::of(&app, app.lead()).await;
     let mut about_spend = async |cost: &str| {
         // Up to the last day, so that the pace is no news.
         let rows = [Charge::on(1, cost), Charge::on(14, "0")].map(|charge| charge.row("rg-1")).concat();
-        lead.send(lead.request(Method::POST, "/bills?name=bill.csv").body(bill(&rows))).await.is(201);
-        let headlines = server.headlines(&app).await;
+        team.post_bill("", bill(&rows)).await.is(201);
+        let headlines = server.headlines(app).await;
         headlines.into_iter().filter(|headline| headline.contains("spent")).collect::<Vec<_>>()
     };
 

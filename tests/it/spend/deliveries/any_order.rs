@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use proptest::{
-    prelude::*,
-    strategy::ValueTree,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
 use time::{Duration, OffsetDateTime, format_description::well_known::Rfc3339, macros::datetime};
 
-use super::{bill, in_march, zipped};
+use super::{bill, in_march};
+use crate::support::{Dice, zipped};
 
 const SLOTS: i64 = 28 * 4;
 
@@ -87,14 +84,14 @@ fn cut(month: &[Use], way: Way) -> Vec<Vec<Use>> {
 #[tokio::test]
 async fn every_way_of_delivering_a_month_gives_its_sums() {
     let team = in_march().await;
-    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(26), ..Config::default() });
+    let mut dice = Dice::new(26);
     // Slots lie close together, so that files meet within a day.
     let slots = prop_oneof![0..12_i64, 24..32_i64, 100..SLOTS];
     let months = prop::collection::btree_map((slots, 0..4_u8), 1..1_000_i64, 20..40);
 
     for serial in 0..24 {
         let way = WAYS[serial % WAYS.len()];
-        let month = months.new_tree(&mut runner).unwrap().current();
+        let month = dice.roll(&months);
         let month: Vec<_> = month.into_iter().map(|((slot, machine), cost)| Use { slot, machine, cost }).collect();
         let provider = format!("{} {serial}", if way == Way::Increments { "Oracle" } else { "Provider" });
         let mut files = cut(&month, way);
@@ -103,7 +100,7 @@ async fn every_way_of_delivering_a_month_gives_its_sums() {
             files.push(month.clone());
         }
 
-        for file in Just(files).prop_shuffle().new_tree(&mut runner).unwrap().current() {
+        for file in dice.roll(Just(files).prop_shuffle()) {
             let text = bill(&file.iter().map(|it| it.row(&provider)).collect::<String>());
             let body = if serial % 2 == 0 { text.into_bytes() } else { zipped(&[("bill.csv", text)]) };
             let answer = team.post_bill("", body.clone()).await;

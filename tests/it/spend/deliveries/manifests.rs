@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::{bill, days, in_march, zipped};
+use super::{bill, days, in_march};
+use crate::support::zipped;
 
 const EARLIER: &str = "0b5e7c1a-1111-4111-8111-111111111111";
 const LATER: &str = "0a000000-2222-4222-8222-222222222222";

@@ -6,30 +6,17 @@ mod manifests;
 mod storage;
 mod tags;
 
-use std::{
-    io::{Cursor, Write},
-    path::Path,
-};
+use std::path::Path;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 use time::macros::date;
-use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{bill, days, feb, row, upload};
 use crate::{
     api::program::{Team, each},
-    support::training,
+    support::{training, zipped},
 };
-
-pub fn zipped(files: &[(&str, String)]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in files {
-        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 async fn in_march() -> Team {
     let team = Team::start().await;

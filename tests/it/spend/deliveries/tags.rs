@@ -2,15 +2,8 @@
 
 use serde_json::json;
 
-use super::{bill, days, feb};
-use crate::{api::program::Team, support::training};
-
-async fn with_a_rental() -> Team {
-    let team = Team::start().await;
-    team.app.approved(training()).await;
-    team.app.set_date(feb(20));
-    team
-}
+use super::{bill, days};
+use crate::spend::with_a_rental;
 
 fn with_tags(day: u8, machine: &str, tags: &str) -> String {
     days([day], machine, "", "1").replace(",\n", &format!(",\"{}\"\n", tags.replace('"', "\"\"")))

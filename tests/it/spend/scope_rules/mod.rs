@@ -17,14 +17,11 @@ use rentgate::domain::{
     },
 };
 use serde_json::{Value, json};
-use time::{Date, OffsetDateTime, macros::date};
+use time::OffsetDateTime;
 use uuid::Uuid;
 
+use super::feb;
 use crate::support::{Draft, TODAY, reserved, training};
-
-fn feb(day: u8) -> Date {
-    date!(2027 - 02 - 01).replace_day(day).unwrap()
-}
 
 fn moment(seq: i64) -> (i64, OffsetDateTime) {
     (seq, TODAY.midnight().assume_utc() + time::Duration::minutes(seq))
@@ -49,8 +46,7 @@ fn with_row(draft: Draft, values: &[(&str, Value)]) -> Draft {
 }
 
 fn scope(draft: &Draft) -> Scope {
-    let mut content = draft.evaluation();
-    content.identify(1);
+    let content = draft.identified();
     Scope::of(&content, &Amount::of(&content))
 }
 
