@@ -27,5 +27,5 @@ async fn a_writer_lets_others_refer_to_the_records_that_it_holds() {
 
     let referring = sqlx::query("SELECT FROM evaluations FOR KEY SHARE NOWAIT");
 
-    referring.execute(&mut app.sql().await).await.unwrap();
+    assert_eq!(referring.fetch_all(&mut app.sql().await).await.unwrap().len(), 1);
 }

@@ -98,7 +98,7 @@ async fn a_no_on_a_running_rental_refuses_it_and_stops_no_other() {
 
     let mailed = noor_says(&app, own, "No").await;
 
-    mailed.open(&app).await.assert_shows("the copy may have been made").assert_lacks("Nothing is rented");
+    mailed.open(&app).await.assert_shows("the copy may have been made").assert_lacks("not approved with this copy");
     assert_eq!([permit(&app, own).await, permit(&app, other).await], ["data_refused", "approved"]);
     app.lead().open(own, "/rental").await.assert_shows("The approver of the data has said no");
     app.lead().open(other, "/rental").await.assert_shows("That does not stop this rental");
@@ -111,7 +111,7 @@ async fn a_no_on_a_running_rental_refuses_it_and_stops_no_other() {
     withdraw(&app, own).await;
     say(&app.stranger(), &mailed.link, "Yes").await;
     assert_eq!(permit(&app, own).await, "approved");
-    app.lead().get("/").await.assert_lacks("has a no");
+    app.lead().get("/").await.assert_lacks("A no to its data").assert_lacks("A no elsewhere");
     app.assert_verified();
 }
 

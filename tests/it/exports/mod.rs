@@ -91,6 +91,7 @@ async fn the_columns_of_each_release_still_come_first() {
     for release in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/releases")).unwrap() {
         let version = release.unwrap().file_name().into_string().unwrap();
         let released = fs::read_to_string(format!("{RELEASED_HEADINGS}/{version}.txt")).unwrap();
+        assert!(!of_export(&released, "register").is_empty(), "{version}.txt names no columns");
         for what in EXPORTS {
             let (then, mut now) = (of_export(&released, what), of_export(&today, what));
             now.truncate(then.len());

@@ -119,6 +119,7 @@ fn the_modules_of_the_larger_folders_form_no_loop() {
         ["web/api", "web/notifications", "web/step", "web/upload", "web/usage", "import/usage", "import/usage/bill"]
     {
         let files = source::read(&Path::new("src").join(folder));
+        assert!(!files.is_empty(), "there is no folder {folder}");
         assert_eq!(find_loop(&Vec::from_iter(&files), folder), None, "in {folder}");
     }
 }

@@ -99,9 +99,9 @@ async fn two_teams_with_the_same_headings_keep_two_registers() {
     let speech = "PO,Vendor,Hardware\nS-7,Stratus,2 × A10\nS-8,Cumulus,1 × T4\n";
     import(&app, vision, &[]);
 
-    assert_eq!(import(&app, speech, &[])["gone"], serde_json::json!([]));
-    assert_eq!(import(&app, vision, &[])["gone"], serde_json::json!([]));
-    assert_eq!(import(&app, speech.replace("S-8,Cumulus,1 × T4\n", ""), &[])["gone"], serde_json::json!(["RG-4"]));
+    assert_eq!(import(&app, speech, &[])["gone"], json!([]));
+    assert_eq!(import(&app, vision, &[])["gone"], json!([]));
+    assert_eq!(import(&app, speech.replace("S-8,Cumulus,1 × T4\n", ""), &[])["gone"], json!(["RG-4"]));
     assert_eq!(app.lead().get("/register").await.texts("a[href$='/csv']").len(), 2);
 }
 
@@ -120,10 +120,12 @@ async fn a_cell_that_can_no_longer_be_read_empties_its_field() {
 async fn a_title_is_made_up_only_with_a_tick_and_then_stays() {
     let app = TestApp::start().await;
     let register = "PO,Title,Vendor,Hardware\nP-1,,Nimbus,8 × H100\n";
-    let preview = super::matching(&app, register).await.form("Preview").tick("Name each row").send().await;
+    let preview = matching(&app, register).await.form("Preview").tick("Name each row").send().await;
     preview.form("Import").send().await;
 
-    let without_tick = super::matching(&app, register).await.form("Preview").tick("Name each row").send().await;
+    let remembered = matching(&app, register).await.form("Preview");
+    assert!(remembered.is_ticked("Name each row"));
+    let without_tick = remembered.tick("Name each row").send().await;
 
     assert_eq!(app.record(FIRST).await.content.title, "8 × H100, Nimbus");
     assert_eq!(without_tick.texts("h3").len(), 0, "no change is proposed");

@@ -99,7 +99,7 @@ async fn a_name_is_linked_while_exactly_one_active_account_has_it() {
     assert_eq!(duty(&namesake, number, "delete").await.status, 403);
     app.deactivate(&namesake).await;
     sam.get("/").await.assert_shows("Delete the copy");
-    app.lead().get("/").await.assert_lacks("need someone else");
+    app.lead().get("/").await.assert_lacks("account is deactivated");
 }
 
 #[tokio::test]

@@ -137,6 +137,7 @@ async fn covered_and_uncovered_always_add_up_to_the_bills() {
     let team = Team::start().await;
     let mut story = Story::begin(&team).await;
     let mut reasons = BTreeSet::new();
+    let mut permits_compared = 0;
 
     for serial in 0..90 {
         let today = feb(3) + Duration::days(serial / 2);
@@ -171,18 +172,21 @@ async fn covered_and_uncovered_always_add_up_to_the_bills() {
             let Some(remembered) = &circumstances.usage else { continue };
             let afresh = Books::now(&team.app.store).await.unwrap().of_record(&record).await.unwrap().usage.unwrap();
             assert_eq!(remembered.to_string(), afresh.to_string(), "{number} after {step:?}");
+            permits_compared += 1;
         }
 
         // The bills have fractions of a cent, and the rounded figures of a page still add up.
-        let shown = team.app.auditor().get("/audit/spend").await.texts(".spend-totals dd > span");
+        let shown = team.app.auditor().get("/audit/spend?from=2027-02-01").await.texts(".spend-totals dd > span");
         let shown: Vec<Decimal> = shown
             .iter()
             .map(|it| it.replace(['U', 'S', 'D', ',', ' '], "").replace('−', "-").parse().unwrap())
             .collect();
-        if let [billed, covered, uncovered] = shown[..] {
-            assert_eq!(covered + uncovered, billed, "after {step:?}");
+        match shown[..] {
+            [billed, covered, uncovered] => assert_eq!(covered + uncovered, billed, "after {step:?}"),
+            _ => assert!(story.billed.is_empty(), "the page shows {shown:?} after {step:?}"),
         }
     }
+    assert!(permits_compared > 0, "no permit remembered anything");
     assert!(reasons.len() >= 8, "covered, the five reasons by day, the amount and the GPUs: {reasons:?}");
     team.app.assert_verified();
 }

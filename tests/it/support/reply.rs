@@ -77,6 +77,7 @@ impl Reply {
 
     #[track_caller]
     pub fn assert_lacks(&self, words: &str) -> &Self {
+        assert!(!self.text().is_empty(), "{} ({}) is no page, so it lacks everything", self.url, self.status);
         assert!(!self.text().contains(words), "{} shows {words:?}:\n{}", self.url, self.text());
         self
     }

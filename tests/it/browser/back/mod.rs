@@ -45,6 +45,9 @@ async fn tour(came: Came, javascript: JavaScript, cache: BackCache) {
     ];
     // For a quicker run while mending one: `RENTGATE_BACK_PARTS=files,policy`.
     let only = std::env::var("RENTGATE_BACK_PARTS").ok();
+    for wanted in only.iter().flat_map(|only| only.split(',')) {
+        assert!(parts.iter().any(|(name, _)| *name == wanted), "no part is called {wanted:?}");
+    }
     for (name, part) in parts.into_iter().filter(|(name, _)| only.as_ref().is_none_or(|only| only.contains(name))) {
         // With a mail server, the other parts' links would be sent and not shown.
         let tour = Tour::start(came, javascript, cache, name == "settings").await;
