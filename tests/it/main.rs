@@ -17,7 +17,6 @@ mod exports;
 mod fill;
 mod fuzzed;
 mod gate;
-mod gate_rules;
 mod guards;
 mod layers;
 mod limits;

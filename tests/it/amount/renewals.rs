@@ -116,7 +116,7 @@ async fn last_terms_total_does_not_price_a_renewal_with_more_gpus() {
 }
 
 #[tokio::test]
-async fn nor_does_it_when_a_program_chooses_it_and_adds_gpus_at_once() {
+async fn last_terms_total_does_not_price_a_renewal_that_a_program_enlarges_in_one_call() {
     let team = Team::start().await;
     let rental = team.approved(reserved()).await;
     team.lead.post(&format!("{rental}/renew"), &json!({})).await.is(201);

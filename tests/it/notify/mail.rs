@@ -106,3 +106,13 @@ async fn an_invitation_and_a_reset_carry_links_that_work_and_are_then_forgotten(
     let kept = sqlx::query_scalar("SELECT string_agg(body, '') FROM outbox");
     assert_eq!(kept.fetch_one(&mut app.sql().await).await.ok(), Some(String::new()));
 }
+
+#[tokio::test]
+async fn a_title_that_looks_like_an_encoded_word_stays_text() {
+    let (app, mut server) = app_with_mail().await;
+    let title = "Größe =?utf-8?q?=0D=0AX?= and more";
+
+    app.lead().submit(inference().with("title", title)).await;
+
+    assert_eq!(server.headlines(&app).await, [format!("yuki: Waiting for you: RG-1 {title}")]);
+}

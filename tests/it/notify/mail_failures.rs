@@ -105,7 +105,7 @@ async fn a_link_that_has_ended_is_never_mailed() {
 }
 
 #[tokio::test]
-async fn a_link_that_runs_out_unsent_is_erased() {
+async fn a_mail_whose_link_ran_out_unsent_can_be_discarded_but_not_resent() {
     let (app, mut server) = app_with_mail().await;
     app.admin().post(&format!("/admin/people/{}/link", app.lead().account().id), &[]).await;
 

@@ -9,7 +9,7 @@ use time::{Duration, OffsetDateTime};
 use super::receiver::{Receiver, allowing_loopback};
 use crate::{
     policy::two_reviewers,
-    support::{Reply, TestApp, eventually, reserved, training},
+    support::{Reply, TestApp, eventually, inference, reserved, training},
 };
 
 async fn start() -> (TestApp, Receiver) {
@@ -228,4 +228,34 @@ async fn teams_gets_a_card_in_which_markdown_is_not_read() {
     assert!(run["text"].as_str().unwrap().starts_with("RG-1 R&D [sign in](https://example.net): "), "{run}");
     assert!(run["text"].as_str().unwrap().ends_with(" · USD 5,083.00"), "{run}");
     assert_eq!(card["actions"][0]["url"], app.app.url("/evaluations/1"));
+}
+
+#[tokio::test]
+async fn after_an_outage_a_record_is_told_in_order_and_at_once() {
+    let (app, receiver) = start().await;
+    receiver.subscribe(&app, &[]).await;
+    let number = app.lead().submit(inference()).await;
+    for _ in 0..6 {
+        receiver.answer_next(StatusCode::SERVICE_UNAVAILABLE);
+        app.wait(Duration::HOUR).await;
+    }
+    receiver.take();
+
+    app.reviewer().approve(number).await;
+    app.wait(Duration::minutes(2)).await;
+
+    assert_eq!(types(&receiver), ["evaluation.submitted", "evaluation.approved"]);
+}
+
+#[tokio::test]
+async fn trying_again_on_a_webhook_that_is_switched_off_says_so() {
+    let (app, receiver) = start().await;
+    let page = receiver.subscribe(&app, &[]).await;
+    receiver.answer_next(StatusCode::GONE);
+    app.lead().submit(inference()).await;
+    app.catch_up().await;
+
+    let again = reload(&app, &page).await.form("Try all again now").send().await;
+
+    again.assert_shows("switched off, so nothing was tried").assert_shows("1 failed");
 }

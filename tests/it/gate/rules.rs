@@ -1,4 +1,4 @@
-//! The gate at its edges, and the rules that need more than an evaluation. Each case names all of its findings.
+//! The gate at its edges, and the rules that need more than an evaluation.
 
 use rentgate::domain::{
     evaluation::{Expected, PosedQuestion},
@@ -19,7 +19,7 @@ fn verdict(draft: &Draft) -> Verdict {
     gate::check(&draft.identified(), TODAY, None)
 }
 
-/// Each case sets values of the first row.
+/// Each case sets values of the first row, and names all of its findings.
 #[track_caller]
 fn assert_findings(base: &Draft, cases: &[(Value, &str)]) {
     for (values, expected) in cases {
@@ -186,4 +186,61 @@ fn a_supply_has_gpus_and_a_quote_for_spot_says_where_its_steps_are_confirmed() {
         let steps = verdict.warnings().find(|it| it.address.key == "spot_safe").unwrap();
         assert_eq!(steps.message.contains("The chosen quote is for spot"), names_the_quote);
     }
+}
+
+/// Each with its message.
+fn findings(draft: &Draft) -> Vec<String> {
+    let verdict = gate::check(&draft.evaluation(), date!(2027 - 01 - 15), None);
+    verdict
+        .findings()
+        .iter()
+        .map(|found| format!("{} {}: {}", found.severity.key(), found.path, found.message))
+        .collect()
+}
+
+#[test]
+fn hours_on_the_clock_typed_as_gpu_hours_are_set_beside_the_cost_of_running_all_day() {
+    let year = training().with("rows[0].hours.window_end", "2028-01-31").with("rows[0].exit.check_date", "2028-01-31");
+    let year = year.with("rows[0].supply.gpus", 512).with("rows[0].hours.expected", 8760);
+
+    assert_eq!(
+        findings(&year.without("rows[0].quotes[0].amount").with("rows[0].quotes[0].rate", "3.93")),
+        ["warning rows[0].hours.expected: Only 8,760 GPU-hours are expected of the 4,485,120 that the window holds. \
+          Running all day would cost USD 17,626,521.60. Check the figure and its unit"]
+    );
+}
+
+#[test]
+fn what_version_3_adds_is_found_at_its_path() {
+    let quote = |key: &str, value: Value| training().with(&format!("rows[0].quotes[0].{key}"), value);
+    let year_long = quote("model", json!("scheduled")).with("rows[0].quotes[0].term_months", 12);
+    let renews = |renews| reserved().with("rows[0].supply.renews", renews);
+    for (draft, wanted) in [
+        (quote("extras", json!([{"amount": -1}])), "invalid rows[0].quotes[0].extras"),
+        (quote("useful_share", json!(2)), "invalid rows[0].quotes[0].useful_share"),
+        (training().with("rows[0].demand", json!({"low": 1800, "base": 1700})), "invalid rows[0].demand.low"),
+        (quote("region", json!({"name": "Frankfurt", "source": "Order form"})), "left_out rows[0].quotes[0].region"),
+        (
+            quote("amount", json!("2.49")).with("rows[0].quotes[0].extras", json!([{"amount": 900}])),
+            "warning rows[0].quotes[0].amount",
+        ),
+        (training().with("rows[0].hours.around_the_clock", true), "invalid rows[0].hours.expected"),
+        (year_long, "blank checklist.outage_impact.answer"),
+        (renews(true), "blank rows[0].supply.notice_by"),
+        (renews(false).with("rows[0].supply.notice_days", 7), "invalid rows[0].supply.renews"),
+        (training().with("signed_on", "2027-01-16"), "invalid signed_on"),
+    ] {
+        let found = findings(&draft);
+        assert!(found.iter().any(|finding| finding.starts_with(&format!("{wanted}:"))), "{wanted}: {found:?}");
+    }
+    let unclear = reserved().without("rows[0].demand").with("checklist.predictable_hours.unclear", true);
+    assert_eq!(findings(&unclear).len(), 1, "an unclear question is not asked for its cases as well");
+}
+
+#[test]
+fn the_day_of_signing_dates_a_quote_and_keeps_it_from_expiring() {
+    let signed = training().without("rows[0].quotes[0].quoted_on").with("rows[0].quotes[0].valid_until", "2026-07-15");
+
+    assert_eq!(findings(&signed.clone().with("signed_on", "2026-06-30")), [""; 0]);
+    assert_eq!(findings(&signed).len(), 2);
 }
