@@ -3,13 +3,13 @@
 
 import argparse
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from figure import Figure
-from instance import Instance, filled, once, run
+from figure import Figure, print_table
+from instance import Instance, filled, on_a_copy, once, scratch_folder
+from timing import timed
 
 KEY = "Zx81-made-up-Key-77qa"
 LEAD = "wei@example.com"
@@ -26,9 +26,7 @@ def erase(app: Instance, work: str, baseline: float, *words: str, given: str = "
         process.stdin.write(given)
         process.stdin.close()
         while process.poll() is None:
-            asked = time.perf_counter()
-            app.page("lead", "/evaluations/1")
-            slowest = max(slowest, time.perf_counter() - asked)
+            slowest = max(slowest, timed(lambda: app.page("lead", "/evaluations/1")))
             time.sleep(0.1)
         seconds, said = time.perf_counter() - start, process.stderr.read()
     assert process.returncode == 0, said
@@ -52,17 +50,10 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the filled database is kept for the next run")
     arguments = parser.parse_args()
     binary = arguments.binary.resolve()
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        # As root, Postgres runs as another user, who must reach its folder.
-        scratch.chmod(0o755)
-        run("cp", "--archive", filled(binary, arguments.keep or scratch, arguments.records), scratch / "copy")
-        app = Instance(binary, scratch / "copy", arguments.records)
-        try:
-            for figure in figures(app):
-                print(f"{figure.work}: {figure.text}", flush=True)
-        finally:
-            app.stop()
+    with scratch_folder() as scratch:
+        source = filled(binary, arguments.keep or scratch, arguments.records)
+        with on_a_copy(binary, source, scratch / "copy", arguments.records) as app:
+            print_table(figures(app))
 
 
 if __name__ == "__main__":

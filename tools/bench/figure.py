@@ -1,5 +1,6 @@
 """One cell of the benchmark's table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,3 +19,10 @@ class Figure:
     def times(cls, work: str, ours: float, theirs: float) -> Self:
         """Seconds, as a multiple of the baseline's."""
         return cls(work, f"{ours:.2f} s ({ours / theirs:.1f}× {theirs:.2f} s)")
+
+
+def print_table(figures: Iterable[Figure]) -> None:
+    """Each line as soon as it is measured."""
+    print("| Work | Result |\n|---|---|")
+    for figure in figures:
+        print(f"| {figure.work} | {figure.text} |", flush=True)

@@ -2,21 +2,19 @@
 """Three years of three providers' bills, against a tenth of the machines and matches and against a flat table."""
 
 import argparse
-import http.client
 import random
 import re
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from figure import Figure
+from figure import Figure, print_table
 from fleet_bills import Month, length_of, months
-from instance import Instance, filled, run
+from instance import Instance, filled, on_a_copy, run, scratch_folder
+from timing import in_turns, timed
 
 PROVIDERS = ("Provider A", "Provider B", "Provider C")
 MONTHS = 36
@@ -26,33 +24,6 @@ RECORDS = 1_000
 RENTALS_OF_A_PROVIDER = 5
 ROUNDS = 15
 BILL_TABLES = "'bill_lines', 'spend_sums', 'spend_sources', 'events'"
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def in_turns(works: Iterable[Callable[[], object]], rounds: int = ROUNDS) -> list[float]:
-    """The median seconds of each. They take turns, so that a noisy moment spoils one round and not one side."""
-    works = list(works)
-    times = [[timed(work) for work in works] for _ in range(rounds)]
-    return [median(of_one) for of_one in zip(*times, strict=True)]
-
-
-def post(app: Instance, export: bytes) -> None:
-    connection = http.client.HTTPConnection(app.host)
-    connection.request("POST", "/api/v1/bills?name=bill.csv.gz", export, {"Authorization": f"Bearer {app.token}"})
-    response = connection.getresponse()
-    assert response.status == 201, response.read()
-
-
-def ask(app: Instance, path: str) -> None:
-    """A no is an answer too."""
-    connection = http.client.HTTPConnection(app.host)
-    connection.request("GET", f"/api/v1/{path}", headers={"Authorization": f"Bearer {app.token}"})
-    assert connection.getresponse().status in (200, 409)
 
 
 def firsts_of_months() -> list[date]:
@@ -78,7 +49,7 @@ def load(app: Instance, machines: int, matches: int) -> Iterator[object]:
     for at, provider in enumerate(PROVIDERS):
         rentals = rentals_of(app, at)
         for month in months(provider, machines, rentals):
-            post(app, month.export("4711"))
+            app.post_bill(month.export("4711"))
             untagged |= {it.resource: chance.choice(rentals[month.first]) for it in month.machines if not it.record}
             total += copy_to_flat(app, month)
     # A machine is matched to a rental of the last month in which it ran.
@@ -122,7 +93,7 @@ def requests(app: Instance) -> dict[str, tuple[Callable[[], object], bool]]:
         "A quarter's rentals and spend": (partial(app.page, "auditor", f"/audit/spend?{quarter}"), True),
         "`GET /spend`": (partial(app.api, "spend"), False),
         "`GET /evaluations/{id}/spend`": (partial(app.api, f"evaluations/RG-{record}/spend"), False),
-        "`GET /approval`": (partial(ask, app, f"approval?record=RG-{record}"), False),
+        "`GET /approval`": (partial(app.ask_for_approval, record), False),
     }
 
 
@@ -138,7 +109,7 @@ def reading(app: Instance, tenth: Instance) -> Iterator[Figure]:
     app.stop()
     app.start()
     for (work, (large, is_quarter)), (small, _) in zip(requests(app).items(), requests(tenth).values(), strict=True):
-        ours, theirs = in_turns([large, small])
+        ours, theirs = in_turns([large, small], ROUNDS)
         ratios = f"{ours / theirs:.1f}× a tenth, {ours / flat[is_quarter]:.2f}× a flat table"
         yield Figure(f"{work}, with three years of bills", f"{ours * 1000:.0f} ms ({ratios})")
     yield Figure("Memory, through those", f"{app.megabytes('VmHWM'):.0f} MB")
@@ -174,11 +145,11 @@ def posting(app: Instance, year: list[Month]) -> Iterator[Figure]:
 
     before, delays = size(), []
     for month in year:
-        post(app, month.export("monthly"))
+        app.post_bill(month.export("monthly"))
     monthly = size() - before
     for month in year:
         for day in range(1, length_of(month.first) + 1):
-            post(app, month.export("nightly", day))
+            app.post_bill(month.export("nightly", day))
         delays.append(mail_delay(app))
     nightly = size() - before - monthly
     text = f"{nightly / 1e6:.0f} MB ({nightly / monthly:.1f}× {monthly / 1e6:.0f} MB)"
@@ -186,18 +157,15 @@ def posting(app: Instance, year: list[Month]) -> Iterator[Figure]:
     yield Figure("The longest wait until messages were queued, just after one of those", f"{max(delays):.1f} s")
 
 
-def figures(binary: Path, source: Path, scratch: Path, machines: int = MACHINES) -> Iterator[Figure]:
+def figures(binary: Path, source: Path, scratch: Path, machines: int) -> Iterator[Figure]:
     """`source` is a filled data folder, which is copied."""
-    with ExitStack() as stack:
-        apps = []
-        for name in ("fleet", "tenth-of-a-fleet"):
-            run("cp", "--archive", source, scratch / name)
-            apps.append(Instance(binary, scratch / name, RECORDS))
-            stack.callback(apps[-1].stop)
-        app, tenth = apps
+    with (
+        on_a_copy(binary, source, scratch / "fleet", RECORDS) as app,
+        on_a_copy(binary, source, scratch / "tenth-of-a-fleet", RECORDS) as tenth,
+    ):
         matches = [load(app, machines, MATCHES), load(tenth, machines // 10, MATCHES // 10)]
         yield from reading(app, tenth)
-        yield matching(apps, matches)
+        yield matching([app, tenth], matches)
         yield from posting(app, list(months(PROVIDERS[0], machines, rentals_of(app, 0)))[-12:])
 
 
@@ -207,14 +175,10 @@ def main() -> None:
     parser.add_argument("--machines", type=int, default=MACHINES, help="of each provider in each month")
     parser.add_argument("--keep", type=Path, help="a folder in which the filled database is kept for the next run")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch, binary = Path(folder), arguments.binary.resolve()
-        # As root, Postgres runs as another user, who must reach its folder.
-        scratch.chmod(0o755)
+    binary = arguments.binary.resolve()
+    with scratch_folder() as scratch:
         source = filled(binary, arguments.keep or scratch, RECORDS)
-        print("| Work | Result |\n|---|---|")
-        for figure in figures(binary, source, scratch, arguments.machines):
-            print(f"| {figure.work} | {figure.text} |", flush=True)
+        print_table(figures(binary, source, scratch, arguments.machines))
 
 
 if __name__ == "__main__":

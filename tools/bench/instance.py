@@ -5,8 +5,11 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.parse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -38,6 +41,14 @@ def seconds(*command: str | Path) -> float:
     """The better of two runs, so that both sides of a ratio meet warm caches. A long run gains little from them."""
     first, _ = once(*command)
     return first if first > LONG_SECONDS else min(first, once(*command)[0])
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
+        # As root, Postgres runs as another user, who must reach its folder.
+        Path(name).chmod(0o755)
+        yield Path(name)
 
 
 def filled(binary: Path, store: Path, records: int) -> Path:
@@ -115,6 +126,19 @@ class Instance:
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
         return json.loads(self.send(f"/api/v1/{path}", headers, None if body is None else json.dumps(body))[1])
 
+    def post_bill(self, gzipped: bytes) -> None:
+        connection = http.client.HTTPConnection(self.host)
+        connection.request("POST", "/api/v1/bills?name=bill.csv.gz", gzipped, {"Authorization": f"Bearer {self.token}"})
+        response = connection.getresponse()
+        assert response.status == 201, response.read()
+
+    def ask_for_approval(self, number: str) -> None:
+        """A no is an answer too, and takes the same work."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        connection = http.client.HTTPConnection(self.host)
+        connection.request("GET", f"/api/v1/approval?record=RG-{number}", headers=headers)
+        assert json.load(connection.getresponse())["evaluations"][0]["rows"]
+
     def drafts(self, count: int, rows: int = 1, submitted: bool = False) -> int:
         """Adds complete drafts for a rental that starts tomorrow, and gives the number of the first."""
         evaluation = self.api(f"evaluations/RG-{self.records}")["evaluation"]
@@ -143,3 +167,14 @@ class Instance:
 
         entries = [entry for entry in re.split(r"\n(?!\t)", text) if re.search(r"LOG:  (statement|execute)", entry)]
         return sum(not re.search(NOT_OF_A_REQUEST, entry) for entry in entries)
+
+
+@contextmanager
+def on_a_copy(binary: Path, source: Path, copy: Path, records: int) -> Iterator[Instance]:
+    """Leaves the filled data folder as it is, for the next run."""
+    run("cp", "--archive", source, copy)
+    app = Instance(binary, copy, records)
+    try:
+        yield app
+    finally:
+        app.stop()

@@ -4,7 +4,6 @@
 import argparse
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -19,7 +18,7 @@ import pages
 import spend
 import writes
 from figure import Figure
-from instance import Instance, filled, run
+from instance import Instance, filled, on_a_copy, run, scratch_folder
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -46,9 +45,7 @@ class Apps:
             # The earlier binary cannot open what this one has written, so it does the filling.
             source = filled(self.earlier or self.binary, self.store, records)
             copy = self.scratch / f"copy-{len(self.started)}"
-            run("cp", "--archive", source, copy)
-            self.started[binary, records] = Instance(binary, copy, records)
-            self.stack.callback(self.started[binary, records].stop)
+            self.started[binary, records] = self.stack.enter_context(on_a_copy(binary, source, copy, records))
         return self.started[binary, records]
 
 
@@ -94,10 +91,7 @@ def main() -> None:
     sizes = sorted(arguments.records)
 
     table: dict[str, dict[int, str]] = defaultdict(dict)
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        # As root, Postgres runs as another user, who must reach its folder.
-        scratch.chmod(0o755)
+    with scratch_folder() as scratch, ExitStack() as stack:
         apps = Apps(binary, earlier, arguments.keep or scratch, scratch, stack)
         # The largest first, since measuring writes to a database that a larger one is compared with.
         for size in reversed(sizes):

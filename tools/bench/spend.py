@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import time
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ from statistics import median
 
 from figure import Figure
 from instance import Instance, run, seconds
+from timing import timed
 
 HEADINGS = (
     "ProviderName,BillingAccountId,BillingAccountName,BillingPeriodStart,BillingPeriodEnd,ChargePeriodStart,"
@@ -51,12 +51,7 @@ def write_bill(file: Path, lines: int, first_day: date, numbers: list[str]) -> i
 
 
 def page_seconds(app: Instance, role: str, path: str, rounds: int) -> float:
-    times = []
-    for _ in range(rounds):
-        start = time.perf_counter()
-        app.page(role, path)
-        times.append(time.perf_counter() - start)
-    return median(times)
+    return median(timed(lambda: app.page(role, path)) for _ in range(rounds))
 
 
 def figures(app: Instance, scratch: Path, lines: int = 1_000_000) -> Iterator[Figure]:
@@ -75,9 +70,8 @@ def figures(app: Instance, scratch: Path, lines: int = 1_000_000) -> Iterator[Fi
     app.settle()
     theirs = seconds("sh", "-c", f"zcat {file} | awk -F, '{{ sum += ${COST_COLUMN} }} END {{ print sum }}'")
     post = ["--header", f"Authorization: Bearer {app.token}", "--data-binary", f"@{file}"]
-    start = time.perf_counter()
-    run("curl", "--fail", "--silent", *post, f"{app.host}/api/v1/bills?name={file.name}")
-    yield Figure.times(f"A bill of {lines:,} lines, against `zcat \\| awk`", time.perf_counter() - start, theirs)
+    ours = timed(lambda: run("curl", "--fail", "--silent", *post, f"{app.host}/api/v1/bills?name={file.name}"))
+    yield Figure.times(f"A bill of {lines:,} lines, against `zcat \\| awk`", ours, theirs)
     app.settle()
     yield Figure("Memory, through that bill", f"{app.megabytes('VmHWM'):.0f} MB")
     (total,) = app.api(f"spend?{period}")["totals"]

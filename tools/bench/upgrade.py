@@ -8,7 +8,6 @@ import re
 import shutil
 import socket
 import subprocess
-import tempfile
 import time
 import urllib.parse
 import uuid
@@ -16,7 +15,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from fleet_bills import months
-from instance import ADMIN, Instance, filled, run
+from instance import ADMIN, Instance, filled, on_a_copy, run, scratch_folder
 
 HISTORY = {
     "events": "SELECT * FROM events WHERE seq <= {head} ORDER BY seq",
@@ -37,10 +36,7 @@ def add_bills_asks_and_rules(app: Instance) -> None:
     records = app.sql("SELECT number FROM evaluations WHERE decision = 'rent' ORDER BY number DESC LIMIT 20").split()
     for month in months("Provider A", 500, {first: records}):
         for last_day in (10, 31):
-            connection = http.client.HTTPConnection(app.host)
-            headers = {"Authorization": f"Bearer {app.token}"}
-            connection.request("POST", "/api/v1/bills?name=bill.csv.gz", month.export("4711", last_day), headers)
-            assert connection.getresponse().status == 201
+            app.post_bill(month.export("4711", last_day))
     app.api("matches", {"evaluation": f"RG-{records[0]}", "selector": {"by": "tag", "key": "team", "value": "team-0"}})
     start = app.drafts(ASKS)
     for number in range(start, start + ASKS):
@@ -117,21 +113,16 @@ def main() -> None:
     arguments = parser.parse_args()
     earlier, binary = arguments.earlier.resolve(), arguments.binary.resolve()
 
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        # As root, Postgres runs as another user, who must reach its folder.
-        scratch.chmod(0o755)
-        original = scratch / "original"
-        run("cp", "--archive", filled(earlier, arguments.keep or scratch, arguments.records), original)
-        before = Instance(earlier, original, arguments.records)
-        tables = tables_of(before)
-        if "bill_lines" in tables:
-            add_bills_asks_and_rules(before)
-        checkpoint = scratch / "checkpoint.txt"
-        checkpoint.write_bytes(before.page("auditor", "/audit/checkpoint"))
-        head = before.sql("SELECT seq FROM log_head")
-        history = fingerprint(before, tables, head)
-        before.stop()
+    with scratch_folder() as scratch:
+        source, original = filled(earlier, arguments.keep or scratch, arguments.records), scratch / "original"
+        with on_a_copy(earlier, source, original, arguments.records) as before:
+            tables = tables_of(before)
+            if "bill_lines" in tables:
+                add_bills_asks_and_rules(before)
+            checkpoint = scratch / "checkpoint.txt"
+            checkpoint.write_bytes(before.page("auditor", "/audit/checkpoint"))
+            head = before.sql("SELECT seq FROM log_head")
+            history = fingerprint(before, tables, head)
 
         for way in ("whole", "killed"):
             folder = scratch / way
