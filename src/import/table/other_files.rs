@@ -4,28 +4,23 @@ use crate::import::Unusable;
 
 pub const NVIDIA_SMI_COMMAND: &str =
     "nvidia-smi --query-gpu=timestamp,index,utilization.gpu,memory.used --format=csv -l 60";
-/// What a file starts with, and what to do instead of sending it.
-const NOT_TABLES: [(&[u8], &str); 10] = [
-    (b"\x1F\x8B", "This file is compressed with gzip. Unpack it first"),
-    (b"\xFD7zXZ", "This file is compressed with xz. Unpack it first"),
-    (b"\x28\xB5\x2F\xFD", "This file is compressed with Zstandard. Unpack it first"),
-    (b"BZh9", "This file is compressed with bzip2. Unpack it first"),
-    (b"7z\xBC\xAF", "This is a 7-Zip archive. Unpack it first"),
-    (b"PAR1", "This is a Parquet file. Export the same data as CSV"),
-    (b"%PDF", "This is a PDF. Export the table as CSV or as a workbook"),
-    (b"\xFF\xFE\0\0", "This text is in UTF-32. Save it as UTF-8"),
-    (b"\0\0\xFE\xFF", "This text is in UTF-32. Save it as UTF-8"),
-    (b"\x89PNG", "This is a picture. Export the table as CSV or as a workbook"),
-];
 
+/// Only kinds with a long signature are refused: a table that starts with `BMW` looks like a bitmap.
 pub fn refuse_by_bytes(start: &[u8]) -> Result<(), Unusable> {
-    if start.get(257..262) == Some(b"ustar") {
-        return Err(Unusable::because("This is a tar archive. Unpack it first"));
-    }
-    match NOT_TABLES.iter().find(|(signature, _)| start.starts_with(signature)) {
-        Some((_, advice)) => Err(Unusable::because(*advice)),
-        None => Ok(()),
-    }
+    Err(Unusable::because(match (infer::get(start).map(|kind| kind.extension()), start) {
+        (Some("gz"), _) => "This file is compressed with gzip. Unpack it first",
+        (Some("xz"), _) => "This file is compressed with xz. Unpack it first",
+        (Some("zst"), _) => "This file is compressed with Zstandard. Unpack it first",
+        (Some("bz2"), _) => "This file is compressed with bzip2. Unpack it first",
+        (Some("7z"), _) => "This is a 7-Zip archive. Unpack it first",
+        (Some("rar"), _) => "This is a RAR archive. Unpack it first",
+        (Some("tar"), _) => "This is a tar archive. Unpack it first",
+        (Some("pdf"), _) => "This is a PDF. Export the table as CSV or as a workbook",
+        (Some("png" | "jpg" | "tif" | "heif"), _) => "This is a picture. Export the table as CSV or as a workbook",
+        (_, [b'P', b'A', b'R', b'1', ..]) => "This is a Parquet file. Export the same data as CSV",
+        (_, [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..]) => "This text is in UTF-32. Save it as UTF-8",
+        _ => return Ok(()),
+    }))
 }
 
 /// `start` is the first lines that are not empty.

@@ -179,3 +179,8 @@ fn a_sum_without_a_label_is_no_job_but_a_job_of_that_length_is_one() {
 
     assert_eq!([",15h,30", "c,15h,30", ",4h,8"].map(hours), ["30", "60", "38"]);
 }
+
+#[test]
+fn a_table_that_starts_as_a_picture_does_is_read() {
+    assert_eq!(usage("BMW,Name,Start,Duration,GPUs\nx,a,2027-01-01 00:00,10h,2", &[])["gpu_hours"], "20");
+}

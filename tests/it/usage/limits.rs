@@ -92,7 +92,9 @@ fn what_is_no_table_is_called_by_its_name() {
         (b"PK\x03\x04 cut short", "cannot be opened"),
         (b"\xD0\xCF\x11\xE0 cut short", "cannot be opened"),
         (&zipped(&[("jobs.csv", "start,end,gpus")]), "no rows under the headings"),
-        (b"\xFD7zXZ", "compressed with xz"),
+        (b"\xFD7zXZ\0", "compressed with xz"),
+        (b"Rar!\x1A\x07\x01\0", "RAR archive"),
+        (b"\xFF\xD8\xFF\xE0\0\x10JFIF", "a picture"),
     ] {
         let said = refusal(file);
         assert!(said.contains(cause), "{said}");
