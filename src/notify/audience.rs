@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use uuid::Uuid;
 
-use super::{Notifier, Site, mail::Email, webhook::Notice};
+use super::{Notifier, Site, webhook::Notice};
 use crate::{
     domain::{
         access::{Account, Permission},
-        record::{Number, Record},
+        record::Record,
         webhook,
     },
     store::{
@@ -59,22 +59,8 @@ impl Audience {
         if leads.contains(&own) { vec![own] } else { leads }
     }
 
-    fn wants(&self, account_id: Uuid, topic: Topic) -> bool {
+    pub fn wants(&self, account_id: Uuid, topic: Topic) -> bool {
         self.all_who_may(topic.permission()).any(|id| id == account_id) && !self.muted.contains(&(account_id, topic))
-    }
-
-    /// A mail for each of these people who may have it and wants it, however often they are listed.
-    pub fn mail(
-        &self,
-        to: impl IntoIterator<Item = Uuid>,
-        topic: Topic,
-        about: Option<Number>,
-        email: Email,
-    ) -> Vec<Message> {
-        let email = Email { choices_url: self.site.page("/account/notifications"), ..email };
-        let label = about.map_or_else(|| topic.to_string(), |number| format!("{topic} · {number}"));
-        let to: HashSet<_> = to.into_iter().filter(|&id| self.wants(id, topic)).collect();
-        to.into_iter().map(|id| Message { number: about, ..email.to(id, &label) }).collect()
     }
 
     /// A message for each webhook that takes this topic and was there before the event with this number.

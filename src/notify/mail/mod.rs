@@ -10,6 +10,7 @@ mod email;
 mod news;
 mod no_news;
 mod oauth;
+mod recipients;
 mod reminder;
 mod review;
 mod server;
