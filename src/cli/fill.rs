@@ -20,7 +20,7 @@ pub async fn run(args: Args) -> anyhow::Result<Exit> {
     bar.finish_and_clear();
     store.close().await;
     print(format!(
-        "Added {} made-up evaluations. To sign in as their lead: rentgate user recover rita@example.com",
+        "Added {} made-up evaluations. To sign in as their lead, run this on the same database: rentgate user recover rita@example.com",
         args.count
     ));
     Ok(Exit::Yes)

@@ -82,7 +82,8 @@ struct Resource {
     #[serde(rename = "type")]
     kind: String,
     name: Option<String>,
-    count: i64,
+    /// Null for what was not measured, such as energy.
+    count: Option<i64>,
 }
 
 pub fn is_one(start: &[u8]) -> bool {
@@ -119,7 +120,8 @@ impl Job {
         let text = |text: Option<&String>| shortened(text.map_or("", String::as_str), 200);
         let time = |time| value(time).filter(|&seconds| seconds > 0).map_or(String::new(), |it| it.to_string());
         let generic = self.tres.allocated.iter().filter(|resource| resource.kind == "gres").take(20);
-        let resources: Vec<_> = generic.map(|it| format!("gres/{}={}", text(it.name.as_ref()), it.count)).collect();
+        let counted = |it: &Resource| Some(format!("gres/{}={}", text(it.name.as_ref()), it.count?));
+        let resources: Vec<_> = generic.filter_map(counted).collect();
         let elapsed = value(self.time.elapsed).unwrap_or_default().to_string();
         let [name, account, cluster] = [&self.name, &self.account, &self.cluster].map(|it| text(it.as_ref()));
         let (start, end) = (time(self.time.start), time(self.time.end));

@@ -189,7 +189,7 @@ fn json_is_read_as_old_and_new_versions_of_slurm_write_it() {
         json!({
             "job_id": id, "name": "tune", "account": "vision", "array": {"job_id": 11, "task_id": task},
             "state": {"current": state}, "time": {"start": start, "end": 0, "elapsed": 7_200},
-            "tres": {"allocated": [{"type": "cpu", "name": null, "count": 8}, gpus[0], gpus[1]]},
+            "tres": {"allocated": [{"type": "cpu", "name": null, "count": 8}, {"type": "energy", "name": null, "count": null}, gpus[0], gpus[1]]},
             "steps": [{"tres": {"allocated": gpus}}],
         })
     };
