@@ -14,7 +14,7 @@ use crate::{
         cost::{Calculation, FieldProblem},
         evaluation::{Evaluation, MAX_BYTES},
         gate::{self, Verdict},
-        policy::Policy,
+        policy::{Deal, Policy},
         text::count,
     },
     export::amount::{Caution, CurrencySum},
@@ -43,9 +43,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let policy = args.policy.as_deref().map(read_policy).transpose()?.unwrap_or_default();
     // A file says nothing of other deals, so this one is held against the whole of each budget.
     let others = policy.currency().map(|currency| OthersTake::nothing(&policy.budgets, currency)).unwrap_or_default();
-    let demands = policy.demands_on_draft(&evaluation, &others, today);
-    let verdict = gate::check_with(&evaluation, today, &demands.for_the_gate());
     let amount = Amount::of(&evaluation);
+    let demands = policy.demands(&Deal::of(&evaluation, &amount), &others, today);
+    let verdict = gate::check_with(&evaluation, today, &demands.for_the_gate());
     let cautions = amount::cautions(&evaluation, today);
     let mut out = io::stdout().lock();
     if args.json {

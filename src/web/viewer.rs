@@ -114,10 +114,14 @@ impl Viewer {
 
     pub async fn record(&self, number: Number) -> Result<Record> {
         let at_hand = self.at_hand.lock().unwrap_or_else(PoisonError::into_inner).take_if(|it| it.number == number);
-        let mut record = match at_hand {
-            Some(record) => record,
-            None => records::find(self.store(), number).await?,
-        };
+        match at_hand {
+            Some(record) => self.inform(record).await,
+            None => self.inform(records::find(self.store(), number).await?).await,
+        }
+    }
+
+    /// Gives a record what its verdict takes from other records: their noes, and their share of the budgets.
+    pub async fn inform(&self, mut record: Record) -> Result<Record> {
         noes::inform(self.store(), &mut record).await?;
         budgets::inform(self.store(), &self.organisation.policy, &mut record).await?;
         Ok(record)

@@ -22,9 +22,7 @@ pub use self::{
 };
 use super::{
     access::Account,
-    amount::Amount,
     budget::{Budget, BudgetImpact, OthersTake},
-    evaluation::Evaluation,
     gate,
     home_currency::HomeCurrency,
     money::Currency,
@@ -68,11 +66,6 @@ impl Policy {
         });
         let questions = self.questions.iter().filter(|it| it.when.reason(&circumstances, |_| false).is_some());
         Demands { rules: rules.collect(), questions: questions.collect(), budgets, home: self.home.as_ref() }
-    }
-
-    /// As [`Self::demands`], for content that is no record yet.
-    pub fn demands_on_draft(&self, draft: &Evaluation, others: &OthersTake, day: Date) -> Demands<'_> {
-        self.demands(&Deal::of(draft, &Amount::of(draft)), others, day)
     }
 
     /// What an approval keeps: the rules, the questions that were asked, and the rates that were used.

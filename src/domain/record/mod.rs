@@ -96,6 +96,11 @@ impl Record {
         record
     }
 
+    /// Stands in for content that is not saved, so that it is judged as it will be then. No record has its number.
+    pub fn unsaved(content: Evaluation) -> Self {
+        Self::new(Uuid::nil(), Number(0), content, None, RecordState::default())
+    }
+
     pub fn zone(&self, organisation: &Organisation) -> Zone {
         self.own_zone().unwrap_or(organisation.time_zone)
     }

@@ -2,7 +2,7 @@
 
 use axum::{Json, http::HeaderMap, response::Response};
 use serde::{Deserialize, Serialize};
-use time::{Date, OffsetDateTime};
+use time::{Date, Duration, OffsetDateTime};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
@@ -14,15 +14,13 @@ use super::{
 use crate::{
     domain::{
         access::Permission::{Read, Write},
-        amount::{self, Amount},
+        amount,
         evaluation::Evaluation,
-        gate,
-        record::{Command, Decision, Refusal, ReviewState},
+        record::{self, Command, Context, Decision, Refusal, ReviewState},
         rental::Phase,
     },
     export::amount::{Caution, CurrencySum},
     store::{
-        budgets,
         listing::{self, Cursor, Filter, Listed, Sort},
         writer,
     },
@@ -58,7 +56,7 @@ pub fn endpoints() -> Vec<Endpoint> {
             .refuses(409)
             .by(replace),
         Operation::post("/api/v1/drafts/check", Read, "checkDraft", "Run the gate on a draft")
-            .about("Saves nothing. It answers as `rentgate check --json` does, under the organisation’s policy.")
+            .about("Saves nothing. It answers as `rentgate check --json` does, with the findings that it would have once saved.")
             .query::<Day>()
             .body::<Evaluation>()
             .answers::<Verdict>(200)
@@ -203,16 +201,18 @@ struct Verdict {
 
 async fn check(viewer: Viewer, Query(day): Query<Day>, sent: RawBody) -> Result<Json<Verdict>> {
     let (draft, today) = day.draft(&viewer, &sent)?;
-    let policy = &viewer.organisation.policy;
-    let demands = policy.demands_on_draft(&draft, &budgets::others_take(viewer.store(), policy, None).await?, today);
-    let verdict = gate::check_with(&draft, today, &demands.for_the_gate());
-    let cautions: Vec<_> = amount::cautions(&draft, today).into_iter().chain(demands.budgets.caution()).collect();
-    let amount = Amount::of(&draft);
+    let record = viewer.inform(record::Record::unsaved(draft)).await?;
+    let noon = record.zone(&viewer.organisation).start_of(today).saturating_add(Duration::hours(12));
+    let context = Context { now: noon, ..viewer.context() };
+    let verdict = record.verdict(&context);
+    let mut cautions = amount::cautions(&record.content, today);
+    cautions.extend(record.budget_impact(&context).caution());
+    let amount = record.amount();
     Ok(Json(Verdict {
         ready: verdict.is_ready(),
         findings: Finding::all(verdict.findings()),
         amounts: CurrencySum::all(&amount.sums()),
         unpriced_rows: amount.unpriced_rows(),
-        cautions: Caution::all(&draft, &cautions),
+        cautions: Caution::all(&record.content, &cautions),
     }))
 }

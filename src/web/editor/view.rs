@@ -16,14 +16,13 @@ use crate::{
     domain::{
         amount::Amount,
         arithmetic,
-        budget::{BudgetImpact, OthersTake},
+        budget::BudgetImpact,
         evaluation::Evaluation,
         field::{Kind, is_unwritten},
-        gate::{self, Verdict},
-        policy::Demands,
+        gate::Verdict,
         record::{Number, Record},
     },
-    store::{accounts, budgets, recent},
+    store::{accounts, recent},
     web::{Form, Page, Result, Viewer, input::Control},
 };
 
@@ -39,8 +38,8 @@ pub struct View<'a> {
     /// The team's latest evaluations, if the page asks for a provider or a team.
     pub recent: Vec<(Number, Evaluation)>,
     suggestions: Suggestions,
-    /// The budgets, for a form that has no record to know them.
-    others_take: OthersTake,
+    /// The record with what is typed, which the verdict and the figures go by.
+    as_saved: Record,
     hours_questions: &'a [HoursQuestion],
 }
 
@@ -59,10 +58,11 @@ impl Editor {
         let viewer = &self.viewer;
         let record = self.record.as_ref();
         let parts = layout.parts();
-        let others_take = match record {
-            Some(_) => OthersTake::default(),
-            None => budgets::others_take(viewer.store(), &viewer.organisation.policy, None).await?,
+        let as_saved = match record {
+            Some(record) => Record { content: typed.clone(), ..record.clone() },
+            None => Record::unsaved(typed.clone()),
         };
+        let as_saved = viewer.inform(as_saved).await?;
         page.render(&View {
             viewer,
             record,
@@ -73,7 +73,7 @@ impl Editor {
             notes: record.map_or_else(Vec::new, |it| field_notes(it, &parts, &it.verdict(&viewer.context()))),
             recent,
             suggestions,
-            others_take,
+            as_saved,
             hours_questions: &self.hours_questions,
         })
     }
@@ -153,27 +153,16 @@ impl<'a> View<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match self.record {
-            Some(record) => record.verdict_on(&self.typed, &self.viewer.context()),
-            None => gate::check_with(&self.typed, self.today, &self.demands().for_the_gate()),
-        }
+        self.as_saved.verdict_on(&self.typed, &self.viewer.context())
     }
 
     /// What the form as it stands would leave of the budgets.
     pub fn budgets(&self) -> BudgetImpact {
-        if self.viewer.organisation.policy.budgets.is_empty() {
-            BudgetImpact::default()
-        } else {
-            self.demands().budgets
-        }
-    }
-
-    fn demands(&self) -> Demands<'a> {
         let Viewer { organisation, now, .. } = self.viewer;
-        match self.record {
-            Some(record) => record.demands_on(&self.typed, organisation, *now),
-            None => organisation.policy.demands_on_draft(&self.typed, &self.others_take, self.viewer.today()),
+        if organisation.policy.budgets.is_empty() {
+            return BudgetImpact::default();
         }
+        self.as_saved.demands_on(&self.typed, organisation, *now).budgets
     }
 
     /// An amount in the home currency, unless it is in that already.
@@ -182,9 +171,6 @@ impl<'a> View<'a> {
     }
 
     pub fn amount(&self) -> Amount {
-        match self.record.and_then(|record| record.approved.as_ref().zip(record.approved_amount())) {
-            Some((approved, before)) => Amount::of_amendment(&self.typed, approved, &before),
-            None => Amount::of(&self.typed),
-        }
+        self.as_saved.amount_with(&self.typed)
     }
 }

@@ -232,3 +232,17 @@ async fn a_no_to_the_approved_data_refuses_the_rental_also_during_an_amendment()
 
     assert_eq!(permit(&app, number).await, "data_refused");
 }
+
+#[tokio::test]
+async fn a_draft_that_is_not_saved_yet_meets_the_no_that_it_would_meet_once_saved() {
+    let app = TestApp::start().await;
+    let first = app.lead().create(staffed()).await;
+    let program = Program::of(&app, app.lead()).await;
+    assert_eq!(program.post("/drafts/check", &staffed().0).await.is(200)["ready"], true);
+    noor_says(&app, first, "No").await;
+
+    let checked = program.post("/drafts/check", &staffed().0).await.is(200);
+
+    assert_eq!(checked["ready"], false);
+    assert_eq!(checked["findings"], program.post("/evaluations", &staffed().0).await.is(201)["findings"]);
+}
