@@ -14,7 +14,7 @@ use crate::{
     domain::{
         money::{Currency, Money},
         record::Number,
-        spend::{Gap, Group, Reason, Report, Span, Total},
+        spend::{Gap, Group, Reason, Report, Span, Sums, Total},
     },
     store::spend::{
         Books,
@@ -101,8 +101,8 @@ impl<'a> Exported<'a> for SpendLine<'a> {
         ("last_day", "Last day", |it| Cell::Date(it.days.last)),
         ("currency", "Currency", |it| it.of_bill(|group| Cell::shown(group.currency))),
         ("cost", "Cost", |it| it.of_bill(|group| Cell::Number(group.sums.cost.normalize()))),
-        ("used_gpu_hours", "Used GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.used_hours.normalize()))),
-        ("idle_gpu_hours", "Idle GPU-hours", |it| it.of_bill(|group| Cell::Number(group.sums.idle_hours.normalize()))),
+        ("used_gpu_hours", "Used GPU-hours", |it| it.hours(|sums| sums.used_hours)),
+        ("idle_gpu_hours", "Idle GPU-hours", |it| it.hours(|sums| sums.idle_hours)),
         ("home_currency", "Home currency", |it| {
             it.of_bill(|group| Cell::maybe(group.at_home, |sum| Cell::shown(sum.currency)))
         }),
@@ -115,6 +115,12 @@ impl<'a> Exported<'a> for SpendLine<'a> {
 impl SpendLine<'_> {
     fn of_bill(&self, cell: fn(&Group) -> Cell<'_>) -> Cell<'_> {
         Cell::maybe(self.billed, cell)
+    }
+
+    /// Hours that a bill does not give are empty, and never zero.
+    fn hours(&self, which: fn(Sums) -> Decimal) -> Cell<'_> {
+        let known = self.billed.filter(|group| !group.has_unknown_hours);
+        Cell::maybe(known, |group| Cell::Number(which(group.sums).normalize()))
     }
 }
 

@@ -10,7 +10,8 @@ use time::Date;
 use uuid::Uuid;
 
 use super::{
-    Attribution, BillLine, Equivalents, Gap, History, Judgement, Origins, Reason, Span, Spending, Sums, Thing,
+    Attribution, BillLine, Equivalents, Gap, History, Judgement, Origins, Reason, Span, SpendKind, Spending, Sums,
+    Thing,
 };
 use crate::domain::{
     home_currency::HomeCurrency,
@@ -60,6 +61,8 @@ pub struct Group {
     pub is_by_hours_only: bool,
     pub days: Span,
     pub sums: Sums,
+    /// Some of it is for GPUs whose bill gives no hours, so the hours in `sums` are not all.
+    pub has_unknown_hours: bool,
     /// Its cost in the home currency, each day at its own rate, and not rounded. None if there is no rate.
     pub at_home: Option<Money>,
 }
@@ -68,6 +71,7 @@ pub struct Group {
 struct Portion {
     days: Span,
     sums: Sums,
+    has_unknown_hours: bool,
     cost_at_home: Option<Decimal>,
     /// Each month's part of the cost, in the home currency if there is a rate.
     by_month: Vec<(Date, Decimal)>,
@@ -75,7 +79,13 @@ struct Portion {
 
 impl Portion {
     fn starting(day: Date) -> Self {
-        Self { days: Span::one(day), sums: Sums::default(), cost_at_home: None, by_month: Vec::new() }
+        Self {
+            days: Span::one(day),
+            sums: Sums::default(),
+            has_unknown_hours: false,
+            cost_at_home: None,
+            by_month: Vec::new(),
+        }
     }
 
     /// Days come in their order.
@@ -130,6 +140,7 @@ impl Report {
             let charges = run.iter().map(|judgement| &judgement.charge);
             let Some(number) = number(&run[0]) else {
                 let mut portion = Portion::starting(run[0].charge.day);
+                portion.has_unknown_hours = line.source.kind == SpendKind::UnknownHours;
                 charges.for_each(|charge| portion.add(charge.day, charge.sums(), line.currency, self.home.as_ref()));
                 self.add_to_group(&place, None, (line.currency, Some(Reason::NoRecord), false), portion);
                 continue;
@@ -156,6 +167,7 @@ impl Report {
                 for share in judged.share_out(key, sums) {
                     let answer = answers.entry((key.currency, share.reason, share.is_by_hours_only));
                     let portion = answer.or_insert_with(|| Portion::starting(key.day));
+                    portion.has_unknown_hours |= key.kind == SpendKind::UnknownHours;
                     portion.add(key.day, share.sums, key.currency, self.home.as_ref());
                 }
             }
@@ -170,7 +182,7 @@ impl Report {
         (thing, account_name): &Place,
         record: Option<&History>,
         answer: Answer,
-        Portion { days, sums, cost_at_home, by_month }: Portion,
+        Portion { days, sums, has_unknown_hours, cost_at_home, by_month }: Portion,
     ) {
         let (currency, reason, is_by_hours_only) = answer;
         let number = record.map(|record| record.number);
@@ -186,10 +198,12 @@ impl Report {
             is_by_hours_only,
             days,
             sums: Sums::default(),
+            has_unknown_hours: false,
             at_home: None,
         });
         group.days = group.days.spanning(days);
         group.sums += sums;
+        group.has_unknown_hours |= has_unknown_hours;
         if let Some((home, cost)) = self.home.as_ref().zip(cost_at_home) {
             let so_far = group.at_home.map_or(Decimal::ZERO, |sum| sum.amount);
             group.at_home = Some(Money { amount: so_far.saturating_add(cost), currency: home.currency });

@@ -153,6 +153,8 @@ struct SpendLine {
     idle_gpu_hours: Decimal,
     /// Whether it is covered by an approval with an unpriced row, which limits the hours and not the cost.
     covered_by_hours_only: bool,
+    /// Whether a bill gave no hours for some of it. The hours above are then only those that are known.
+    hours_unknown: bool,
 }
 
 impl SpendLine {
@@ -171,6 +173,7 @@ impl SpendLine {
             used_gpu_hours: group.sums.used_hours.normalize(),
             idle_gpu_hours: group.sums.idle_hours.normalize(),
             covered_by_hours_only: group.is_by_hours_only,
+            hours_unknown: group.has_unknown_hours,
         }
     }
 }

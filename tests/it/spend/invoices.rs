@@ -6,6 +6,7 @@ use serde_json::json;
 use super::{bill, days, feb, running::reservation, upload};
 use crate::{
     api::program::{Team, each},
+    exports::{column, export},
     support::{Reply, training},
 };
 
@@ -218,4 +219,16 @@ async fn an_invoice_for_days_after_the_rental_is_no_pace() {
     let tab = team.app.lead().get("/evaluations/RG-1/rental").await;
     tab.assert_shows("USD 10,166.00 was billed, 100% above the USD 5,083.00 that was approved.");
     tab.assert_lacks("At this pace");
+}
+
+#[tokio::test]
+async fn hours_that_an_invoice_does_not_give_are_unknown_and_not_zero() {
+    let team = with_three_rentals().await;
+    team.post_invoice("L-1", (1, 2), "300", "&evaluation=RG-1").await.is(201);
+    team.post_invoice("L-2", (1, 2), "200", "&evaluation=RG-1&hours=0").await.is(201);
+    team.post_invoice("L-3", (1, 2), "100", "&evaluation=RG-1&hours=40").await.is(201);
+
+    assert_eq!(each(&team.spend("").await["lines"], "hours_unknown"), json!([true, false, false]));
+    let lines = export(&team.app, "what=spend").await;
+    assert_eq!(column(&lines, "Used GPU-hours")[..3], ["", "0", "40"]);
 }
