@@ -12,7 +12,7 @@ use crate::domain::{
     access::{Account, Permission},
     event::Actor,
     listed::Listed,
-    record::{Number, Record},
+    record::{Number, Record, Refusal},
     rental::CopyKind,
 };
 
@@ -34,6 +34,8 @@ pub struct NextDraft {
 }
 
 /// Makes the draft of the next term, unless one is open already.
+///
+/// Once one is approved, another is made only while a row still waits for its renewal.
 pub async fn start(
     store: &Store,
     account: &Account,
@@ -53,6 +55,15 @@ pub async fn start(
             NextDraft { number, was_open: true }
         }
         None => {
+            if !rental.has_open_renewal_duty()
+                && let Some(next) = under_way(writer.tx(), rental.number).await?
+            {
+                let sentence = format!(
+                    "{next} is approved as the next term of {}. Renew {next} to go on after it.",
+                    rental.number
+                );
+                return Err(Refusal::WrongState(sentence).into());
+            }
             let (content, origin) = rental.copy_with(CopyKind::Renewal, billed.as_ref())?;
             NextDraft { number: writer.create(content, Some(origin), key).await?.number, was_open: false }
         }

@@ -65,6 +65,10 @@ impl Record {
         self.state.rental.open_duties().any(|duty| duty.next_term() == Some(NextTerm::Awaited))
     }
 
+    pub fn has_open_renewal_duty(&self) -> bool {
+        self.state.rental.open_duties().any(|duty| duty.id.kind == DutyKind::Renewal)
+    }
+
     /// Settles the renewal of each row that `next` goes on with, or opens it again if `next` was cancelled.
     pub fn follow_next_term(
         &mut self,

@@ -127,9 +127,15 @@ impl RentalTab<'_> {
         self.rows.iter().filter_map(|row| self.record.renewal_ahead(row, self.today)).min()
     }
 
-    /// While a renewal is open, the button leads to that one.
-    fn renews_again(&self) -> bool {
-        !self.renewals.is_empty() && self.renewals.iter().all(|next| next.decision != Decision::Undecided)
+    /// The button then leads to that one.
+    fn has_open_renewal(&self) -> bool {
+        self.renewals.iter().any(|next| next.decision == Decision::Undecided)
+    }
+
+    fn can_renew(&self, phase: &Phase) -> bool {
+        let is_approved = |next: &Listed| next.decision == Decision::Rent && next.phase != Some(Phase::Cancelled);
+        let is_renewed = self.renewals.iter().any(is_approved) && !self.record.has_open_renewal_duty();
+        *phase != Phase::Cancelled && !is_renewed
     }
 
     fn status(&self, renewal: &Listed) -> Status {

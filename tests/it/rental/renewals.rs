@@ -98,6 +98,24 @@ async fn a_next_term_elsewhere_leaves_the_notice_to_be_given() {
 }
 
 #[tokio::test]
+async fn a_term_that_is_approved_is_not_drafted_again_unless_it_was_cancelled() {
+    let team = with_a_reservation().await;
+    let renew = || team.lead.step("/evaluations/RG-1", "renew", json!({}));
+    let tab = async || team.app.lead().get("/evaluations/1/rental").await;
+    renew().await.is(201);
+    let opened_earlier = tab().await.form("Renew");
+    approve_as_next_term(&team, next_term()).await;
+
+    let refusal = "RG-2 is approved as the next term of RG-1. Renew RG-2 to go on after it.";
+    assert_eq!(renew().await.is(409)["detail"], refusal);
+    assert_eq!(opened_earlier.send().await.errors(), [refusal]);
+    assert!(tab().await.texts("button[name=renew]").is_empty());
+
+    team.lead.step("/evaluations/RG-2", "cancel", json!({"reason": "No budget"})).await.is(200);
+    assert_eq!(renew().await.is(201)["number"], "RG-3");
+}
+
+#[tokio::test]
 async fn cancelling_the_next_term_opens_the_duty_again() {
     let team = with_a_reservation().await;
     team.lead.step("/evaluations/RG-1", "renew", json!({})).await.is(201);
