@@ -89,8 +89,11 @@ impl Record {
         context: &Context<'_>,
     ) -> Result<ReviewEvent, Refusal> {
         self.authorise(ReviewStep::SendBack, version, context)?;
-        if !(1..=MAX_REMARKS).contains(&fields.len()) {
-            return invalid("fields", format!("Name at least one field to send back, and at most {MAX_REMARKS}"));
+        if fields.is_empty() {
+            return invalid("fields", "Name at least one field to send back");
+        }
+        if fields.len() > MAX_REMARKS {
+            return invalid("fields", format!("Name at most {MAX_REMARKS} fields to send back"));
         }
         let parts = self.content.parts();
         let remark = |(position, (path, note)): (usize, (String, String))| {

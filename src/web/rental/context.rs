@@ -71,6 +71,13 @@ impl DutyContext {
         self.duty.done_on.is_some() && self.directory.require_confirmer(&self.duty, &self.viewer.account).is_ok()
     }
 
+    /// A stop is never taken back, so an extension is the way to start its row again.
+    pub fn can_be_restarted(&self) -> bool {
+        let is_extensible =
+            self.record.require_editable().is_ok() && self.record.extensible_row(&self.duty.id.row).is_some();
+        self.duty.id.kind == DutyKind::Stop && self.duty.done_on.is_some() && is_extensible
+    }
+
     /// The record after the step. None if the form has errors, which a missing step implies.
     pub async fn take(&self, step: Option<impl DutyStep>, form: &mut Form) -> Result<Option<Record>> {
         let Some(action) = self.action(step, form).await? else { return Ok(None) };
