@@ -123,3 +123,26 @@ async fn it_shows_what_a_deal_of_a_given_kind_would_need() {
     large.assert_shows("Security (Yuki Tanaka) must sign").assert_shows("It must answer “Why now?” in words");
     large.assert_shows("EUR 3,900.00 over EUR 15,000.00");
 }
+
+#[tokio::test]
+async fn a_rate_far_from_the_one_before_it_is_saved_only_once_it_is_confirmed() {
+    let app = TestApp::start().await;
+    page(&app).await.form("Save").fill("Home currency", "EUR").send().await;
+    let add = async |rate: &str, from: &str| {
+        new(&app, "rate")
+            .await
+            .fill("Currency", "USD")
+            .fill("What is one", rate)
+            .fill("From which day", from)
+            .send()
+            .await
+    };
+    add("0.9", "2027-01-01").await;
+    add("0.95", "2027-02-01").await.assert_shows("Saved the rate");
+
+    let doubt = "So far, USD 1 is worth EUR 0.95 from 1 Feb 2027. Correct the new rate, or confirm it";
+    assert_eq!(add("0.095", "2027-03-01").await.errors(), [doubt]);
+    let asked = add("95", "2027-03-01").await;
+    assert_eq!(asked.errors(), [doubt]);
+    asked.form("Save the rate").tick("The rate has really moved").send().await.assert_shows("USD 1 is worth EUR 95");
+}

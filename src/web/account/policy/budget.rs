@@ -52,7 +52,9 @@ impl Entry for Budget {
         let from = form.require("from", Kind::Date, "Give the first day");
         let to = form.require("to", Kind::Date, "Give the last day");
         let amount = form.require("amount", Kind::Number, "Give the amount");
-        if let Some(home) = editing.home.filter(|home| !home.fits(form.text("amount"))) {
+        if let Some(home) =
+            editing.home.as_ref().map(|home| home.currency).filter(|home| !home.fits(form.text("amount")))
+        {
             form.add_error("amount", format!("{} is not in {home}, the home currency", quoted(form.text("amount"))));
         }
         Some(Self { team: team.trim().into(), from: from?, to: to?, amount: amount? })

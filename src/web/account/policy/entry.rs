@@ -11,7 +11,7 @@ use super::POLICY;
 use crate::{
     domain::{
         access::{Account, Permission::Administer},
-        money::Currency,
+        home_currency::HomeCurrency,
         organisation::Organisation,
         policy::Policy,
         validation::ValidationErrors,
@@ -52,7 +52,7 @@ pub trait Entry: Clone + PartialEq + Send + Sync + 'static {
 pub struct Editing {
     pub id: String,
     pub exists: bool,
-    pub home: Option<Currency>,
+    pub home: Option<HomeCurrency>,
     pub reviewers: Vec<Account>,
     pub teams: Vec<String>,
 }
@@ -60,14 +60,14 @@ pub struct Editing {
 impl Editing {
     /// The box for a figure in the home currency.
     pub fn home_figure(&self) -> Control {
-        Control::Number(self.home.map_or("", |home| home.code()))
+        Control::Number(self.home.as_ref().map_or("", |home| home.currency.code()))
     }
 
     async fn load<T: Entry>(viewer: &Viewer, id: String) -> Result<Self> {
         Ok(Self {
             exists: find::<T>(&viewer.organisation.policy, &id).is_some(),
             id,
-            home: viewer.organisation.policy.currency(),
+            home: viewer.organisation.policy.home.clone(),
             reviewers: accounts::reviewers(viewer.store()).await?,
             teams: listing::team_names(viewer.store()).await?,
         })

@@ -1,6 +1,7 @@
 //! The form of an exchange rate.
 
 use askama::Template;
+use rust_decimal::Decimal;
 
 use super::entry::{Editing, Entry};
 use crate::{
@@ -13,6 +14,9 @@ use crate::{
     },
     web::{Form, Html, Result, input::currencies},
 };
+
+/// The tick that confirms a rate which is far from the one before it.
+const IS_MEANT: &str = "_rate_is_meant";
 
 #[derive(Template)]
 #[template(path = "policy/rate.html")]
@@ -48,14 +52,27 @@ impl Entry for ExchangeRate {
         form.add("from", self.from);
     }
 
-    fn read(form: &mut Form, _: &Editing) -> Option<Self> {
+    fn read(form: &mut Form, editing: &Editing) -> Option<Self> {
         let currency = form.require("currency", Kind::Currency, "Choose the currency");
         let rate = form.require("rate", Kind::Number, "Give the rate");
         let from = form.require("from", Kind::Date, "Give the day from which it holds");
-        Some(Self { currency: currency?, rate: rate?, from: from? })
+        let new = Self { currency: currency?, rate: rate?, from: from? };
+        if let Some(doubt) =
+            editing.home.as_ref().and_then(|home| doubt_about(&new, home)).filter(|_| !form.has(IS_MEANT))
+        {
+            form.add_error(IS_MEANT, doubt);
+        }
+        Some(new)
     }
 
     fn inputs(form: &Form, editing: &Editing) -> Result<Html> {
         Ok(Html::of(&RateInputs { form, editing })?)
     }
+}
+
+/// A slip of the decimal point would change every total, and an approval made meanwhile would keep it.
+fn doubt_about(new: &ExchangeRate, home: &HomeCurrency) -> Option<String> {
+    let so_far = home.rate_on(new.currency, new.from).filter(|_| new.rate > Decimal::ZERO)?;
+    let is_far = new.rate.max(so_far.rate) / Decimal::TWO > new.rate.min(so_far.rate);
+    is_far.then(|| format!("So far, {}. Correct the new rate, or confirm it", home.sentence(&so_far)))
 }
