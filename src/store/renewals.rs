@@ -125,5 +125,5 @@ async fn undecided(executor: impl PgExecutor<'_>, rental: Number) -> Result<Opti
          WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND decision <> 'rent'
          ORDER BY renewal DESC LIMIT 1",
     );
-    Ok(latest.bind(rental.0).fetch_optional(executor).await?)
+    Ok(latest.bind(rental).fetch_optional(executor).await?)
 }
