@@ -23,6 +23,8 @@ async fn a_rental_is_extended_stopped_late_checked_twice_closed_and_renewed() {
     let stop = admin.get("/").await.assert_shows("2 days overdue").follow("Support model RG-1: Stop").await;
     stop.form("Confirm the stop").send().await.assert_shows("Stopped row 1 on 23 Feb 2027, 2 days late");
     assert_eq!(phase().await, Some(Phase::Stopped));
+    let restart = duty(lead, number, "stop").await.follow("extend the rental").await;
+    restart.assert_shows("An approved extension starts it again");
     let rental = duty(lead, number, "delete").await.form("Confirm the deletion").send().await;
     let actuals =
         rental.follow("Record the hours").await.form("Record").fill("useful", "2,100").fill("booked", "2 800");
