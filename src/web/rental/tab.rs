@@ -26,6 +26,7 @@ use crate::{
 };
 
 const ON_OVERVIEW: usize = 3;
+const MISSED_RENEWAL: &str = "If the contract renews by itself, a further term may now be owed. Ask the provider.";
 
 pub fn routes() -> Routes {
     Routes::default().get("/evaluations/{number}/rental", Permission::Read, show)
@@ -127,6 +128,10 @@ impl RentalTab<'_> {
         self.rows.iter().filter_map(|row| self.record.renewal_ahead(row, self.today)).min()
     }
 
+    fn is_past(&self, day: &Date) -> bool {
+        *day < self.today
+    }
+
     /// The button then leads to that one.
     fn has_open_renewal(&self) -> bool {
         self.renewals.iter().any(|next| next.decision == Decision::Undecided)
@@ -174,6 +179,7 @@ struct Next {
     number: Number,
     lines: DutyLines,
     renewal_ahead: Option<Date>,
+    is_missed: bool,
 }
 
 /// The open duties that come first, for the record's overview.
@@ -192,5 +198,6 @@ pub async fn duties_for_record(viewer: &Viewer, record: &Record) -> Result<Html>
     };
     let renewal_ahead = approved.rows.iter().filter_map(|row| record.renewal_ahead(row, today)).min();
     let lines = DutyLines(open.into_iter().take(ON_OVERVIEW).map(line).collect());
-    Ok(Html::of(&Next { number: record.number, lines, renewal_ahead })?)
+    let is_missed = renewal_ahead.is_some_and(|day| day < today);
+    Ok(Html::of(&Next { number: record.number, lines, renewal_ahead, is_missed })?)
 }

@@ -116,6 +116,27 @@ async fn a_term_that_is_approved_is_not_drafted_again_unless_it_was_cancelled() 
 }
 
 #[tokio::test]
+async fn a_notice_day_that_has_passed_says_that_a_further_term_may_be_owed() {
+    let team = with_a_reservation().await;
+    for page in ["", "/rental"] {
+        team.app.set_date(date!(2027 - 02 - 10));
+        team.app
+            .lead()
+            .open(Number(1), page)
+            .await
+            .assert_shows("must be settled by 10 Feb 2027")
+            .assert_lacks("may now be owed");
+        team.app.set_date(date!(2027 - 02 - 11));
+        team.app
+            .lead()
+            .open(Number(1), page)
+            .await
+            .assert_shows("had to be settled by 10 Feb 2027")
+            .assert_shows("may now be owed");
+    }
+}
+
+#[tokio::test]
 async fn cancelling_the_next_term_opens_the_duty_again() {
     let team = with_a_reservation().await;
     team.lead.step("/evaluations/RG-1", "renew", json!({})).await.is(201);
