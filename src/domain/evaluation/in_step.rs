@@ -1,6 +1,8 @@
 //! JSON has two places for a row's hours, its provider and its way of renting. People write each once, so an edit to
 //! one place is carried to the other.
 
+use std::collections::HashSet;
+
 use rust_decimal::Decimal;
 
 use super::{Evaluation, Quote, Row, Unit};
@@ -27,7 +29,9 @@ impl Evaluation {
     /// An answer such as "the agreement is signed" may have been about the earlier provider, so a lead must confirm it.
     pub fn undate_answers_about_another_provider(&mut self, before: &Self) {
         let has_moved = |row: &Row| before.row(&row.id).is_some_and(|before| row.has_left_the_provider_of(before));
-        if !self.rows.iter().any(has_moved) {
+        let earlier: HashSet<_> = before.providers().collect();
+        let has_a_further_one = !earlier.is_empty() && self.providers().any(|provider| !earlier.contains(&provider));
+        if !self.rows.iter().any(has_moved) && !has_a_further_one {
             return;
         }
         for (key, answer) in &mut self.questions {
@@ -35,6 +39,11 @@ impl Evaluation {
                 answer.dated = None;
             }
         }
+    }
+
+    /// The comparison keys of those that its rows name.
+    fn providers(&self) -> impl Iterator<Item = String> {
+        self.rows.iter().map(|row| comparison_key(row.provider())).filter(|key| !key.is_empty())
     }
 
     /// Where nobody could be asked whether typed hours still hold, a lead must confirm them.

@@ -183,3 +183,16 @@ async fn a_program_that_changes_the_provider_must_confirm_the_answer_too() {
     let confirmed = team.lead.put(&record, "*", &elsewhere.with("questions.dpa.dated", "2027-01-14").0).await.is(200);
     assert_eq!(confirmed["findings"], json!([]));
 }
+
+#[tokio::test]
+async fn a_second_row_puts_the_answer_in_doubt_only_if_it_has_another_provider() {
+    let team = Team::start().await;
+    set_policy(&team.app, asking(AGREEMENT)).await;
+    for (provider, is_ready) in [("Provider A", true), ("Provider B", false)] {
+        let record = team.lead.create(answering("yes")).await;
+        let row = &training().0["rows"][0];
+        let two_rows = answering("yes").with("rows", [row, row]).with("rows[1].quotes[0].provider", provider);
+
+        assert_eq!(team.lead.put(&record, "*", &two_rows.0).await.is(200)["ready"], is_ready);
+    }
+}
