@@ -12,6 +12,7 @@ use crate::domain::{
     evaluation::{Basis, Cases, Evaluation, Model, Row, Unit, scaled},
     record::{Origin, Record, Refusal, wrong_state},
     text::{count, shortened},
+    wording::is_written,
 };
 
 const RENEWAL_MARK: &str = " (renewal)";
@@ -60,7 +61,10 @@ impl Record {
         copy.forget_ids();
         let origin = match kind {
             CopyKind::Renewal => {
-                copy.title = shortened(self.title().trim_end_matches(RENEWAL_MARK), 150) + RENEWAL_MARK;
+                // The mark alone must not pass the gate as a title.
+                if is_written(&self.content.title) {
+                    copy.title = shortened(self.content.title.trim_end_matches(RENEWAL_MARK), 150) + RENEWAL_MARK;
+                }
                 Origin::renewal_of(self.number, self.id)
             }
             CopyKind::Similar => {

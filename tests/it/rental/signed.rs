@@ -217,3 +217,11 @@ async fn a_signed_contract_that_does_not_say_how_it_is_rented_is_owed_in_full() 
     assert_eq!(committed, Decimal::from(1_350_000));
     assert!(months.values().all(|month| month.flexible.is_zero()));
 }
+
+#[tokio::test]
+async fn the_renewal_of_a_contract_with_no_title_has_none_either() {
+    let app = TestApp::start().await;
+    let number = app.lead().create(signed_contract().without("title")).await;
+
+    assert_eq!(app.record(number).await.copy_for(rental::CopyKind::Renewal).unwrap().0.title, "");
+}
