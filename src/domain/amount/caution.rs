@@ -62,11 +62,22 @@ fn dearer_choice(row: &Row, position: usize, today: Date) -> Option<FieldProblem
     if is_answer(&row.quotes[position].why_chosen, Asked::Forecast) {
         return None;
     }
-    let Saving { name, amount, .. } = cheaper_quote(row, position, today)?;
-    let chosen = cost::quote_name(row, position);
-    let message =
-        format!("{chosen} is chosen with no reason given, though {name} costs {amount} less in the base case.");
+    let doubt = match cheaper_quote(row, position, today) {
+        Some(Saving { name, amount, .. }) => format!("{name} costs {amount} less in the base case"),
+        None => format!("{} may cost less. It needs an exchange rate", unranked_rival(row, position, today)?),
+    };
+    let message = format!("{} is chosen with no reason given, though {doubt}.", cost::quote_name(row, position));
     Some(FieldProblem { address: quote_field(row, position, "why_chosen"), message })
+}
+
+/// The name of a valid quote that only its currency keeps from being set against the one at this position.
+fn unranked_rival(row: &Row, position: usize, today: Date) -> Option<String> {
+    row.quotes.iter().find(|quote| quote.currency != row.quotes[position].currency)?;
+    let comparison = Comparison::figures(&row.with_expected_demand(), today);
+    let ours = comparison.total(position, Case::Base)?;
+    let is_unranked = |at| comparison.total(at, Case::Base).is_some_and(|theirs| theirs.currency != ours.currency);
+    let (_, rival, _) = comparison.priced().find(|&(at, rival, _)| !rival.chosen && is_unranked(at))?;
+    Some(rival.name.clone())
 }
 
 fn two_chosen(row: &Row) -> Option<FieldProblem> {

@@ -77,3 +77,12 @@ fn a_notice_day_outside_the_term_is_pointed_out() {
     assert_eq!([by("2027-01-31"), by("2028-02-01")], [["notice_by"]; 2]);
     assert_eq!(keys(reserved().with("rows[0].supply.notice_days", 90)), ["notice_days"]);
 }
+
+#[test]
+fn a_quote_that_lacks_only_an_exchange_rate_may_be_the_cheaper_one() {
+    let in_euros = || beside(json!({"amount": 5}), json!({"amount": 6, "currency": "EUR"}));
+    let exchange = json!({"currency": "USD", "rate": "1.1", "as_of": "2027-01-08"});
+
+    assert_eq!(keys(in_euros()), ["why_chosen"]);
+    assert_eq!(keys(in_euros().with("rows[0].quotes[1].exchange", exchange)), [""; 0]);
+}
