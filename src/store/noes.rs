@@ -13,11 +13,12 @@ use crate::{
     store::{Result, Store, records},
 };
 
-/// Gives a record the noes that stand on others, to data from any system that it copies from.
+/// Gives a record the noes that stand on others, to any system that it copies from or any data that it copies.
 pub async fn inform(executor: impl PgExecutor<'_>, record: &mut Record) -> Result<()> {
     let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
     let rows = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).chain(record.running_copies());
-    let systems: Vec<_> = rows.map(|row| CopyTerms::of(row).search_keys()).map(|[system, _]| system).collect();
+    let (systems, data): (Vec<_>, Vec<_>) =
+        rows.map(|row| CopyTerms::of(row).search_keys()).map(|[system, data]| (system, data)).unzip();
     if systems.is_empty() {
         record.noes_elsewhere.clear();
         return Ok(());
@@ -25,9 +26,10 @@ pub async fn inform(executor: impl PgExecutor<'_>, record: &mut Record) -> Resul
     // Copies of a record share a no. The oldest is where it was said.
     let noes = sqlx::query_as(
         "SELECT DISTINCT ON (objection_id) number, objection FROM objections
-         WHERE system_key = ANY ($1) AND number <> $2 ORDER BY objection_id, number",
+         WHERE (system_key = ANY ($1) OR data_key = ANY ($2)) AND number <> $3 ORDER BY objection_id, number",
     );
-    let noes: Vec<(Number, Json<Objection>)> = noes.bind(systems).bind(record.number).fetch_all(executor).await?;
+    let noes: Vec<(Number, Json<Objection>)> =
+        noes.bind(systems).bind(data).bind(record.number).fetch_all(executor).await?;
     let no = |(number, Json(objection))| NoElsewhere { number, objection };
     record.noes_elsewhere = noes.into_iter().map(no).collect();
     Ok(())

@@ -21,6 +21,8 @@ pub enum Reach {
     Blocks,
     /// It is about the same data, but a lead may have given it. Else any lead could block any other's work.
     Unproven,
+    /// It is about the same data, from a system with much the same name.
+    LikeSystem,
     /// It is about other data from the same system.
     SameSystem,
 }
@@ -47,6 +49,7 @@ impl NoElsewhere {
                 format!("{}. It holds here too, unless {holder} says yes as this copy’s approver", self.sentence())
             }
             Reach::Unproven => format!("{}. This row copies the same data", self.sentence()),
+            Reach::LikeSystem => format!("{}. This row may copy the same data, by another name", self.sentence()),
             Reach::SameSystem => {
                 format!(
                     "{}. This row also copies from {}",
@@ -66,7 +69,9 @@ impl Record {
     }
 
     pub(super) fn reach(&self, no: &Objection, row: &Row) -> Option<Reach> {
-        if !row.data_leaves() || !is_same(&no.answer.terms.system, &row.data.system) {
+        let terms = CopyTerms::of(row);
+        let is_same_system = is_same(&no.answer.terms.system, &terms.system);
+        if !row.data_leaves() || !(is_same_system || no.answer.terms.may_be_same_data(&terms)) {
             return None;
         }
         let is_shared = self.state.asks.objections.iter().any(|own| own.id == no.id);
@@ -76,8 +81,8 @@ impl Record {
         }
         // A yes through a link that a lead has seen is as sure as a no through one, and no surer.
         let has_unproven_yes = yeses().next().is_some();
-        if !no.answer.terms.is_same_data(&CopyTerms::of(row)) {
-            return (!has_unproven_yes).then_some(Reach::SameSystem);
+        if !no.answer.terms.is_same_data(&terms) {
+            return (!has_unproven_yes).then_some(if is_same_system { Reach::SameSystem } else { Reach::LikeSystem });
         }
         let is_by_approver = [&no.answer.by, &no.holder].iter().any(|person| person.is_named_by(&row.data.approver));
         let blocks = no.answer.channel.is_sure() || (is_by_approver && !has_unproven_yes);
@@ -102,7 +107,9 @@ impl Record {
         let of_row = |row: &Row| match self.consent(self.in_force()?, row)? {
             no @ Consent::No(_) => Some(NoOnRental { is_own: true, sentence: no.describe(row) }),
             _ => {
-                let (no, _) = self.no_from_elsewhere(row).filter(|&(_, reach)| reach != Reach::SameSystem)?;
+                let (no, _) = self
+                    .no_from_elsewhere(row)
+                    .filter(|&(_, reach)| matches!(reach, Reach::Blocks | Reach::Unproven))?;
                 Some(NoOnRental { is_own: false, sentence: no.sentence() })
             }
         };

@@ -47,6 +47,12 @@ impl CopyTerms {
         [&self.system, &self.data].map(|text| shortened(&comparison_key(text), KEY_LENGTH))
     }
 
+    /// The same data, from what may be the same system by a shorter or a longer name: `Snowflake`, `Snowflake warehouse`.
+    pub(super) fn may_be_same_data(&self, other: &Self) -> bool {
+        let (ours, theirs) = (comparison_key(&self.system), comparison_key(&other.system));
+        is_same(&self.data, &other.data) && (ours.contains(&theirs) || theirs.contains(&ours))
+    }
+
     pub(super) fn is_same_data(&self, other: &Self) -> bool {
         is_same(&self.system, &other.system) && comparison_key(&self.data) == comparison_key(&other.data)
     }

@@ -57,7 +57,7 @@ pub struct Record {
     pub state: RecordState,
     /// Not stored. It is read for a record that is shown or decided, since a deal is judged by what it leaves.
     pub others_take: OthersTake,
-    /// Not stored either. The noes on other records, to data from the systems that this one copies from.
+    /// Not stored either. The noes on other records, to the data or the systems that this one copies from.
     pub noes_elsewhere: Vec<NoElsewhere>,
 }
 

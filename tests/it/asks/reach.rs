@@ -246,3 +246,17 @@ async fn a_draft_that_is_not_saved_yet_meets_the_no_that_it_would_meet_once_save
     assert_eq!(checked["ready"], false);
     assert_eq!(checked["findings"], program.post("/evaluations", &staffed().0).await.is(201)["findings"]);
 }
+
+#[tokio::test]
+async fn a_no_is_a_warning_where_its_system_has_a_shorter_name() {
+    let app = TestApp::start().await;
+    let from = |system| staffed().with("rows[0].data.system", system);
+    let first = app.lead().create(from("Snowflake warehouse")).await;
+    noor_says(&app, first, "No").await;
+
+    let shorter = app.lead().submit(from("Snowflake")).await;
+    let other = app.lead().submit(from("Ticket archive")).await;
+
+    app.reviewer().open(shorter, "").await.assert_shows("This row may copy the same data");
+    app.reviewer().open(other, "").await.assert_lacks("said no");
+}
