@@ -44,8 +44,10 @@ pub struct RenewalDecision {
 pub enum NextTerm {
     Awaited,
     Approved(Number),
-    /// It was approved, and then cancelled before it began. On a stop, it no longer takes the GPUs over.
+    /// It was approved, and then cancelled before it began.
     Cancelled(Number),
+    /// It was approved, and no longer goes on with this row.
+    Departed(Number),
     /// On a stop: it is approved and will take the GPUs over, so nobody is to switch them off.
     TakesOver(Number),
     /// On a stop: it has done so.
@@ -67,8 +69,11 @@ impl RenewalDecision {
                 report.sentence("chose to renew", &format!("; {choice}, once the next term is approved"))
             }
             Some(NextTerm::Approved(next)) => report.sentence(&format!("approved {next}, which renews"), ""),
-            Some(NextTerm::Cancelled(next)) if report.duty.kind == DutyKind::Stop => {
+            Some(NextTerm::Departed(next)) if report.duty.kind == DutyKind::Stop => {
                 format!("{next} no longer takes over the GPUs of row {row}, so they must be stopped")
+            }
+            Some(NextTerm::Departed(next)) => {
+                format!("{next} no longer renews row {row}, so its renewal is open again")
             }
             Some(NextTerm::Cancelled(next)) => format!("Cancelled {next}, so the renewal of row {row} is open again"),
             Some(NextTerm::TakesOver(next)) => format!("{next} will take over the GPUs of row {row}, so they stay on"),

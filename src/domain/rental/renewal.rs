@@ -69,7 +69,7 @@ impl Record {
         self.state.rental.open_duties().any(|duty| duty.id.kind == DutyKind::Renewal)
     }
 
-    /// Settles the renewal of each row that `next` goes on with, or opens it again if `next` was cancelled.
+    /// Settles the renewal of each row that `next` goes on with, or opens it again if `next` no longer does.
     pub fn follow_next_term(
         &mut self,
         next: &Self,
@@ -108,16 +108,19 @@ impl Record {
         for duty in &self.state.rental.duties {
             let pair = pairs.iter().find(|(row, _)| row.id == duty.id.row);
             let is_taken_over = pair.is_some_and(|(row, successor)| takes_over(row, successor, names));
+            let is_renewed = duty.next_term() == Some(NextTerm::Approved(next.number));
+            // Once this term is over, what becomes of the next one is that one's own affair.
+            let last_day = self.in_force().and_then(|content| content.row(&duty.id.row)?.hours.window_end);
+            let has_ended = last_day < Some(today);
             let next_term = match duty.id.kind {
                 DutyKind::Renewal if pair.is_some() && duty.is_open() => NextTerm::Approved(next.number),
-                DutyKind::Renewal if is_cancelled && duty.next_term() == Some(NextTerm::Approved(next.number)) => {
-                    NextTerm::Cancelled(next.number)
-                }
+                DutyKind::Renewal if is_renewed && is_cancelled => NextTerm::Cancelled(next.number),
+                DutyKind::Renewal if is_renewed && pair.is_none() && !has_ended => NextTerm::Departed(next.number),
                 DutyKind::Stop if is_taken_over && duty.is_open() && duty.taken_over_by().is_none() => {
                     NextTerm::TakesOver(next.number)
                 }
                 DutyKind::Stop if !is_taken_over && duty.taken_over_by() == Some(next.number) => {
-                    NextTerm::Cancelled(next.number)
+                    NextTerm::Departed(next.number)
                 }
                 _ => continue,
             };
@@ -152,7 +155,8 @@ impl Record {
 
 /// Work that moves to another provider, or to hours on demand, leaves the old commitment to renew by itself.
 fn goes_on(row: &Row, next: &Row, names: &ProviderNames) -> bool {
-    let is_committed = |row: &Row| row.model().is_some_and(Model::is_committed);
+    // A signed contract need not say how it is rented, and then counts as a commitment.
+    let is_committed = |row: &Row| row.model().is_none_or(Model::is_committed);
     (row.provider().is_empty() || names.are_same(row.provider(), next.provider()))
         && (is_committed(next) || !is_committed(row))
         && next.hours.window_end > row.hours.window_end

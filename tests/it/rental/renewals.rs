@@ -194,3 +194,29 @@ async fn a_gap_fewer_gpus_or_a_cancellation_leave_the_stop_to_be_done() {
         assert!(stop(&team).await.is_open());
     }
 }
+
+#[tokio::test]
+async fn amending_the_next_term_to_another_provider_opens_the_duty_again_while_this_term_runs() {
+    for (day, opens) in [(date!(2027 - 02 - 14), true), (date!(2027 - 02 - 15), false)] {
+        let team = with_a_reservation().await;
+        choose(&team, "renew").await;
+        approve_as_next_term(&team, next_term()).await;
+
+        team.app.set_date(day);
+        approve_as_next_term(&team, next_term().with("rows[0].quotes[0].provider", "Provider B")).await;
+
+        assert_eq!(is_open(&team).await, opens);
+    }
+}
+
+#[tokio::test]
+async fn hours_on_demand_do_not_renew_a_signed_contract_that_names_no_way_of_renting() {
+    let team = Team::start().await;
+    let contract = reserved().with("signed_on", "2027-01-10").with("rows[0].supply.notice_by", "2027-02-10");
+    team.lead.create(contract.without("rows[0].supply.model")).await;
+    choose(&team, "renew").await;
+
+    approve_as_next_term(&team, next_term().with("rows[0].supply.model", "on_demand")).await;
+
+    assert!(is_open(&team).await);
+}
