@@ -157,7 +157,7 @@ async fn a_program_adds_an_invoice_and_removes_it() {
 async fn days_without_a_bill_are_named_and_never_shown_as_no_spend() {
     let team = with_a_rental().await;
     team.app.set_date(crate::support::TODAY);
-    team.app.approved(training().with("rows[0].supply.provider", "Provider B")).await;
+    team.app.approved(training().with("rows[0].quotes[0].provider", "Provider B")).await;
     team.app.set_date(feb(20));
     team.add(&days(1..=10, "m1", "rg-1", "1")).await;
 

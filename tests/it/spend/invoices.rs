@@ -1,5 +1,6 @@
 //! Invoices: which are the same, how one is split, and what they say about hours and days.
 
+use rentgate::domain::record::Number;
 use reqwest::Method;
 use serde_json::json;
 
@@ -216,7 +217,7 @@ async fn an_invoice_for_days_after_the_rental_is_no_pace() {
 
     team.post_invoice("1", (20, 25), "10166", "&evaluation=RG-1").await.is(201);
 
-    let tab = team.app.lead().get("/evaluations/RG-1/rental").await;
+    let tab = team.app.lead().open(Number(1), "/rental").await;
     tab.assert_shows("USD 10,166.00 was billed, 100% above the USD 5,083.00 that was approved.");
     tab.assert_lacks("At this pace");
 }

@@ -149,7 +149,7 @@ async fn money_is_summed_by_team_and_by_provider() {
     let team = Team::start().await;
     let app = &team.app;
     app.approved(training().with("team", "Search")).await;
-    app.approved(training().with("team", "search").with("rows[0].supply.provider", "Provider B")).await;
+    app.approved(training().with("team", "search").with("rows[0].quotes[0].provider", "Provider B")).await;
     app.approved(training()).await;
     team.add(&(days([1], "m1", "rg-1", "10") + &days([1], "m2", "", "20"))).await;
 
@@ -222,7 +222,7 @@ async fn on_demand_beside_a_reservation() -> (Team, Number) {
 async fn money_that_is_recorded_for_a_row_on_demand_pays_off_no_commitment() {
     let (team, number) = on_demand_beside_a_reservation().await;
 
-    let actuals = json!({"through": "2027-02-07", "spent": "2100", "currency": "USD", "source": "Console"});
+    let actuals = json!({"through": "2027-02-07", "unit": "hours", "spent": "2100", "currency": "USD"});
     team.lead.post("/evaluations/RG-1/rows/r1-1/actuals", &actuals).await.is(200);
 
     team.app.lead().open(number, "/rental").await.assert_shows("At this pace it ends at USD 9,576.00");
