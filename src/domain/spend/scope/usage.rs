@@ -210,7 +210,7 @@ impl fmt::Display for Usage {
 }
 
 impl Record {
-    /// By the bills, or by what a lead has recorded if that is more. The two are never added together.
+    /// By the bills, or by what a lead has recorded if that is more. No day counts in both.
     ///
     /// None without an approval.
     pub fn usage(&self, billed: &Billed, equivalents: &Equivalents) -> Option<Usage> {
@@ -228,17 +228,31 @@ impl Record {
 
     fn usage_under(&self, content: &Evaluation, scope: &Scope, billed: &Billed, equivalents: &Equivalents) -> Usage {
         let usage = Usage::of_bills(scope, billed, equivalents);
-        if let Ceiling::Hours(limit) = scope.ceiling {
-            return usage.or_if_more(self.recorded_hours(content.rows.iter(), limit));
+        let actuals_of = |row: &Row| self.state.rental.actuals.get(&row.id);
+        let (mut recorded, through) = match scope.ceiling {
+            Ceiling::Hours(limit) => {
+                let days = content.rows.iter().filter_map(actuals_of).map(|it| it.through);
+                (self.recorded_hours(content.rows.iter(), limit), days.max())
+            }
+            Ceiling::Amount(_) => {
+                let days = content.rows.iter().filter_map(|row| self.state.rental.latest_money(&row.id));
+                (self.recorded_money(content, scope, equivalents), days.map(|(_, day)| day).max())
+            }
+        };
+        // What was recorded for a commitment may be a payment in advance, which later bills spread over its days.
+        if let Some(through) = through.filter(|_| scope.rows.iter().all(|row| !row.is_committed)) {
+            for (key, &sums) in billed.spending.iter().filter(|(key, _)| key.day > through) {
+                recorded.add(scope, key, sums, None, equivalents);
+            }
         }
-        let usage = usage.or_if_more(self.recorded_money(content, scope, equivalents));
+        let usage = usage.or_if_more(recorded);
 
         // The amount of a row that is paid by use is the price of its expected hours. So while neither a bill nor a
         // lead has said what its recorded hours cost, they are held against those.
         let by_use = || content.rows.iter().filter(|row| !row.models().any(Model::is_committed));
         let last_billed = billed.spending.last_key_value().map(|(key, _)| key.day);
-        let mut actuals = by_use().filter_map(|row| self.state.rental.actuals.get(&row.id));
-        if !actuals.any(|it| it.figures.spent.is_none() && last_billed < Some(it.through)) {
+        let mut actuals = by_use().filter_map(actuals_of);
+        if scope.is_by_hours_only() || !actuals.any(|it| it.figures.spent.is_none() && last_billed < Some(it.through)) {
             return usage;
         }
         let expected = by_use().filter_map(Row::expected_gpu_hours).fold(Decimal::ZERO, Decimal::saturating_add);

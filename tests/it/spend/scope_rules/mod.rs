@@ -132,6 +132,10 @@ fn what_a_lead_recorded_counts_if_it_is_more_than_the_bills() {
     for (draft, unit, billed, words) in [
         (priced(), "hours", "1 gpus A USD 400 1 0", "USD 500.00 of"),
         (priced(), "hours", "1 gpus A USD 600 1 0", "USD 600.00 of"),
+        (priced(), "hours", "2 gpus A USD 400 1 0", "USD 500.00 of"),
+        (priced(), "hours", "3 gpus A USD 400 1 0", "USD 900.00 of"),
+        (booked(8, None), "hours", "3 gpus A USD 400 1 0", "USD 500.00 of"),
+        (unpriced(), "hours", "3 gpus A USD 1 50 0", "850 of"),
         (unpriced(), "hours", "1 gpus A USD 1 1 0", "800 of"),
         (unpriced(), "gpu_hours", "1 gpus A USD 1 1 0", "100 of"),
     ] {
