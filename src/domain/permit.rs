@@ -106,7 +106,11 @@ impl Record {
                 Some(Obstacle::OtherProvider) => Permit::OtherProvider,
             };
         }
-        let permit = rows.iter().map(|row| row.permit).min().unwrap_or(Permit::NotApproved);
+        // A provider's own rows answer for it, also when they are stopped while others run.
+        let is_elsewhere =
+            |row: &RowAllowance<'_>| !question.wish.is_at_provider_of(&row.scope, &circumstances.providers);
+        let nearest = rows.iter().min_by_key(|row| (is_elsewhere(row), row.permit));
+        let permit = nearest.map_or(Permit::NotApproved, |row| row.permit);
         Allowance { permit, zone, today, content, rows }
     }
 

@@ -19,10 +19,14 @@ pub enum Obstacle {
 }
 
 impl Wish<'_> {
+    pub fn is_at_provider_of(self, row: &RowScope, names: &ProviderNames) -> bool {
+        self.provider.is_none_or(|name| row.allows_provider(name, names))
+    }
+
     /// What stands in the way on each of these rows. Rows that run together add up their GPUs, as they do for a bill.
     pub fn obstacles(self, rows: &[&RowScope], is_spent: bool, names: &ProviderNames) -> Vec<Option<Obstacle>> {
         let of_row = |row: &RowScope| {
-            if self.provider.is_some_and(|name| !row.allows_provider(name, names)) {
+            if !self.is_at_provider_of(row, names) {
                 Some(Obstacle::OtherProvider)
             } else {
                 // A commitment is paid for either way, so stopping its work would save nothing.

@@ -262,3 +262,21 @@ fn a_ramp_allows_on_each_day_what_it_has_booked() {
     let in_tokyo = growing.with("time_zone", "Asia/Tokyo");
     assert_eq!(verdicts(&in_tokyo, &lines), "covered 24, above_gpus 24, covered 48, covered 48");
 }
+
+#[test]
+fn a_provider_whose_row_is_over_hears_that_and_not_that_it_is_another() {
+    let at_b = [
+        ("supply.provider", json!("B")),
+        ("quotes[0].provider", json!("B")),
+        ("hours.window_end", json!("2027-02-13")),
+    ];
+    let (record, _) = approved(&with_row(priced(), &at_b));
+    let permit = |provider| {
+        let question = Question { wish: Wish { gpus: None, provider: Some(provider) }, ..Question::default() };
+        let now = feb(14).midnight().assume_utc();
+        record.allowance(question, &Circumstances::default(), &Organisation::default(), now).permit
+    };
+
+    // With no bills to go by, the row that runs counts as spent.
+    assert_eq!(["A", "B", "C"].map(permit), [Permit::AmountSpent, Permit::Ended, Permit::OtherProvider]);
+}
