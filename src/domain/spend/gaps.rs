@@ -95,7 +95,14 @@ impl<'a> Gaps<'a> {
 
     fn missing(&self, period: Span, bills: &[&Entered<Bill>]) -> Option<Gap> {
         let bill = &bills.first()?.item;
-        Gap::of(&bill.provider, bill.account(), period.without(&billed_days(bills, self.yesterday)))
+        let mut billed = billed_days(bills, self.yesterday);
+        // A credit note beside a provider's exports does not mean that an invoice is due for every other day.
+        if bill.is_invoice() {
+            let key = self.names.shared_key(&bill.provider);
+            let exports = self.accounts.iter().filter(|((provider, account), _)| *provider == key && account.is_some());
+            billed.extend(exports.flat_map(|(_, bills)| billed_days(bills, self.yesterday)));
+        }
+        Gap::of(&bill.provider, bill.account(), period.without(&billed))
     }
 
     /// The days of a period on which a rental ran, by the accounts of its lines and the providers that it names.
@@ -110,13 +117,13 @@ impl<'a> Gaps<'a> {
         let behind = self.behind(origins);
         let mut gaps: Vec<_> = behind.iter().filter_map(|bills| self.missing(period, bills)).collect();
         if !behind.is_empty() {
-            // Whoever sent them, its lines speak for a rental at one provider. Of several, each needs its own.
-            ran.retain(|(provider, _)| !provider.is_empty());
-            if ran.iter().all(|(provider, _)| self.names.are_same(provider, &ran[0].0)) {
+            // Whoever sent them, its lines speak for a rental that has had one provider. Of several, each needs its own.
+            let mut ever = record.state.rental.runs.iter().map(|run| &run.provider).filter(|name| !name.is_empty());
+            if ever.next().is_none_or(|first| ever.all(|name| self.names.are_same(name, first))) {
                 return gaps;
             }
             let senders = || behind.iter().filter_map(|bills| bills.first()).map(|bill| &bill.item.provider);
-            ran.retain(|(provider, _)| !senders().any(|sender| self.names.are_same(sender, provider)));
+            ran.retain(|(name, _)| !name.is_empty() && !senders().any(|sender| self.names.are_same(sender, name)));
         }
         let named: Vec<_> = ran.iter().map(|(provider, _)| self.names.shared_key(provider)).collect();
         let mut exports = self.in_use(period, known.from);

@@ -145,7 +145,7 @@ pub async fn active(
 }
 
 /// Each provider of the rentals that ran in the period, with their first and last day. A rental among `billed` is left
-/// out, unless it ran at several providers.
+/// out, unless it has had several providers.
 pub(super) async fn unbilled_providers(
     store: &Store,
     known: Known,
@@ -155,7 +155,7 @@ pub(super) async fn unbilled_providers(
     let providers = format!(
         "SELECT provider, min(first_day) AS first, max(coalesce(stopped_on, $2)) AS last FROM runs
          WHERE {RAN} AND (number NOT IN (SELECT unnest($5::bigint[])) OR provider <> '' AND (
-             SELECT count(DISTINCT provider) > 1 FROM runs other WHERE other.number = runs.number AND provider <> '' AND {RAN}
+             SELECT count(DISTINCT provider) > 1 FROM runs other WHERE other.number = runs.number AND provider <> ''
          ))
          GROUP BY provider"
     );

@@ -233,3 +233,30 @@ async fn hours_that_an_invoice_does_not_give_are_unknown_and_not_zero() {
     let lines = export(&team.app, "what=spend").await;
     assert_eq!(column(&lines, "Used GPU-hours")[..3], ["", "0", "40"]);
 }
+
+#[tokio::test]
+async fn a_credit_note_leaves_the_days_of_its_providers_exports_billed() {
+    let team = with_three_rentals().await;
+    team.add(&days(1..=10, "m1", "rg-1", "100")).await;
+
+    team.post_invoice("C-1", (1, 2), "-50", "&evaluation=RG-1").await.is(201);
+
+    assert_eq!(team.spend("from=2027-02-01").await["no_bill"], json!([]));
+    assert_eq!(team.auditor.get("/evaluations/RG-1/spend").await.is(200)["no_bill"], json!([]));
+}
+
+#[tokio::test]
+async fn the_bills_of_an_earlier_provider_do_not_speak_for_the_new_one() {
+    let team = Team::start().await;
+    let (app, number) = (&team.app, team.app.approved(training()).await);
+    app.lead().edit(number, &[("rows[0].quotes[0].provider", json!("Provider B"))]).await;
+    app.lead().send_for_review(number).await;
+    app.reviewer().approve(number).await;
+    app.set_date(feb(4));
+
+    team.add(&days(1..=3, "m1", "rg-1", "100")).await;
+
+    for spend in [team.spend("from=2027-02-01").await, team.auditor.get("/evaluations/RG-1/spend").await.is(200)] {
+        assert_eq!(each(&spend["no_bill"], "provider"), json!(["Provider B"]));
+    }
+}
