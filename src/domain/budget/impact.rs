@@ -117,8 +117,10 @@ impl BudgetLine {
         } else {
             format!("{left} of {whole} left after this deal")
         };
-        let first =
-            format!("{}, {}: {standing}, which takes {}", self.budget.holder(), self.budget.period(), self.this_deal);
+        // A deal with no price or no rate takes an unknown sum, which a remark says, and not zero.
+        let takes =
+            if self.this_deal.amount.is_zero() { String::new() } else { format!(", which takes {}", self.this_deal) };
+        let first = format!("{}, {}: {standing}{takes}", self.budget.holder(), self.budget.period());
         [first].into_iter().chain(self.taken.remarks()).collect::<Vec<_>>().join(". ")
     }
 
