@@ -7,7 +7,7 @@ use time::Date;
 use super::Budget;
 use crate::domain::{
     amount::{Amount, RowAmount},
-    evaluation::{Evaluation, Row},
+    evaluation::{Evaluation, Id, Model, Row},
     home_currency::{HomeCurrency, HomeTotal},
     money::{Currency, Money},
     spread::Spread,
@@ -28,6 +28,9 @@ pub struct Outlay {
     pub spreads: Vec<Spread>,
     /// The first and last day of each row that has no price.
     pub unpriced: Vec<(Date, Date)>,
+    /// What leads have recorded as spent on the rows that are paid by use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    recorded: Vec<Spread>,
 }
 
 impl Outlay {
@@ -52,9 +55,19 @@ impl Outlay {
         }
     }
 
+    /// `spent` gives what a row has cost, and up to which day. For a commitment that may be a payment in advance, which
+    /// says nothing about its days.
+    pub fn add_recorded(&mut self, content: &Evaluation, spent: impl Fn(&Id) -> Option<(Money, Date)>) {
+        for row in content.rows.iter().filter(|row| !row.models().any(Model::is_committed)) {
+            let Some(((money, through), first)) = spent(&row.id).zip(row.hours.window_start) else { continue };
+            self.recorded.push(Spread::even(money, first.min(through), through));
+        }
+    }
+
     /// The first and last day of each of its parts.
     pub fn days(&self) -> impl Iterator<Item = (Date, Date)> {
-        self.spreads.iter().map(|spread| (spread.first_day, spread.last_day)).chain(self.unpriced.iter().copied())
+        let spreads = self.spreads.iter().chain(&self.recorded);
+        spreads.map(|spread| (spread.first_day, spread.last_day)).chain(self.unpriced.iter().copied())
     }
 
     /// Whether any of its days is one of the budget's.
@@ -67,12 +80,15 @@ impl Outlay {
     }
 
     pub fn currencies(&self) -> impl Iterator<Item = Currency> {
-        self.spreads.iter().map(|spread| spread.total.currency)
+        self.spreads.iter().chain(&self.recorded).map(|spread| spread.total.currency)
     }
 
-    /// Its amount on the budget's days at the rates of `day`, or what was billed for those days if that is more.
+    /// Its amount on the budget's days at the rates of `day`, or what was billed or recorded for them if that is more.
     pub fn takes(&self, budget: &Budget, home: &HomeCurrency, day: Date, billed: Option<&HomeTotal>) -> HomeTotal {
-        let planned = home.total(self.spreads.iter().map(|spread| (spread.between(budget.from, budget.to), day)));
+        let on_its_days = |spread: &Spread| (spread.between(budget.from, budget.to), day);
+        let committed = self.spreads.iter().filter(|spread| spread.is_committed);
+        let recorded = home.total(committed.chain(&self.recorded).map(on_its_days));
+        let planned = home.total(self.spreads.iter().map(on_its_days)).at_least(&recorded);
         match billed {
             Some(billed) => planned.at_least(billed),
             None => planned,

@@ -28,6 +28,7 @@ impl Record {
             self.state.rental.done_on(&row.id, DutyKind::Stop).filter(|_| has_same_end)
         };
         deal.outlay = Outlay::of(content, amount, stopped_on);
+        deal.outlay.add_recorded(content, |row| self.state.rental.latest_money(row));
         deal.kept_rates = self.rates_kept_for(amount);
         deal
     }

@@ -38,7 +38,9 @@ impl std::ops::Add for Spending {
 impl Record {
     /// What the rows in force commit, and on which days.
     pub fn outlay_in_force(&self) -> Outlay {
-        let mut outlay = Outlay::for_team(&self.approved.as_ref().unwrap_or(&self.content).team);
+        let content = self.approved.as_ref().unwrap_or(&self.content);
+        let mut outlay = Outlay::for_team(&content.team);
+        outlay.add_recorded(content, |row| self.state.rental.latest_money(row));
         for booking in self.bookings() {
             outlay.add_row(booking.row, &booking.amount, booking.stopped_on);
         }

@@ -232,3 +232,29 @@ async fn a_contract_that_was_only_signed_counts_and_is_named() {
     team.pass_review(&record).await;
     assert_eq!(figures().await, ["920", "0"]);
 }
+
+#[tokio::test]
+async fn a_rental_takes_what_was_recorded_as_spent_if_that_is_more() {
+    let team = Team::start().await;
+    set_budgets(&team.app, json!([for_2027(None, 5000)])).await;
+    let record = team.approved(costing(1400, "EUR")).await;
+    team.app.set_date(time::macros::date!(2027 - 02 - 10));
+
+    for (spent, expected) in [("1000", "1400"), ("2000", "1840")] {
+        let actuals = json!({"through": "2027-02-09", "unit": "hours", "spent": spent, "currency": "USD"});
+        team.lead.step(&record, "rows/r1-1/actuals", actuals).await.is(200);
+
+        assert_eq!(taken(&team).await, json!([expected]));
+    }
+    team.app.assert_verified();
+}
+
+#[tokio::test]
+async fn a_deal_with_no_price_is_not_said_to_take_nothing() {
+    let app = TestApp::start().await;
+    set_budgets(&app, json!([for_2027(None, 5000)])).await;
+
+    let page = app.lead().open(app.lead().submit(inference()).await, "").await;
+
+    page.assert_shows("left after this deal. Not counted: 1 rental with no price").assert_lacks("which takes");
+}
