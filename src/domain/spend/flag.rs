@@ -3,7 +3,9 @@
 use rust_decimal::Decimal;
 use time::{Date, Duration, macros::date};
 
-use super::{Basis, DayKey, Equivalents, Judged, Pace, Progress, Reason, Scope, SpendKind, Spending, Sums, Usage};
+use super::{
+    Basis, Ceiling, DayKey, Equivalents, Judged, Pace, Progress, Reason, Scope, SpendKind, Spending, Sums, Usage,
+};
 use crate::domain::{
     calendar::format_date,
     choice::choices,
@@ -58,14 +60,21 @@ impl Flag {
     pub fn all(
         record: &Record,
         figures: &[Progress],
+        billed: &Spending,
         judged: &Judged,
         usage: Option<&Usage>,
         equivalents: &Equivalents,
     ) -> Vec<Self> {
         let mut flags: Vec<Self> = Vec::new();
         let Some(scope) = record.scope().filter(|_| record.runs_under_an_approval()) else { return flags };
+        flags.extend(overrun_of_priced_rows(record, &scope, billed, equivalents));
+        let has_bills = figures.iter().any(|progress| progress.basis == Basis::Bills);
         for progress in figures {
-            let overrun = overrun(&scope, progress, equivalents);
+            let mut overrun = overrun(&scope, progress, equivalents);
+            // Pages show the pace of the bills, which then seems to contradict the flag.
+            if let Some(flag) = overrun.as_mut().filter(|_| has_bills && progress.basis == Basis::Typed) {
+                flag.summary += " The bills so far show less, so one of the two is wrong or incomplete.";
+            }
             for flag in overrun.into_iter().chain(idle(record, progress)) {
                 if flags.iter().all(|earlier| earlier.kind != flag.kind) {
                     flags.push(flag);
@@ -116,6 +125,28 @@ fn overrun(scope: &Scope, progress: &Progress, equivalents: &Equivalents) -> Opt
     let summary = format!("{outlook}, {excess}above the {amount} that was approved.");
     let from = if so_far.share() > TOLERANCE { AT_ONCE } else { after_a_fifth(progress) };
     Some(Flag { kind: FlagKind::Overrun, from, summary })
+}
+
+/// With a row unpriced the amount limits nothing. But at a provider that only priced rows name, their price is known.
+fn overrun_of_priced_rows(
+    record: &Record,
+    scope: &Scope,
+    billed: &Spending,
+    equivalents: &Equivalents,
+) -> Option<Flag> {
+    let (approved, amount) = (record.approved.as_ref()?, record.approved_amount().filter(|it| !it.is_priced())?);
+    let unpriced: Vec<_> = amount.unpriced_rows().into_iter().filter_map(|at| approved.rows.get(at)).collect();
+    let is_of_a_priced_row = |key: &DayKey| {
+        let at_provider = || scope.rows.iter().filter(|row| row.allows_provider(&key.provider, &equivalents.providers));
+        at_provider().next().is_some() && at_provider().all(|row| unpriced.iter().all(|it| it.id != row.id))
+    };
+    let mut spending = billed.clone();
+    spending.retain(|key, _| is_of_a_priced_row(key));
+    let priced = Scope { rows: scope.rows.clone(), ceiling: Ceiling::Amount(amount.sums()) };
+    let usage = Usage::of(&priced, &spending, equivalents);
+    let (spent, price) = usage.money().filter(|_| usage.share() > TOLERANCE)?;
+    let summary = format!("{spent} was billed for the rows that have a price, which came to {price}.");
+    Some(Flag { kind: FlagKind::Overrun, from: AT_ONCE, summary })
 }
 
 /// What is above the amount is left out where the overrun says it already.

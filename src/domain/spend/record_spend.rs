@@ -26,7 +26,7 @@ impl RecordSpend {
         let progress: Vec<_> = progress.into_iter().flatten().collect();
         let usage = record.usage(billed, equivalents);
         Self {
-            flags: Flag::all(record, &progress, judged, usage.as_ref(), equivalents),
+            flags: Flag::all(record, &progress, &billed.spending, judged, usage.as_ref(), equivalents),
             progress,
             uncovered: judged.cost_by(|_| true),
             usage,

@@ -100,7 +100,7 @@ async fn typed_actuals_raise_a_flag_too_and_are_never_added_to_the_bills() {
 
     let tab = app.lead().open(number, "/rental").await;
     assert!(tab.texts("#spend .figures dd")[0].starts_with("USD 600.00"));
-    tab.assert_lacks("4,600");
+    tab.assert_lacks("4,600").assert_shows("The bills so far show less");
 }
 
 #[tokio::test]
@@ -256,4 +256,20 @@ async fn an_amendment_whose_amount_is_spent_already_says_so_to_its_lead_and_its_
     lead.open(number, "").await.assert_shows(warning);
     lead.send_for_review(number).await;
     team.app.reviewer().open(number, "").await.assert_shows(warning);
+}
+
+#[tokio::test]
+async fn a_priced_row_is_flagged_above_its_price_although_another_has_none() {
+    let team = Team::start().await;
+    let unpriced = training().without("rows[0].quotes").with("rows[0].supply.provider", "B");
+    let rows = [training(), unpriced].map(|draft| draft.0["rows"][0].clone());
+    let number = team.app.approved(training().with("rows", rows)).await;
+    team.app.set_date(feb(3));
+    team.add(&days([1], "m1", "rg-1", "50000").replace("Provider A", "B")).await;
+    assert_eq!(flags(&team.app, "/").await, [""; 0]);
+
+    team.add(&days([1], "m2", "rg-1", "6000")).await;
+
+    let tab = team.app.lead().open(number, "/rental").await;
+    tab.assert_shows("USD 6,000.00 was billed for the rows that have a price, which came to USD 5,083.00.");
 }
