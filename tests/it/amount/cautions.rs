@@ -39,7 +39,7 @@ fn rates_that_are_too_far_apart_suggest_a_wrong_unit() {
     assert_eq!(against(json!({"rate": "16.8"})), ["rate_per"]);
     assert_eq!(against(json!({"rate": "7.6", "gpus_per_node": 4})), ["rate_per"]);
     assert_eq!(against(json!({"rate": "16.8", "rate_per": "node_hour", "gpus_per_node": 8})), [""; 0]);
-    assert_eq!(against(json!({"rate": 450, "currency": "JPY"})), [""; 0]);
+    assert_eq!(against(json!({"rate": 450, "currency": "JPY"})), ["why_chosen"], "unranked, but no wrong unit");
 }
 
 #[test]
