@@ -45,7 +45,7 @@ impl Spool {
 
 /// A whole file whose turn it is to be stored. Get it before the transaction begins, so that waiting holds no connection.
 pub struct Upload {
-    pub(super) name: String,
+    pub name: String,
     pub(super) size: u64,
     file: tokio::fs::File,
     _turn: Option<SemaphorePermit<'static>>,

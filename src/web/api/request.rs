@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use axum::{
-    body::Bytes,
     extract::{FromRequest, FromRequestParts, Path, Request},
     http::{HeaderMap, StatusCode, header, request::Parts},
 };
@@ -29,7 +28,7 @@ use crate::{
         self, Store, records,
         writer::{self, IdempotencyKey},
     },
-    web::{App, Error, Result, Viewer, limits::MAX_BODY_BYTES},
+    web::{App, Error, Result, Viewer, form_body},
 };
 
 pub const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
@@ -95,22 +94,17 @@ pub fn stale(what: &str, current: i32) -> Error {
 
 /// A body that has not been looked into yet, since other refusals come before those about its content.
 pub struct RawBody {
-    bytes: Bytes,
+    bytes: Vec<u8>,
     once: Option<IdempotencyKey>,
 }
 
 impl<S: Send + Sync> FromRequest<S> for RawBody {
     type Rejection = Error;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
         let key = request.headers().get(IDEMPOTENCY_KEY).cloned();
         let path = request.uri().path().to_owned();
-        let bytes = Bytes::from_request(request, state).await.map_err(|refusal| match refusal.status() {
-            status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                Error::Status(status, format!("A body holds at most {} MB.", MAX_BODY_BYTES >> 20))
-            }
-            status => Error::Status(status, "The body did not arrive whole. Send it again.".into()),
-        })?;
+        let bytes = form_body::read_json(request.into_body()).await?;
         if key.as_ref().is_some_and(|key| !(1..=KEY_LENGTH).contains(&key.len())) {
             return Err(
                 ValidationErrors::at(IDEMPOTENCY_KEY, format!("Give a key of 1 to {KEY_LENGTH} characters")).into()

@@ -88,7 +88,7 @@ pub async fn confirm(mut visit: Visit, file: FormFile, mut form: Form) -> Result
 pub async fn attach(visit: Visit, request: Request) -> Result<Response> {
     context(&visit).await?;
     let outcome = async {
-        let upload = MultipartUpload::new(request).await?.first_file(MAX_FILE_BYTES).await?;
+        let upload = MultipartUpload::new(request).await?.file(MAX_FILE_BYTES, 1).await?;
         visit.answering().attach(visit.viewer.store(), upload).await
     };
     let mut form = Form::default();

@@ -22,7 +22,7 @@ use crate::{
         text::count,
     },
     import::{
-        MAX_TEXT_BYTES,
+        MAX_PARTS, MAX_TEXT_BYTES,
         usage::{Export, Sender},
     },
     store::{bills, ledger, providers, spend::Books},
@@ -55,7 +55,7 @@ struct Exports;
 
 impl Flow for Exports {
     const MAX_BYTES: u64 = MAX_TEXT_BYTES;
-    const HAS_PARTS: bool = true;
+    const MAX_PARTS: usize = MAX_PARTS;
 
     fn address(&self) -> String {
         UPLOAD.into()

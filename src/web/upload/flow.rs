@@ -30,8 +30,8 @@ pub trait Flow {
     const MAX_BYTES: u64;
     /// Generous, so that a file just past the limit gets our own words and not a cut connection.
     const REQUEST_LIMIT: usize = Self::MAX_BYTES as usize * 2;
-    /// Whether it may come in parts, which are kept as one archive.
-    const HAS_PARTS: bool = false;
+    /// Several parts are kept as one archive.
+    const MAX_PARTS: usize = 1;
     /// Whether the file itself stays, and not only what is read from it.
     const IS_KEPT: bool = false;
 
@@ -44,7 +44,7 @@ pub trait Flow {
     async fn start_page(&self, viewer: &Viewer, form: &Form) -> Result<Page>;
 
     fn chooser<'a>(&self, label: &'static str, form: &'a Form) -> Chooser<'a> {
-        Chooser { form, address: self.address(), label, max_bytes: Self::MAX_BYTES, has_parts: Self::HAS_PARTS }
+        Chooser { form, address: self.address(), label, max_bytes: Self::MAX_BYTES, has_parts: Self::MAX_PARTS > 1 }
     }
 
     /// Keeps the file, and leads to the page that reads it.
@@ -91,9 +91,7 @@ pub trait Flow {
 async fn keep<F: Flow + ?Sized>(viewer: &Viewer, request: Request) -> store::Result<Uuid> {
     let sent = MultipartUpload::new(request).await?;
     let sent = if F::IS_KEPT { sent } else { sent.only_read() };
-    let upload =
-        if F::HAS_PARTS { sent.files_as_one(F::MAX_BYTES).await? } else { sent.first_file(F::MAX_BYTES).await? };
-    uploads::keep(viewer.store(), viewer.account.id, upload).await
+    uploads::keep(viewer.store(), viewer.account.id, sent.file(F::MAX_BYTES, F::MAX_PARTS).await?).await
 }
 
 /// Why a handler did not get to the content of its file.

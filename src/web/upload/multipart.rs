@@ -21,13 +21,12 @@ use tokio::{
     time::timeout,
 };
 
-use super::secrets::{Uploader, check_content, check_name, check_query};
+use super::secrets::{Sender, check_content, check_name, check_query};
 use crate::{
     domain::{
         evidence::{MAX_FILE_BYTES, format_size, too_large},
         validation::ValidationErrors,
     },
-    import::MAX_PARTS,
     store::{
         self,
         imports::uploads,
@@ -46,6 +45,7 @@ const DRAIN: Duration = Duration::from_secs(5);
 
 /// Further senders wait with their bytes unread, so neither memory nor the temporary folder grows with their number.
 static PERMITS: Semaphore = Semaphore::const_new(8);
+type Permit = Option<SemaphorePermit<'static>>;
 
 /// A form with files in it.
 pub struct MultipartUpload {
@@ -57,7 +57,7 @@ pub struct MultipartUpload {
     /// Once set, whatever arrives is dropped before the parser sees it.
     draining: Arc<AtomicBool>,
     secrets: Secrets,
-    _permit: Option<SemaphorePermit<'static>>,
+    _permit: Permit,
 }
 
 /// Where a file is searched for text in the shape of a secret.
@@ -67,6 +67,12 @@ enum Secrets {
     InName,
     /// An input ahead of it has said that it holds none.
     Nowhere,
+}
+
+impl Secrets {
+    async fn check(self, upload: Upload) -> store::Result<Upload> {
+        if self == Self::InNameAndContent { check_content(upload, Sender::Person).await } else { Ok(upload) }
+    }
 }
 
 /// One input of the form.
@@ -116,53 +122,32 @@ impl MultipartUpload {
         let _ = timeout(DRAIN, async { while let Ok(Some(_)) = self.next().await {} }).await;
     }
 
-    /// For pages that read a file before they keep it.
-    pub async fn first_file(mut self, max_bytes: u64) -> store::Result<Upload> {
-        let outcome = self.find_file(max_bytes).await;
-        if outcome.is_err() {
+    /// The form's file. If it comes in several parts, they are kept together in one zip archive.
+    pub async fn file(mut self, max_bytes: u64, max_parts: usize) -> store::Result<Upload> {
+        let parts = self.parts_of_the_file(max_bytes, max_parts).await;
+        if parts.is_err() {
             self.drain().await;
         }
-        outcome
+        let upload = uploads::as_one(parts?).await?.ok_or_else(no_file)?;
+        self.secrets.check(upload).await
     }
 
-    /// As [`Self::first_file`], but the parts of an export are kept together in one zip archive.
-    pub async fn files_as_one(mut self, max_bytes: u64) -> store::Result<Upload> {
-        let files = self.all_files(max_bytes).await;
-        if files.is_err() {
-            self.drain().await;
-        }
-        uploads::as_one(files?).await?.ok_or_else(|| no_file().into())
-    }
-
-    async fn all_files(&mut self, mut bytes_left: u64) -> store::Result<Vec<(String, File)>> {
-        let limit = format!(
-            "Choose a file of at most {}, or up to {MAX_PARTS} that have no more together",
-            format_size(bytes_left)
-        );
-        let past_limit = || ValidationErrors::at("file", limit.clone());
-        let mut files = Vec::new();
+    async fn parts_of_the_file(&mut self, max_bytes: u64, max_parts: usize) -> store::Result<Vec<(String, File)>> {
+        let or_parts =
+            if max_parts > 1 { format!(", or up to {max_parts} that have no more together") } else { String::new() };
+        let past_limit =
+            || ValidationErrors::at("file", format!("Choose a file of at most {}{or_parts}", format_size(max_bytes)));
+        let (mut parts, mut bytes_left) = (Vec::new(), max_bytes);
         while let Some(field) = self.next().await? {
             let Some(name) = field.checked_file_name()? else { continue };
-            if files.len() == MAX_PARTS {
+            if parts.len() == max_parts {
                 return Err(past_limit().into());
             }
-            let chunks = field.field.inspect(|_| field.held.store(0, Relaxed));
-            let (file, size) = temporary_file(chunks, bytes_left).await?.ok_or_else(past_limit)?;
+            let (file, size) = field.content(bytes_left).await?.ok_or_else(past_limit)?;
             bytes_left -= size;
-            files.push((name, file));
+            parts.push((name, file));
         }
-        Ok(files)
-    }
-
-    async fn find_file(&mut self, max_bytes: u64) -> store::Result<Upload> {
-        while let Some(field) = self.next().await? {
-            if let Some(upload) =
-                field.file(max_bytes, || format!("Choose a file of at most {}", format_size(max_bytes))).await?
-            {
-                return Ok(upload);
-            }
-        }
-        Err(no_file().into())
+        Ok(parts)
     }
 }
 
@@ -188,12 +173,13 @@ impl MultipartField<'_> {
     /// None for text, and for a file input that was left empty.
     pub async fn file(self, max_bytes: u64, too_large: impl Fn() -> String) -> store::Result<Option<Upload>> {
         let Some(name) = self.checked_file_name()? else { return Ok(None) };
-        let upload = spool(&name, self.field.inspect(|_| self.held.store(0, Relaxed)), max_bytes).await?;
-        let mut upload = upload.ok_or_else(|| ValidationErrors::at("file", too_large()))?;
-        if self.secrets == Secrets::InNameAndContent {
-            check_content(&name, &mut upload, Uploader::Person).await?;
-        }
-        Ok(Some(upload))
+        let secrets = self.secrets;
+        let (file, _) = self.content(max_bytes).await?.ok_or_else(|| ValidationErrors::at("file", too_large()))?;
+        Ok(Some(secrets.check(Upload::queue(&name, file).await?).await?))
+    }
+
+    async fn content(self, max_bytes: u64) -> store::Result<Option<(File, u64)>> {
+        temporary_file(self.field.inspect(|_| self.held.store(0, Relaxed)), max_bytes).await
     }
 
     /// Empty if this is another input.
@@ -204,43 +190,31 @@ impl MultipartField<'_> {
 
 /// Evidence that is the whole body of its request.
 pub async fn bare_file(name: &str, request: Request) -> Result<Upload, Error> {
-    check_query(&request)?;
-    let (parts, body) = request.into_parts();
-    let too_large = || Error::Status(StatusCode::PAYLOAD_TOO_LARGE, format!("{}.", too_large()));
-    if body.size_hint().lower() > MAX_FILE_BYTES {
-        return Err(too_large());
-    }
-    let _permit = PERMITS.acquire().await;
-    let mut upload = spool(name, body.into_data_stream(), MAX_FILE_BYTES).await?.ok_or_else(too_large)?;
-    if !says_it_has_none(&parts.headers) {
-        check_content(name, &mut upload, Uploader::Program).await?;
-    }
-    Ok(upload)
+    let is_vouched_for = says_it_has_none(request.headers());
+    let (file, _permit) = whole_body(request, MAX_FILE_BYTES, &too_large()).await?;
+    let upload = Upload::queue(name, file).await?;
+    Ok(if is_vouched_for { upload } else { check_content(upload, Sender::Program).await? })
 }
 
 /// An export that is the whole body of its request. It is read from a temporary file, and not kept.
 pub async fn bare_export(request: Request, max_bytes: u64) -> Result<File, Error> {
+    let advice = format!("Send a file of at most {}. Compress it with gzip or zip", format_size(max_bytes));
+    Ok(whole_body(request, max_bytes, &advice).await?.0)
+}
+
+async fn whole_body(request: Request, max_bytes: u64, advice: &str) -> Result<(File, Permit), Error> {
     check_query(&request)?;
     let body = request.into_body();
-    let advice = format!("Send a file of at most {}. Compress it with gzip or zip.", format_size(max_bytes));
-    let too_large = || Error::Status(StatusCode::PAYLOAD_TOO_LARGE, advice.clone());
+    let too_large = || Error::Status(StatusCode::PAYLOAD_TOO_LARGE, format!("{advice}."));
     if body.size_hint().lower() > max_bytes {
         return Err(too_large());
     }
-    let _permit = PERMITS.acquire().await;
-    Ok(temporary_file(body.into_data_stream(), max_bytes).await?.ok_or_else(too_large)?.0)
+    let permit = PERMITS.acquire().await.ok();
+    let (file, _) = temporary_file(body.into_data_stream(), max_bytes).await?.ok_or_else(too_large)?;
+    Ok((file, permit))
 }
 
-/// None as soon as it has more than `max_bytes` bytes.
-async fn spool<E>(
-    name: &str,
-    chunks: impl Stream<Item = Result<Bytes, E>> + Unpin,
-    max_bytes: u64,
-) -> store::Result<Option<Upload>> {
-    let Some((file, _)) = temporary_file(chunks, max_bytes).await? else { return Ok(None) };
-    Ok(Some(Upload::queue(name, file).await?))
-}
-
+/// With its size. None as soon as it has more than `max_bytes` bytes.
 async fn temporary_file<E>(
     mut chunks: impl Stream<Item = Result<Bytes, E>> + Unpin,
     max_bytes: u64,

@@ -14,12 +14,12 @@ use crate::{
 
 /// Who sends a file, which decides how they can say that it holds no secret.
 #[derive(Clone, Copy)]
-pub enum Uploader {
+pub enum Sender {
     Person,
     Program,
 }
 
-impl Uploader {
+impl Sender {
     fn refuse(self, place: &str, finding: &str) -> FieldError {
         let (path, advice) = match self {
             Self::Person => (CONFIRMED, "Take it out, or tick that it is no secret. Then choose the file again".into()),
@@ -33,13 +33,13 @@ impl Uploader {
 pub fn check_name(name: &str) -> Result<(), ValidationErrors> {
     let Some(suspect) = secrets::find_one(name) else { return Ok(()) };
     let finding = format!("Part of the file’s name looks like {}", suspect.kind);
-    Err(ValidationErrors(vec![Uploader::Person.refuse("file", &finding)]))
+    Err(ValidationErrors(vec![Sender::Person.refuse("file", &finding)]))
 }
 
 /// For a file that is kept.
-pub async fn check_content(name: &str, upload: &mut Upload, sender: Uploader) -> store::Result<()> {
-    let Some((kind, line)) = upload.find_secret().await? else { return Ok(()) };
-    let finding = format!("Line {line} of {} seems to hold {kind}", quoted(name));
+pub async fn check_content(mut upload: Upload, sender: Sender) -> store::Result<Upload> {
+    let Some((kind, line)) = upload.find_secret().await? else { return Ok(upload) };
+    let finding = format!("Line {line} of {} seems to hold {kind}", quoted(&upload.name));
     Err(ValidationErrors(vec![sender.refuse("file", &finding)]).into())
 }
 
@@ -50,7 +50,7 @@ pub fn check_query(request: &Request) -> Result<(), ValidationErrors> {
     }
     let parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
     let errors = parameters.filter_map(|(name, value)| {
-        Some(Uploader::Program.refuse(&name, &format!("This looks like {}", secrets::find_one(&value)?.kind)))
+        Some(Sender::Program.refuse(&name, &format!("This looks like {}", secrets::find_one(&value)?.kind)))
     });
     let errors: Vec<_> = errors.collect();
     if errors.is_empty() { Ok(()) } else { Err(ValidationErrors(errors)) }

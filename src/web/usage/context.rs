@@ -11,6 +11,7 @@ use crate::{
         field::{Part, Section},
         record::{Command, Number, Record},
     },
+    import::MAX_PARTS,
     import::usage::{Filter, SACCT_COMMAND, Usage},
     paths::usage_link,
     store::writer::Writer,
@@ -77,7 +78,7 @@ struct Start<'a> {
 
 impl Flow for RowContext {
     const MAX_BYTES: u64 = 500 << 20;
-    const HAS_PARTS: bool = true;
+    const MAX_PARTS: usize = MAX_PARTS;
 
     fn address(&self) -> String {
         usage_link(&self.record.number, &self.row().id)
