@@ -4,7 +4,7 @@ use std::{
 };
 
 use anyhow::Context;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Exit, evaluation_file::EvaluationFile, read_file};
 use crate::{
@@ -12,12 +12,12 @@ use crate::{
         amount::{self, Amount},
         budget::OthersTake,
         cost::{Calculation, FieldProblem},
-        evaluation::{Evaluation, MAX_BYTES},
+        evaluation::MAX_BYTES,
         gate::{self, Verdict},
         policy::{Deal, Policy},
         text::count,
     },
-    export::amount::{Caution, CurrencySum},
+    export,
     web::PolicyDocument,
 };
 
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let cautions = amount::cautions(&evaluation, today);
     let mut out = io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", to_json(&evaluation, &verdict, &amount, &cautions))?;
+        writeln!(out, "{:#}", json!(export::verdict::Verdict::of(&evaluation, &verdict, &amount, &cautions)))?;
     } else if args.explain {
         write_verdict(&mut out, &verdict)?;
         write_amount(&mut out, &amount, &cautions)?;
@@ -67,18 +67,6 @@ fn read_policy(path: &Path) -> anyhow::Result<Policy> {
     let bytes = read_file(path, MAX_BYTES)?;
     anyhow::ensure!(bytes.len() <= MAX_BYTES, "{name}: a policy holds at most {} MB", MAX_BYTES >> 20);
     PolicyDocument::read_without_rules(&bytes).with_context(|| name.to_string())
-}
-
-fn to_json(evaluation: &Evaluation, verdict: &Verdict, amount: &Amount, cautions: &[FieldProblem]) -> Value {
-    let findings = verdict.findings().iter();
-    let findings = findings.map(|it| json!({"severity": it.severity, "path": it.path, "message": it.message}));
-    json!({
-        "ready": verdict.is_ready(),
-        "findings": findings.collect::<Vec<_>>(),
-        "amounts": CurrencySum::all(&amount.sums()),
-        "unpriced_rows": amount.unpriced_rows(),
-        "cautions": Caution::all(evaluation, cautions),
-    })
 }
 
 fn write_verdict(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {

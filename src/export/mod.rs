@@ -1,6 +1,5 @@
 //! The history and the register as files.
 
-pub mod amount;
 mod annotated_register;
 pub mod comparison;
 mod csv;
@@ -14,6 +13,7 @@ mod register;
 mod source;
 mod spend;
 mod table;
+pub mod verdict;
 mod workbook;
 
 pub use self::{

@@ -10,7 +10,7 @@ use crate::{
         text::{one_line, shortened},
         webhook::{Format, Topic},
     },
-    export::amount::CurrencySum,
+    export::verdict::CurrencySum,
     notify::{RecordPage, Site, deadline::Deadline},
     store::{
         log::Logged,

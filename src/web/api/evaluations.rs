@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{
     openapi::{Endpoint, Operation},
-    record::{Finding, Record},
+    record::Record,
     request::{Query, RawBody, Target, from_text, page_size, require_match, stale},
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
         record::{self, Command, Context, Decision, Refusal, ReviewState},
         rental::Phase,
     },
-    export::amount::{Caution, CurrencySum},
+    export::verdict::{CurrencySum, Verdict},
     store::{
         listing::{self, Cursor, Filter, Listed, Sort},
         writer,
@@ -186,19 +186,6 @@ impl Day {
     }
 }
 
-/// What the gate says of a draft.
-#[derive(Serialize, ToSchema)]
-struct Verdict {
-    /// Whether no finding is `blank` or `invalid`.
-    ready: bool,
-    findings: Vec<Finding>,
-    /// One sum for each currency over the chosen quotes, in the order of the currency codes.
-    amounts: Vec<CurrencySum>,
-    /// The positions of the rows that have no price. If there are any, it costs more than the sums.
-    unpriced_rows: Vec<usize>,
-    cautions: Vec<Caution>,
-}
-
 async fn check(viewer: Viewer, Query(day): Query<Day>, sent: RawBody) -> Result<Json<Verdict>> {
     let (draft, today) = day.draft(&viewer, &sent)?;
     let record = viewer.inform(record::Record::unsaved(draft)).await?;
@@ -207,12 +194,5 @@ async fn check(viewer: Viewer, Query(day): Query<Day>, sent: RawBody) -> Result<
     let verdict = record.verdict(&context);
     let mut cautions = amount::cautions(&record.content, today);
     cautions.extend(record.budget_impact(&context).caution());
-    let amount = record.amount();
-    Ok(Json(Verdict {
-        ready: verdict.is_ready(),
-        findings: Finding::all(verdict.findings()),
-        amounts: CurrencySum::all(&amount.sums()),
-        unpriced_rows: amount.unpriced_rows(),
-        cautions: Caution::all(&record.content, &cautions),
-    }))
+    Ok(Json(Verdict::of(&record.content, &verdict, &record.amount(), &cautions)))
 }

@@ -28,7 +28,7 @@ use crate::{
         text::{comparison_key, quoted},
         validation::ValidationErrors,
     },
-    export::amount::CurrencySum,
+    export::verdict::CurrencySum,
     store::{self, references, spend::permits},
     web::{Result, Viewer},
 };

@@ -8,8 +8,7 @@ use axum::{
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::record::Finding;
-use crate::{domain::record::Refusal, web::Error};
+use crate::{domain::record::Refusal, export::verdict::Finding, web::Error};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 

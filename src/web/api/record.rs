@@ -16,11 +16,10 @@ use crate::{
         access,
         evaluation::Evaluation,
         field::{FieldRef, PartValues},
-        gate::{self, Severity},
         record::{self, Decision, ReviewState},
         rental::Phase,
     },
-    export::amount::{Caution, CurrencySum},
+    export::verdict::{Caution, CurrencySum, Finding},
     paths::Tab,
     web::Viewer,
 };
@@ -105,23 +104,6 @@ impl Record {
     pub fn created(viewer: &Viewer, record: &record::Record) -> Response {
         let location = [(header::LOCATION, format!("/api/v1/evaluations/{}", record.id))];
         (StatusCode::CREATED, location, Self::answer(viewer, record)).into_response()
-    }
-}
-
-/// What the gate says about one field.
-#[derive(Serialize, ToSchema)]
-pub struct Finding {
-    severity: Severity,
-    /// Such as `rows[0].exit.checked_by`.
-    path: String,
-    /// What to write, for people.
-    message: String,
-}
-
-impl Finding {
-    pub fn all(findings: &[gate::Finding]) -> Vec<Self> {
-        let findings = findings.iter().cloned();
-        findings.map(|found| Self { severity: found.severity, path: found.path, message: found.message }).collect()
     }
 }
 

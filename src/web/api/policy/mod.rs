@@ -22,7 +22,7 @@ use crate::{
         access::Permission::{Administer, Read},
         budget::{Budget, Taken},
     },
-    export::amount::CurrencySum,
+    export::verdict::CurrencySum,
     store::{accounts, budgets, organisation},
     web::{Result, Viewer},
 };
