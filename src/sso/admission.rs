@@ -8,7 +8,11 @@ use crate::{
         access::{Account, Permission, Role},
         record::Refusal,
     },
-    store::{Error, Result, Store, accounts::Administration, identities},
+    store::{
+        Error, Result, Store,
+        accounts::{self, Administration},
+        identities,
+    },
 };
 
 const DEACTIVATED: &str = "Your account is deactivated. An admin can activate it.";
@@ -23,7 +27,7 @@ pub async fn admit(store: &Store, identity: &Identity, roles: &RoleMap) -> Resul
         return Ok(account);
     }
     let mut administration = Administration::begin(store).await?;
-    let account = match administration.account_of_subject(&identity.issuer, &identity.subject).await? {
+    let account = match identities::account(administration.tx(), &identity.issuer, &identity.subject).await? {
         Some(account) => account,
         None => first_time(&mut administration, identity, roles).await?,
     };
@@ -31,7 +35,9 @@ pub async fn admit(store: &Store, identity: &Identity, roles: &RoleMap) -> Resul
         return Err(refuse(DEACTIVATED));
     }
     let mut roles = roles.apply(&account.roles, identity);
-    if account.may(Permission::Administer) && !administration.has_another_admin(&account).await? {
+    if account.may(Permission::Administer)
+        && !accounts::has_admin_besides(administration.tx(), Some(account.id)).await?
+    {
         roles.insert(Role::Admin);
     }
     // Silence about groups may be a slip in the settings, which should not deactivate everyone who tries.
@@ -49,8 +55,10 @@ async fn first_time(administration: &mut Administration, identity: &Identity, ro
     let Some(email) = identity.verified_email.as_deref().filter(|email| !email.contains('\0')) else {
         return Err(refuse(format!("The provider has not confirmed your e-mail address. {BY_LINK}")));
     };
-    let account = match administration.account_of_address(email).await? {
-        Some(account) if administration.is_connected(&identity.issuer, &account).await? => {
+    let account = match accounts::by_email(administration.tx(), email).await?.map(|found| found.account) {
+        Some(account)
+            if identities::connected_at(administration.tx(), &identity.issuer, account.id).await?.is_some() =>
+        {
             return Err(refuse(format!("The account of {email} belongs to another user of this provider. {BY_LINK}")));
         }
         Some(account) => account,
@@ -70,7 +78,7 @@ async fn first_time(administration: &mut Administration, identity: &Identity, ro
 /// Binds an identity to the account of someone who is signed in, whatever address the provider has for them.
 pub async fn connect(store: &Store, identity: &Identity, account: &Account) -> Result<()> {
     let mut administration = Administration::begin(store).await?;
-    match administration.account_of_subject(&identity.issuer, &identity.subject).await? {
+    match identities::account(administration.tx(), &identity.issuer, &identity.subject).await? {
         Some(holder) if holder.id == account.id => return Ok(()),
         Some(_) => return Err(refuse("That user of the provider is connected to another account here.")),
         None => administration.connect(account, &identity.issuer, &identity.subject).await?,

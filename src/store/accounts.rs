@@ -6,7 +6,6 @@ use sqlx::{
     FromRow, PgExecutor, Postgres, Row,
     postgres::{PgArguments, PgRow},
     query::Query,
-    types::Json,
 };
 use uuid::Uuid;
 
@@ -41,26 +40,21 @@ impl FromRow<'_, PgRow> for Account {
 
 /// An account with the settings that it acts under.
 #[derive(FromRow)]
-pub(super) struct Member {
+pub struct Member {
     #[sqlx(flatten)]
-    account: Account,
-    settings: Json<Organisation>,
+    pub account: Account,
+    #[sqlx(json, rename = "settings")]
+    pub organisation: Organisation,
 }
 
-impl From<Member> for (Account, Organisation) {
-    fn from(member: Member) -> Self {
-        (member.account, member.settings.0)
-    }
-}
-
-pub(super) async fn with_organisation(executor: impl PgExecutor<'_>, id: Uuid) -> Result<(Account, Organisation)> {
+pub(super) async fn member(executor: impl PgExecutor<'_>, id: Uuid) -> Result<Member> {
     let member =
         sqlx::query_as("SELECT id, email, name, roles, active, settings FROM accounts, organisation WHERE id = $1");
-    member.bind(id).fetch_optional(executor).await?.map(Member::into).ok_or(Error::NotFound)
+    member.bind(id).fetch_optional(executor).await?.ok_or(Error::NotFound)
 }
 
 pub async fn find(executor: impl PgExecutor<'_>, id: Uuid) -> Result<Account> {
-    Ok(with_organisation(executor, id).await?.0)
+    Ok(member(executor, id).await?.account)
 }
 
 /// An account, and the hash of its password if it has one.
@@ -102,11 +96,11 @@ pub(super) fn roles_with(permission: Permission) -> Vec<&'static str> {
     keys(permission.roles())
 }
 
-pub async fn has_admin(store: &Store) -> Result<bool> {
-    has_admin_besides(store, None).await
+pub async fn has_admin(executor: impl PgExecutor<'_>) -> Result<bool> {
+    has_admin_besides(executor, None).await
 }
 
-async fn has_admin_besides(executor: impl PgExecutor<'_>, id: Option<Uuid>) -> Result<bool> {
+pub async fn has_admin_besides(executor: impl PgExecutor<'_>, id: Option<Uuid>) -> Result<bool> {
     let exists = sqlx::query_scalar(
         "SELECT EXISTS (SELECT FROM accounts WHERE active AND roles && $1 AND id IS DISTINCT FROM $2)",
     );
@@ -151,14 +145,6 @@ impl Administration {
         find(self.tx(), id).await
     }
 
-    pub async fn has_admin(&mut self) -> Result<bool> {
-        has_admin_besides(&mut *self.tx, None).await
-    }
-
-    pub async fn has_another_admin(&mut self, account: &Account) -> Result<bool> {
-        has_admin_besides(&mut *self.tx, Some(account.id)).await
-    }
-
     pub async fn add(
         &mut self,
         email: &str,
@@ -191,7 +177,7 @@ impl Administration {
              WHERE id = $1";
         let update = with_columns(update, &account).bind(self.actor.as_ref().map(|admin| admin.id));
         update.execute(&mut *self.tx).await.map_err(|error| address_in_use(error, &account))?;
-        if before.may(Permission::Administer) && !self.has_admin().await? {
+        if before.may(Permission::Administer) && !has_admin(self.tx()).await? {
             return Err(
                 ValidationErrors::at("roles", "This is the only admin. Make someone else an admin first").into()
             );

@@ -4,10 +4,7 @@ use sqlx::PgExecutor;
 use time::OffsetDateTime;
 use uuid::Uuid;
 
-use super::{
-    Result,
-    accounts::{self, Administration},
-};
+use super::{Result, accounts::Administration};
 use crate::domain::{
     access::Account,
     event::{Actor, Event, GeneralEvent, SignOnConnection, SignOnDisconnection},
@@ -27,18 +24,6 @@ pub async fn connected_at(executor: impl PgExecutor<'_>, issuer: &str, id: Uuid)
 }
 
 impl Administration {
-    pub async fn account_of_subject(&mut self, issuer: &str, subject: &str) -> Result<Option<Account>> {
-        account(self.tx(), issuer, subject).await
-    }
-
-    pub async fn account_of_address(&mut self, email: &str) -> Result<Option<Account>> {
-        Ok(accounts::by_email(self.tx(), email).await?.map(|found| found.account))
-    }
-
-    pub async fn is_connected(&mut self, issuer: &str, account: &Account) -> Result<bool> {
-        Ok(connected_at(self.tx(), issuer, account.id).await?.is_some())
-    }
-
     /// In place of any subject that the account had at this issuer.
     pub async fn connect(&mut self, account: &Account, issuer: &str, subject: &str) -> Result<()> {
         let connected = sqlx::query(

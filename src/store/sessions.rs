@@ -13,9 +13,7 @@ use super::{
 };
 use crate::{
     domain::{
-        access::Account,
         event::Action,
-        organisation::Organisation,
         record::{Number, Record},
     },
     secret::Secret,
@@ -46,9 +44,8 @@ const HOLDER: &str = "
     FROM sessions s JOIN accounts a ON a.id = s.account_id
     WHERE secret_sha256 = $1 AND expires_at > $2 AND active";
 
-pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, Organisation)>> {
-    let member = sqlx::query_as(HOLDER).bind(secret.sha256()).bind(store.now());
-    Ok(member.fetch_optional(store).await?.map(Member::into))
+pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<Member>> {
+    Ok(sqlx::query_as(HOLDER).bind(secret.sha256()).bind(store.now()).fetch_optional(store).await?)
 }
 
 /// What the pages of a record need, read in one statement with their session.
@@ -63,7 +60,7 @@ pub async fn holder_opening(
     store: &Store,
     secret: &Secret,
     number: Number,
-) -> Result<Option<(Account, Organisation, Option<Opened>)>> {
+) -> Result<Option<(Member, Option<Opened>)>> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         format!(
             "SELECT holder.*, {COLUMNS},
@@ -75,10 +72,9 @@ pub async fn holder_opening(
     });
     let found = sqlx::query(SQL.as_str()).bind(secret.sha256()).bind(store.now()).bind(number);
     let Some(row) = found.fetch_optional(store).await? else { return Ok(None) };
-    let (account, organisation) = Member::from_row(&row)?.into();
     let settings_changed_at = row.try_get("at")?;
     let opened = Record::from_row(&row).ok().map(|record| Opened { record, settings_changed_at });
-    Ok(Some((account, organisation, opened)))
+    Ok(Some((Member::from_row(&row)?, opened)))
 }
 
 pub async fn close(store: &Store, secret: &Secret) -> Result<()> {

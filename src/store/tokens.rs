@@ -15,7 +15,6 @@ use crate::{
         access::Account,
         choice::choices,
         event::{Actor, Event, GeneralEvent, TokenRef},
-        organisation::Organisation,
         record::Refusal,
         text,
         validation::ValidationErrors,
@@ -203,7 +202,7 @@ pub async fn of_account(store: &Store, account_id: Uuid) -> Result<Vec<Token>> {
 }
 
 /// Whom a live token acts for, and what it may do.
-pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, Organisation, Reach)>> {
+pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Member, Reach)>> {
     let now = store.now();
     let found = sqlx::query(
         "SELECT a.id, email, a.name, roles, active, (SELECT settings FROM organisation), read_only, approval_only,
@@ -219,6 +218,5 @@ pub async fn holder(store: &Store, secret: &Secret) -> Result<Option<(Account, O
             tracing::warn!(%error, "the use of a token could not be noted");
         }
     }
-    let (account, organisation) = Member::from_row(&row)?.into();
-    Ok(Some((account, organisation, Reach::from_row(&row)?)))
+    Ok(Some((Member::from_row(&row)?, Reach::from_row(&row)?)))
 }

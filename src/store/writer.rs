@@ -58,7 +58,7 @@ impl Writer {
     /// Roles and settings are read afresh, and cannot change until this ends.
     pub async fn begin(store: &Store, account_id: Uuid) -> Result<Self> {
         let mut tx = store.pool.begin_with(accounts::BEGIN_UNDER_SETTINGS).await?;
-        let (account, organisation) = accounts::with_organisation(&mut *tx, account_id).await?;
+        let accounts::Member { account, organisation } = accounts::member(&mut *tx, account_id).await?;
         Ok(Self { tx, store: store.clone(), account, organisation, events: Vec::new() })
     }
 

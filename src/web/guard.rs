@@ -186,15 +186,14 @@ fn too_long(_: Elapsed) -> Error {
 
 async fn session(app: &App, request: &Parts) -> Result<Option<Viewer>> {
     let Some(secret) = cookies::session(&request.headers) else { return Ok(None) };
-    let viewer =
-        |account, settings| Viewer::new(app, account, settings).in_session(&secret, cookies::notice(&request.headers));
+    let viewer = |member| Viewer::new(app, member).in_session(&secret, cookies::notice(&request.headers));
     // A handler that writes must see what it has written, so it reads its record by itself.
     let shown = record_named_in(request.uri.path()).parse().ok().filter(|_| request.method.is_safe());
     let Some(number) = shown else {
-        return Ok(sessions::holder(&app.store, &secret).await?.map(|(account, settings)| viewer(account, settings)));
+        return Ok(sessions::holder(&app.store, &secret).await?.map(viewer));
     };
     let holder = sessions::holder_opening(&app.store, &secret, number).await?;
-    Ok(holder.map(|(account, settings, opened)| viewer(account, settings).having_opened(opened)))
+    Ok(holder.map(|(member, opened)| viewer(member).having_opened(opened)))
 }
 
 async fn bearer(app: &App, request: &Parts) -> Result<Option<Viewer>> {
@@ -205,9 +204,9 @@ async fn bearer(app: &App, request: &Parts) -> Result<Option<Viewer>> {
     let refuse = |sentence: &str| Err(Refusal::Forbidden(sentence.into()).into());
     let asks_for_approval = request.method.is_safe() && request.uri.path() == "/api/v1/approval";
     match tokens::holder(&app.store, &Secret::from(token.trim())).await? {
-        Some((.., Reach::Approval)) if !asks_for_approval => refuse("This token can only ask GET /api/v1/approval."),
-        Some((.., Reach::Read)) if !request.method.is_safe() => refuse("This token can only read."),
-        holder => Ok(holder.map(|(account, organisation, _)| Viewer::new(app, account, organisation))),
+        Some((_, Reach::Approval)) if !asks_for_approval => refuse("This token can only ask GET /api/v1/approval."),
+        Some((_, Reach::Read)) if !request.method.is_safe() => refuse("This token can only read."),
+        holder => Ok(holder.map(|(member, _)| Viewer::new(app, member))),
     }
 }
 

@@ -18,8 +18,14 @@ use crate::{
     },
     secret::Secret,
     store::{
-        self, Store, accounts, budgets, conversion::Conversion, noes, organisation, records, requests::SecretRequest,
-        sessions::Opened, writer,
+        self, Store,
+        accounts::{self, Member},
+        budgets,
+        conversion::Conversion,
+        noes, organisation, records,
+        requests::SecretRequest,
+        sessions::Opened,
+        writer,
     },
 };
 
@@ -48,7 +54,7 @@ impl<S: Sync> FromRequestParts<S> for Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(app: &App, account: Account, organisation: Organisation) -> Self {
+    pub(super) fn new(app: &App, Member { account, organisation }: Member) -> Self {
         Self {
             app: app.clone(),
             account,

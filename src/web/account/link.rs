@@ -109,7 +109,7 @@ async fn follow(State(app): State<App>, Path(secret): Path<String>, mut form: Fo
             }
             account
         }
-        (None, Some((basics, team))) if !administration.has_admin().await? => {
+        (None, Some((basics, team))) if !accounts::has_admin(administration.tx()).await? => {
             let added = first_admin(&mut administration, &form, basics, team, hash).await;
             let Some(account) = form.take_errors(added)? else { return Ok(page(&app, None, &form).into_response()) };
             account

@@ -13,7 +13,7 @@ use crate::{
     },
     secret::Secret,
     store::{
-        accounts,
+        accounts::{self, Member},
         asks::{links, requests},
         budgets, organisation, records,
         throttle::{self, Attempt},
@@ -65,7 +65,8 @@ async fn visit(app: &App, link: links::Link, secret: &Secret) -> Result<Visit> {
     {
         return Err(Error::Status(StatusCode::GONE, "It went to an account that has since been deactivated.".into()));
     }
-    let viewer = Viewer::new(app, ask.to.link_holder(ask.id), organisation::read(&app.store).await?);
+    let organisation = organisation::read(&app.store).await?;
+    let viewer = Viewer::new(app, Member { account: ask.to.link_holder(ask.id), organisation });
     budgets::inform(&app.store, &viewer.organisation.policy, &mut record).await?;
     Visit { viewer, record, ask, channel: link.channel, address: crate::paths::ask_link(secret) }.unless_ended()
 }

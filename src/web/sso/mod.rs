@@ -107,7 +107,7 @@ async fn finish(app: &App, attempt: Option<Attempt>, headers: &HeaderMap, query:
         return Ok((app.open_session(account.id).await?, Redirect::to(local_address(&attempt.next))).into_response());
     };
     let holder = sessions::holder(&app.store, &cookies::session(headers).ok_or_else(stale)?).await?;
-    let (account, _) = holder.filter(|(account, _)| account.id == account_id).ok_or_else(stale)?;
+    let account = holder.filter(|member| member.account.id == account_id).ok_or_else(stale)?.account;
     sso::connect(&app.store, &identity, &account).await?;
     Ok(done(CONNECTION, &format!("You can now sign in with {}.", provider.name())))
 }

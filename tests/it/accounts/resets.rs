@@ -2,7 +2,7 @@
 
 use rentgate::{
     domain::{access::Role, record::Decision},
-    store::accounts::Administration,
+    store::accounts::{self, Administration},
 };
 
 use super::accept;
@@ -83,7 +83,7 @@ async fn a_signature_is_marked_if_an_author_could_open_the_signers_invitation() 
     assert!(is_marked_as_invited(&app, &first, app.reviewer()).await);
 
     let mut administration = Administration::begin(&app.store).await.unwrap();
-    let account = administration.account_of_address("noor@example.com").await.unwrap().unwrap();
+    let account = accounts::by_email(&app.store, "noor@example.com").await.unwrap().unwrap().account;
     administration.recover(&account, None).await.unwrap();
     let link = app.app.link_to(&administration.issue_link(Some(&account)).await.unwrap());
     administration.commit().await.unwrap();
