@@ -7,7 +7,6 @@ use crate::domain::{
     access::Permission,
     event::{Actor, Event, GeneralEvent},
     provider::{ProviderNames, SameProvider},
-    record::Refusal,
 };
 
 pub async fn read(store: &Store) -> Result<ProviderNames> {
@@ -37,11 +36,7 @@ pub async fn part(store: &Store, account_id: Uuid, pair: &SameProvider) -> Resul
 /// With the names, which nobody else can change until the writer ends.
 async fn begin(store: &Store, account_id: Uuid) -> Result<(Writer, Actor, ProviderNames)> {
     let mut writer = Writer::begin(store, account_id).await?;
-    let account = writer.context().account;
-    if !account.may(Permission::NameProviders) {
-        return Err(Refusal::Forbidden(Permission::NameProviders.refusal()).into());
-    }
-    let actor = Actor::using(account, Permission::NameProviders);
+    let actor = writer.context().require(Permission::NameProviders)?;
     Lock::ProviderNames.take(writer.tx()).await?;
     let names = equivalents::provider_names(writer.tx()).await?;
     Ok((writer, actor, names))

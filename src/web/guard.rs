@@ -166,10 +166,10 @@ async fn check_access(
         (None | Some(Access::Anyone), _) => {}
         (Some(Access::Link(permission)), _) => ask::admit(app, permission, parts).await?,
         (Some(_), None) => return Err(Error::Unidentified),
-        (Some(Access::With(permission)), Some(viewer)) if !viewer.may(permission) => {
-            return Err(Refusal::Forbidden(permission.refusal()).into());
-        }
-        (Some(_), Some(viewer)) => {
+        (Some(access), Some(viewer)) => {
+            if let Access::With(permission) = access {
+                viewer.context().require(permission)?;
+            }
             parts.extensions.insert(viewer.clone());
         }
     }

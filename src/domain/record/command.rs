@@ -289,7 +289,7 @@ impl Record {
 
 impl Context<'_> {
     /// Whoever acts, as the history will name them, if they have this permission.
-    pub(in crate::domain) fn require(&self, permission: Permission) -> Result<Actor, Refusal> {
+    pub fn require(&self, permission: Permission) -> Result<Actor, Refusal> {
         match self.account {
             account if account.may(permission) => Ok(Actor::using(account, permission)),
             account if account.active => Err(Refusal::Forbidden(permission.refusal())),

@@ -1,25 +1,30 @@
-//! The dated duties of rentals: confirming one, correcting it, handing it over and moving it.
+//! The dated duties of rentals: the open ones, for a ticket system or a nightly job, and the steps on one.
 
 use axum::{Json, extract::Path};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use time::Date;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 use super::{
     openapi::{Endpoint, Operation},
     record::Stamp,
-    request::{RawBody, Target},
+    request::{Query, RawBody, Target, from_text, page_size},
 };
 use crate::{
     domain::{
-        access::Permission::ConfirmOwnDuty,
+        access::Permission::{ConfirmOwnDuty, Read},
         event::RentalEvent,
         record,
         rental::{self, Command, DutyAction, DutyId, DutyKind, DutyOutcome, RenewalChoice, RenewalDecision},
     },
-    store::{duties, renewals},
+    store::{
+        After,
+        duties::{self, Filter, Scope},
+        renewals,
+    },
     web::{
-        Error, Result, Viewer,
+        Access, Error, Result, Viewer,
         step::duty::{Confirm, Correct, DutyStep, HandOver, MoveCheck, Outcome},
     },
 };
@@ -29,6 +34,11 @@ pub fn endpoints() -> Vec<Endpoint> {
         Operation::post(path, ConfirmOwnDuty, id, summary).repeatable().answers::<Duty>(200).refuses(409)
     };
     vec![
+        Operation::get("/api/v1/duties", Access::SignedIn, "listDuties", "List the open duties")
+            .about("Across all evaluations, the earliest due first.")
+            .query::<Whose>()
+            .answers::<DutyPage>(200)
+            .by(list),
         step("/api/v1/evaluations/{id}/duties/{duty}/confirm", "confirmDuty", "Confirm a duty")
             .about("Whoever has the duty confirms it. A lead may do so for someone who has no account.")
             .body::<Confirm>()
@@ -46,6 +56,68 @@ pub fn endpoints() -> Vec<Endpoint> {
             .body::<Correct>()
             .by(take::<Correct>),
     ]
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct Whose {
+    /// `all` if not given, or `own` for an account that cannot read evaluations. A lead may also ask for `followed`
+    /// (their own and their rentals’) and `stranded` (held by a deactivated account).
+    #[serde(default, deserialize_with = "from_text")]
+    #[param(inline)]
+    scope: Option<Scope>,
+    /// The `next_cursor` of the page before.
+    #[serde(default, deserialize_with = "from_text")]
+    #[param(value_type = Option<String>)]
+    cursor: Option<After<DutyId>>,
+    /// Items to a page: 50 if not given, and never more than 200.
+    #[serde(default, deserialize_with = "from_text")]
+    limit: Option<usize>,
+}
+
+/// One page of duties.
+#[derive(Serialize, ToSchema)]
+struct DutyPage {
+    items: Vec<DutySummary>,
+    /// Null on the last page.
+    next_cursor: Option<String>,
+}
+
+/// A duty in a list.
+#[derive(Serialize, ToSchema)]
+struct DutySummary {
+    evaluation_id: Uuid,
+    number: String,
+    title: String,
+    /// Within its evaluation, such as `r1-1.stop`.
+    id: String,
+    kind: DutyKind,
+    row_id: String,
+    due: Date,
+    assignee: String,
+    /// Whether it is overdue or ever missed a date.
+    late: bool,
+}
+
+async fn list(viewer: Viewer, Query(whose): Query<Whose>) -> Result<Json<DutyPage>> {
+    let scope = whose.scope.unwrap_or(if viewer.may(Read) { Scope::All } else { Scope::Own });
+    viewer.context().require(scope.permission())?;
+    let most = page_size(whose.limit);
+    let filter = Filter { scope, near: None, after: whose.cursor, most: most + 1 };
+    let found = duties::open(viewer.store(), &viewer.account, &filter).await?;
+    let next_cursor = (found.len() > most).then(|| found[most - 1].cursor().to_string());
+    let items = found.into_iter().take(most).map(|duty| DutySummary {
+        evaluation_id: duty.evaluation_id,
+        number: duty.number.to_string(),
+        title: duty.title,
+        id: duty.id.to_string(),
+        kind: duty.id.kind,
+        row_id: duty.id.row.to_string(),
+        due: duty.due,
+        assignee: duty.assignee,
+        late: duty.missed.is_some() || duty.due < viewer.today_in(duty.time_zone),
+    });
+    Ok(Json(DutyPage { items: items.collect(), next_cursor }))
 }
 
 /// Something that a named person must do for a row by a date.
@@ -124,8 +196,7 @@ async fn take<T: DeserializeOwned + DutyStep + Send>(
         let directory = duties::directory(viewer.store(), &before).await?;
         Ok(directory.require_involved(duty, &viewer.account)?)
     };
-    let action = sent.read_step::<T>(allowed).await?.action(viewer.store(), today);
-    let action = action.await?;
+    let action = sent.read_step::<T>(allowed).await?.action(viewer.store(), today).await?;
     let is_decision = matches!(action, DutyAction::Confirm { outcome: DutyOutcome::Decided(_), .. });
     let command = record::Command::Rental(Command::Duty { duty: id.clone(), action });
     let mut after = sent.change(&viewer, number, command).await?;

@@ -1,6 +1,5 @@
 //! The JSON API. Its answers are a lasting promise, so they have types of their own, apart from what is stored.
 
-mod agenda;
 mod asks;
 mod bills;
 mod comments;

@@ -8,7 +8,7 @@ use axum::{
 
 use super::{
     context::{DutyContext, DutyPath},
-    lines::DutyLine,
+    list::DutyLine,
 };
 use crate::{
     domain::{

@@ -5,7 +5,6 @@ mod context;
 mod duty;
 mod extend;
 mod flags;
-mod lines;
 mod list;
 mod moving;
 mod signed;

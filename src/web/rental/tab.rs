@@ -6,7 +6,7 @@ use askama::Template;
 use axum::extract::Path;
 use time::Date;
 
-use super::lines::{DutyLine, DutyLines};
+use super::list::{DutyLine, DutyLines};
 use crate::{
     domain::{
         access::Permission,

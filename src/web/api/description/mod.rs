@@ -14,7 +14,7 @@ use utoipa::openapi::{
 
 pub use self::reference::routes;
 use super::{
-    agenda, asks, bills, comments, comparison, copies, duties, evaluations, evidence, history, matches,
+    asks, bills, comments, comparison, copies, duties, evaluations, evidence, history, matches,
     openapi::{Endpoint, Operation, REFUSALS},
     permit, policy,
     problem::{self, Problem},
@@ -38,7 +38,7 @@ pub fn endpoints() -> Vec<(&'static str, Vec<Endpoint>)> {
         ("Comments", comments::endpoints()),
         ("Asks", asks::endpoints()),
         ("Rentals", rental::endpoints()),
-        ("Duties", agenda::endpoints().into_iter().chain(duties::endpoints()).collect()),
+        ("Duties", duties::endpoints()),
         ("Evidence", evidence::endpoints()),
         ("Spend", [bills::endpoints(), matches::endpoints(), spend::endpoints()].into_iter().flatten().collect()),
         ("Policy", policy::endpoints()),
