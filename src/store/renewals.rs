@@ -1,20 +1,25 @@
 //! Which evaluation renews which rental, and what each of the two does to the other.
 
-use sqlx::{PgExecutor, types::Json};
+use sqlx::{AssertSqlSafe, PgExecutor, types::Json};
 use uuid::Uuid;
 
 use super::{
     Result, Store, records,
     spend::Books,
-    writer::{IdempotencyKey, Writer},
+    writer::{self, IdempotencyKey, Writer},
 };
 use crate::domain::{
     access::{Account, Permission},
     event::Actor,
     listed::Listed,
     record::{Number, Record, Refusal},
-    rental::CopyKind,
+    rental::{Actuals, CopyKind},
 };
+
+/// A renewal that is approved, or can still be.
+const UNDER_WAY: &str = "phase IS DISTINCT FROM 'cancelled'";
+/// A renewal that is still on its way to a first decision.
+const UNDECIDED: &str = "decision <> 'rent'";
 
 /// The latest few, without those that were withdrawn.
 pub async fn of(store: &Store, rental: &Record) -> Result<Vec<Listed>> {
@@ -33,30 +38,41 @@ pub struct NextDraft {
     pub was_open: bool,
 }
 
+/// Starts a new evaluation from this one. A rental has one open renewal at most, so renewing again leads to that.
+pub async fn copy(
+    store: &Store,
+    account: &Account,
+    source: &Record,
+    kind: CopyKind,
+    key: Option<IdempotencyKey>,
+) -> Result<NextDraft> {
+    if kind == CopyKind::Renewal {
+        return start(store, account, source, key).await;
+    }
+    let (content, origin) = source.copy_with(kind, billed(store, source).await?.as_ref())?;
+    let copy = writer::create(store, account.id, content, Some(origin), key).await?;
+    Ok(NextDraft { number: copy.number, was_open: false })
+}
+
 /// Makes the draft of the next term, unless one is open already.
 ///
 /// Once one is approved, another is made only while a row still waits for its renewal.
-pub async fn start(
-    store: &Store,
-    account: &Account,
-    rental: &Record,
-    key: Option<IdempotencyKey>,
-) -> Result<NextDraft> {
-    let billed = Books::now(store).await?.of_record(rental).await?.billed_actuals();
+async fn start(store: &Store, account: &Account, rental: &Record, key: Option<IdempotencyKey>) -> Result<NextDraft> {
+    let billed = billed(store, rental).await?;
     let mut writer = Writer::begin(store, account.id).await?;
     if let Some(number) = writer.repeat_of(key).await? {
         return Ok(NextDraft { number, was_open: false });
     }
     // Under the rental's lock, so that two leads who renew at once get one draft.
     let rental = writer.lock(rental.number).await?;
-    let draft = match undecided(writer.tx(), rental.number).await? {
+    let draft = match latest(writer.tx(), rental.number, UNDECIDED).await? {
         Some(number) => {
             writer.remember(key, number).await?;
             NextDraft { number, was_open: true }
         }
         None => {
             if !rental.has_open_renewal_duty()
-                && let Some(next) = under_way(writer.tx(), rental.number).await?
+                && let Some(next) = latest(writer.tx(), rental.number, UNDER_WAY).await?
             {
                 let sentence = format!(
                     "{next} is approved as the next term of {}. Renew {next} to go on after it.",
@@ -79,11 +95,11 @@ pub async fn open_next_term(store: &Store, account: &Account, rental: &Record) -
     if !rental.awaits_next_term() || !account.may(Permission::Write) {
         return Ok(None);
     }
-    let billed = Books::now(store).await?.of_record(rental).await?.billed_actuals();
+    let billed = billed(store, rental).await?;
     let mut writer = Writer::begin(store, account.id).await?;
     // Under the rental's lock, so that two leads who choose at once get one draft.
     let rental = writer.lock(rental.number).await?;
-    if let Some(number) = under_way(writer.tx(), rental.number).await? {
+    if let Some(number) = latest(writer.tx(), rental.number, UNDER_WAY).await? {
         let next = records::find(writer.tx(), number).await?;
         let actor = Actor::using(account, Permission::Write);
         writer.follow_next_term(rental.number, &next, &actor).await?;
@@ -108,22 +124,15 @@ pub async fn end_terms_taken_over(store: &Store, number: Number) -> Result<Recor
     Ok(rental)
 }
 
-/// The latest renewal that is approved, or can still be.
-async fn under_way(executor: impl PgExecutor<'_>, rental: Number) -> Result<Option<Number>> {
-    let latest = sqlx::query_scalar(
-        "SELECT number FROM renewals JOIN evaluations ON number = renewal
-         WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND phase IS DISTINCT FROM 'cancelled'
-         ORDER BY renewal DESC LIMIT 1",
-    );
-    Ok(latest.bind(rental).fetch_optional(executor).await?)
+async fn billed(store: &Store, rental: &Record) -> Result<Option<Actuals>> {
+    Ok(Books::now(store).await?.of_record(rental).await?.billed_actuals())
 }
 
-/// The latest renewal that is still on its way to a first decision.
-async fn undecided(executor: impl PgExecutor<'_>, rental: Number) -> Result<Option<Number>> {
-    let latest = sqlx::query_scalar(
+/// Of the renewals that were neither withdrawn nor declined, the latest that meets this condition.
+async fn latest(executor: impl PgExecutor<'_>, rental: Number, condition: &'static str) -> Result<Option<Number>> {
+    let latest = sqlx::query_scalar(AssertSqlSafe(format!(
         "SELECT number FROM renewals JOIN evaluations ON number = renewal
-         WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND decision <> 'rent'
-         ORDER BY renewal DESC LIMIT 1",
-    );
+         WHERE rental = $1 AND state NOT IN ('withdrawn', 'declined') AND {condition} ORDER BY renewal DESC LIMIT 1"
+    )));
     Ok(latest.bind(rental).fetch_optional(executor).await?)
 }

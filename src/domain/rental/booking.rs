@@ -35,8 +35,6 @@ pub struct Booking<'a> {
     pub copy: Option<CopyStatus>,
     /// The day of the check, until it has passed.
     pub check_due: Option<Date>,
-    /// It is of a signed contract that has no approval.
-    pub is_signed: bool,
     earlier_providers: Option<&'a BTreeSet<String>>,
 }
 
@@ -92,7 +90,6 @@ impl Record {
                 last_day: row.hours.window_end?,
                 stopped_on: rental.done_on(&row.id, DutyKind::Stop),
                 copy,
-                is_signed: self.is_only_signed(),
                 earlier_providers: rental.duty(&DutyKind::Check.of(&row.id)).map(|check| &check.earlier_providers),
                 check_due: open(DutyKind::Check).map(|duty| duty.due),
             })

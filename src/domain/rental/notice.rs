@@ -39,8 +39,9 @@ impl Record {
         duties.find(|duty| notice(duty.id.kind, row) == RENEWAL_NOTICE).map(|duty| duty.due)
     }
 
-    /// The same, once it is time to size the row again.
-    pub fn renewal_ahead(&self, row: &Row, today: Date) -> Option<Date> {
-        self.renew_by(row).filter(|&due| due - today <= RENEWAL_NOTICE)
+    /// The earliest such day of the rows in force, once it is time to size that row again.
+    pub fn renewal_ahead(&self, today: Date) -> Option<Date> {
+        let earliest = self.in_force()?.rows.iter().filter_map(|row| self.renew_by(row)).min();
+        earliest.filter(|&due| due - today <= RENEWAL_NOTICE)
     }
 }

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     domain::{access::Permission::Write, record::Number, rental::CopyKind},
-    web::{Result, Viewer, step},
+    store::renewals,
+    web::{Result, Viewer},
 };
 
 pub fn endpoints() -> Vec<Endpoint> {
@@ -43,10 +44,11 @@ async fn renew(viewer: Viewer, Target(number): Target, sent: RawBody) -> Result<
 }
 
 async fn start(viewer: &Viewer, number: Number, kind: CopyKind, sent: &RawBody) -> Result<Response> {
+    let source = viewer.record(number).await?;
     if let Err(errors) = sent.require_empty() {
-        viewer.record(number).await?.copy_for(kind)?;
+        source.copy_for(kind)?;
         return Err(errors.into());
     }
-    let draft = step::rental::copy(viewer, number, kind, sent.idempotency_key()).await?;
+    let draft = renewals::copy(viewer.store(), &viewer.account, &source, kind, sent.idempotency_key()).await?;
     Ok(Record::created(viewer, &viewer.record(draft.number).await?))
 }

@@ -43,16 +43,7 @@ async fn context(visit: &Visit) -> Result<DutyContext> {
     let Purpose::Duty { duty, .. } = &ask.purpose else { return Err(Error::NotFound) };
     let directory = record.directory_for(ask, &viewer.context(), &duties::directory(viewer.store(), record).await?);
     let duty = record.require_duty(duty)?.clone();
-    // Its holder is shown nothing of other asks.
-    let undelivered = Default::default();
-    Ok(DutyContext {
-        viewer: viewer.clone(),
-        record: record.clone(),
-        duty,
-        directory,
-        today: visit.today(),
-        undelivered,
-    })
+    Ok(DutyContext { viewer: viewer.clone(), record: record.clone(), duty, directory, today: visit.today() })
 }
 
 pub async fn page(visit: &Visit, mut form: Form) -> Result<Page> {

@@ -1,11 +1,8 @@
 //! One duty, for pages that show only itself: whoever has it may not be allowed to read the record.
 
-use std::collections::HashSet;
-
 use askama::Template;
 use axum::extract::Path;
 use time::Date;
-use uuid::Uuid;
 
 use crate::{
     domain::{
@@ -20,7 +17,7 @@ use crate::{
         rental::{Command, Deposit, Directory, Duty, DutyAction, DutyEntry, DutyId, DutyKind, Holder, NextTerm},
     },
     paths::{Tab, duty_link},
-    store::{duties, notify::undelivered},
+    store::duties,
     web::{Error, Form, Page, Result, Viewer, step::duty::DutyStep},
 };
 
@@ -31,8 +28,6 @@ pub struct DutyContext {
     pub duty: Duty,
     pub directory: Directory,
     pub today: Date,
-    /// The record's asks whose mail was given up on.
-    pub undelivered: HashSet<Uuid>,
 }
 
 pub type DutyPath = Path<(Number, DutyId)>;
@@ -45,8 +40,7 @@ impl DutyContext {
         if !viewer.may(Permission::Read) && !directory.is_own(&duty, &viewer.account) {
             return Err(Refusal::Forbidden("This duty is not yours. It may have been handed over.".into()).into());
         }
-        let undelivered = undelivered::of_record(viewer.store(), &record).await?;
-        Ok(Self { today: record.today(&viewer.context()), viewer, record, duty, directory, undelivered })
+        Ok(Self { today: record.today(&viewer.context()), viewer, record, duty, directory })
     }
 
     pub fn link(&self) -> String {

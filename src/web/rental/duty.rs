@@ -21,7 +21,7 @@ use crate::{
         rental::{DutyId, DutyKind, Holder, RenewalChoice},
     },
     paths::{Tab, asking_link},
-    store::{self, evidence, renewals, spool::Upload},
+    store::{self, evidence, notify::undelivered, renewals, spool::Upload},
     web::{
         Access, Form, Page, Result, Routes, Viewer,
         asking::Waiting,
@@ -54,6 +54,7 @@ choices! {
 #[template(path = "rental/duty.html")]
 struct Main<'a> {
     it: &'a DutyContext,
+    waiting: Waiting<'a>,
     form: &'a Form,
 }
 
@@ -85,14 +86,16 @@ impl<'a> Confirmation<'a> {
     }
 }
 
-fn page(it: &DutyContext, form: &Form) -> Page {
-    it.page(it.duty.id.kind.label(), form, &Main { it, form })
+async fn page(it: &DutyContext, form: &Form) -> Result<Page> {
+    let undelivered = undelivered::of_record(it.viewer.store(), &it.record).await?;
+    let waiting = Waiting::of_duty(&it.viewer, &it.record, &undelivered, &it.duty.id);
+    Ok(it.page(it.duty.id.kind.label(), form, &Main { it, waiting, form }))
 }
 
 /// The page of a duty, with whatever errors the form has.
 pub async fn duty_page(viewer: Viewer, number: Number, duty: DutyId, form: Form) -> Result<Page> {
     let it = DutyContext::new(viewer, Path((number, duty))).await?;
-    Ok(page(&it, &form.with("on", it.today)))
+    page(&it, &form.with("on", it.today)).await
 }
 
 async fn show(viewer: Viewer, Path((number, duty)): DutyPath) -> Result<Page> {
@@ -144,11 +147,11 @@ async fn confirm(viewer: Viewer, place: DutyPath, file: FormFile, mut form: Form
     let (record, subject) = (it.record.clone(), Subject::Duty(it.duty.id.clone()));
     let attach = |upload| evidence::attach(viewer.store(), viewer.account.id, &record, subject, upload);
     if !it.attach_proof(file, &mut form, attach).await? {
-        return Ok(page(&it, &form).into_response());
+        return Ok(page(&it, &form).await?.into_response());
     }
     let step = read_confirmation(it.duty.id.kind, &mut form);
     let outcome = step.as_ref().map(|step| step.outcome);
-    let Some(record) = it.take(step, &mut form).await? else { return Ok(page(&it, &form).into_response()) };
+    let Some(record) = it.take(step, &mut form).await? else { return Ok(page(&it, &form).await?.into_response()) };
     let is_lead = it.viewer.may(Permission::Write);
     if it.duty.id.kind.follows_the_start() && record.state.rental.deletion_before_stop(&it.duty.id.row).is_some() {
         return Ok(done(&it.link(), "Recorded. The deletion is dated before the stop: see the warning below."));

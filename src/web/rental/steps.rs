@@ -13,6 +13,7 @@ use crate::{
         rental::CopyKind,
     },
     paths::Tab,
+    store::renewals,
     web::{Form, Page, Result, Routes, Viewer, done, once, step::rental as step},
 };
 
@@ -51,7 +52,8 @@ async fn cancel(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> R
 
 async fn copy(viewer: Viewer, Path(number): Path<Number>, form: Form) -> Result<Response> {
     let kind = if form.has("renew") { CopyKind::Renewal } else { CopyKind::Similar };
-    let copy = step::copy(&viewer, number, kind, form.idempotency_key()).await?;
+    let source = viewer.record(number).await?;
+    let copy = renewals::copy(viewer.store(), &viewer.account, &source, kind, form.idempotency_key()).await?;
     let notice = if copy.was_open {
         format!("{number} has this renewal already, so no second one was started.")
     } else {

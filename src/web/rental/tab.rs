@@ -124,10 +124,6 @@ impl RentalTab<'_> {
             .collect()
     }
 
-    fn renewal_ahead(&self) -> Option<Date> {
-        self.rows.iter().filter_map(|row| self.record.renewal_ahead(row, self.today)).min()
-    }
-
     fn is_past(&self, day: &Date) -> bool {
         *day < self.today
     }
@@ -196,7 +192,7 @@ pub async fn duties_for_record(viewer: &Viewer, record: &Record) -> Result<Html>
         }
         line
     };
-    let renewal_ahead = approved.rows.iter().filter_map(|row| record.renewal_ahead(row, today)).min();
+    let renewal_ahead = record.renewal_ahead(today);
     let lines = DutyLines(open.into_iter().take(ON_OVERVIEW).map(line).collect());
     let is_missed = renewal_ahead.is_some_and(|day| day < today);
     Ok(Html::of(&Next { number: record.number, lines, renewal_ahead, is_missed })?)

@@ -9,16 +9,11 @@ use crate::{
     domain::{
         evaluation::{Id, Unit},
         money::{Currency, Money},
-        record::{Command, Number},
-        rental::{self, CopyKind, Figures},
+        record::Command,
+        rental::{self, Figures},
         validation::ValidationErrors,
     },
-    store::{
-        renewals::{self, NextDraft},
-        spend::Books,
-        writer::{self, IdempotencyKey},
-    },
-    web::{Result, Viewer, from_text::from_text},
+    web::from_text::from_text,
 };
 
 /// Give at least one of `useful`, `booked` and `spent`.
@@ -72,16 +67,4 @@ impl From<Cancel> for Command {
     fn from(Cancel { reason }: Cancel) -> Self {
         Self::Rental(rental::Command::Cancel { reason })
     }
-}
-
-/// Starts a new evaluation from this one. A rental has one open renewal at most, so renewing again leads to that.
-pub async fn copy(viewer: &Viewer, number: Number, kind: CopyKind, key: Option<IdempotencyKey>) -> Result<NextDraft> {
-    let source = viewer.record(number).await?;
-    if kind == CopyKind::Renewal {
-        return Ok(renewals::start(viewer.store(), &viewer.account, &source, key).await?);
-    }
-    let billed = Books::now(viewer.store()).await?.of_record(&source).await?.billed_actuals();
-    let (content, origin) = source.copy_with(kind, billed.as_ref())?;
-    let copy = writer::create(viewer.store(), viewer.account.id, content, Some(origin), key).await?;
-    Ok(NextDraft { number: copy.number, was_open: false })
 }

@@ -74,7 +74,7 @@ fn an_id_removed_from_a_copy_never_comes_back() {
 fn a_renewal_shows_ninety_days_ahead_until_it_is_decided() {
     let mut story = Story::approved();
     story.amend(&[("supply.notice_by", "2027-05-03")]);
-    let ahead = |story: &Story, day| story.record.renewal_ahead(&story.record.content.rows[0], feb(day));
+    let ahead = |story: &Story, day| story.record.renewal_ahead(feb(day));
     assert_eq!([ahead(&story, 1), ahead(&story, 2)], [None, Some(date!(2027 - 05 - 03))]);
 
     let end =

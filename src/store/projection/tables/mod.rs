@@ -6,7 +6,6 @@ mod evaluations;
 mod exceptions;
 mod outlays;
 mod rentals;
-mod runs;
 mod spend;
 
 use super::table::Table;
@@ -19,7 +18,7 @@ pub const TABLES: &[Table] = &[
     rentals::BOOKINGS,
     rentals::SPENDING,
     rentals::RENEWALS,
-    runs::RUNS,
+    rentals::RUNS,
     outlays::OUTLAYS,
     outlays::KEPT_RATES,
     spend::REFERENCE_TAGS,

@@ -1,4 +1,4 @@
-//! What Home, the calendar and the portfolio read about approved rentals.
+//! What Home, the calendar, the portfolio and an audit's period read about approved rentals.
 
 use rust_decimal::Decimal;
 use time::{Date, OffsetDateTime};
@@ -11,7 +11,7 @@ use crate::{
         field::plain_text,
         money::Currency,
         record::{Number, Record},
-        rental::{Booking, CopyStatus, Duty, DutyId, Spending},
+        rental::{Booking, CopyStatus, Duty, DutyId, Run, Spending},
         text::shortened,
     },
     store::projection::table::{Owner, Row, Source, TEXT_LENGTH, Table, row, to_row},
@@ -92,6 +92,7 @@ row! {
         data: String,
         copy: Option<CopyStatus>,
         check_due: Option<Date>,
+        /// It is of a signed contract that has no approval.
         is_signed: bool,
     }
 }
@@ -114,7 +115,7 @@ fn bookings(record: &Record) -> Vec<Row> {
         data: shortened(&booking.data(), TEXT_LENGTH),
         copy: booking.copy,
         check_due: booking.check_due,
-        is_signed: booking.is_signed,
+        is_signed: record.is_only_signed(),
     };
     let is_open = |row: &BookingRow| !row.stopped || row.check_due.is_some() || row.renew_by.is_some();
     record.bookings().map(row).filter(is_open).map(to_row).collect()
@@ -171,4 +172,44 @@ row! {
 
 fn renewals(record: &Record) -> Vec<Row> {
     record.state.renews.iter().map(|&rental| to_row(RenewalRow { rental, renewal: record.number })).collect()
+}
+
+pub const RUNS: Table = Table {
+    name: "runs",
+    columns: RunRow::COLUMNS,
+    owner: Owner::Number("number"),
+    source: Source::Record(runs),
+    label: |row| format!("run {}", row["position"]),
+};
+
+row! {
+    /// What finds the rentals of a period.
+    struct RunRow {
+        number: Number,
+        position: usize,
+        provider: String,
+        first_day: Date,
+        last_day: Date,
+        stopped_on: Option<Date>,
+        #[serde(with = "time::serde::rfc3339")]
+        known_from: OffsetDateTime,
+        #[serde(with = "time::serde::rfc3339::option")]
+        known_until: Option<OffsetDateTime>,
+    }
+}
+
+fn runs(record: &Record) -> Vec<Row> {
+    let row = |(run, position): (&Run, usize)| {
+        to_row(RunRow {
+            number: record.number,
+            position,
+            provider: shortened(&run.provider, TEXT_LENGTH),
+            first_day: run.first_day,
+            last_day: run.last_day,
+            stopped_on: run.stopped_on,
+            known_from: run.known_from,
+            known_until: run.known_until,
+        })
+    };
+    record.state.rental.runs.iter().zip(1..).map(row).collect()
 }

@@ -1,27 +1,71 @@
-//! The feed as iCalendar (RFC 5545): an all-day event for each open duty.
+//! A feed of one's own duties for a calendar program, behind a private link.
 
+use askama::Template;
 use axum::{
     extract::State,
     http::header,
     response::{IntoResponse, Response},
 };
 use icalendar::{Calendar, Component, Event, EventLike, Property};
-use time::macros::format_description;
+use time::{OffsetDateTime, macros::format_description};
 
+use super::{Access, App, Error, Form, Page, Result, Routes, Viewer, done, once};
 use crate::{
+    domain::access::Permission,
     paths::duty_link,
     store::{
         calendar,
         duties::{self, Filter, OpenDuty, Scope},
     },
-    web::{App, Error, Form, Result},
 };
 
+const PATH: &str = "/account/calendar";
 /// The earliest due are kept.
 const MAX_EVENTS: usize = 2_000;
 const REFRESH: &str = "PT1H";
 
-pub async fn send(State(app): State<App>, query: Form) -> Result<Response> {
+pub fn routes() -> Routes {
+    Routes::default()
+        .get(PATH, Access::SignedIn, show)
+        .post(PATH, Permission::ConfirmOwnDuty, issue)
+        .post("/account/calendar/revoke", Access::SignedIn, revoke)
+        // A calendar program cannot sign in. The secret is in the query, which logs leave out.
+        .get("/duties.ics", Access::Anyone, send_feed)
+}
+
+#[derive(Template)]
+#[template(path = "calendar/link.html")]
+struct CalendarPage<'a> {
+    viewer: &'a Viewer,
+    made_at: Option<OffsetDateTime>,
+    /// Known only at the moment that it is made.
+    address: Option<String>,
+}
+
+async fn page(viewer: &Viewer, address: Option<String>) -> Result<Page> {
+    let made_at = calendar::made_at(viewer.store(), &viewer.account).await?;
+    Ok(viewer.account_page(PATH, "Your calendar", &CalendarPage { viewer, made_at, address }))
+}
+
+async fn show(viewer: Viewer) -> Result<Page> {
+    page(&viewer, None).await
+}
+
+async fn issue(viewer: Viewer, form: Form) -> Result<Page> {
+    let request = viewer.secret_request(&form);
+    calendar::issue(viewer.store(), &viewer.account, &request).await?;
+    // After a repeat, the link that the form made may have been replaced or revoked.
+    let is_current = calendar::holder(viewer.store(), &request.secret).await?.is_some();
+    page(&viewer, is_current.then(|| viewer.app.url(&format!("/duties.ics?key={}", request.secret.reveal())))).await
+}
+
+async fn revoke(viewer: Viewer) -> Result<Response> {
+    calendar::revoke(viewer.store(), &viewer.account).await?;
+    Ok(done(PATH, "The link no longer works."))
+}
+
+/// As iCalendar (RFC 5545): an all-day event for each open duty.
+async fn send_feed(State(app): State<App>, query: Form) -> Result<Response> {
     let account = calendar::holder(&app.store, &query.text("key").into()).await?.ok_or(Error::NotFound)?;
     let filter = Filter { scope: Scope::Own, near: None, after: None, most: MAX_EVENTS };
     let duties = duties::open(&app.store, &account, &filter).await?;
