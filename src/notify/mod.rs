@@ -10,7 +10,6 @@ mod deliver;
 mod flags;
 mod mail;
 mod remind;
-mod remind_asked;
 mod remind_reviewers;
 mod retry;
 mod schedule;

@@ -6,10 +6,17 @@ use time::Date;
 use uuid::Uuid;
 
 use super::{
-    Notifier, audience::Audience, deadline::Deadline, mail::Email, remind_asked, remind_reviewers, webhook::Notice,
+    Notifier,
+    audience::Audience,
+    deadline::Deadline,
+    mail::{AskMail, Email},
+    remind_reviewers,
+    schedule::{self, Reminders},
+    webhook::Notice,
 };
 use crate::{
     domain::{
+        ask::{LIFETIME, Purpose, Status},
         record::{Number, Record, ReviewState},
         rental::Directory,
         webhook,
@@ -45,7 +52,7 @@ impl Notifier {
             let mut deadlines = Deadline::all(&record, zone);
 
             let next = deadlines.iter().filter_map(|deadline| deadline.schedule().next(deadline.due, today)).min();
-            let asked = remind_asked::due(&record, &mut state.sent, today);
+            let asked = remind_asked(&record, &mut state.sent, today);
             let review = remind_reviewers::due(&record, &organisation, &audience, &mut state.sent, store.now());
             let days = [next, asked.next, review.next, record.state.rental.next_takeover()];
             state.next_at = days.into_iter().flatten().min().map(|day| zone.start_of(day));
@@ -101,4 +108,27 @@ fn mail(
         audience.mail([person], topic, Some(record.number), email)
     });
     mails.collect()
+}
+
+/// For the people who were asked: the reminders whose day has come, which are noted in `sent`.
+///
+/// Each carries a further link for the same ask.
+fn remind_asked(record: &Record, sent: &mut BTreeMap<String, Date>, today: Date) -> Reminders {
+    let mut reminders = Reminders::default();
+    for ask in record.state.asks.all.iter().filter(|ask| record.status(ask, today) == Status::Waiting) {
+        // A request's page can last for months, and anyone can type any address into its form.
+        if record.is_request(ask) && today >= ask.made_on.saturating_add(LIFETIME) {
+            continue;
+        }
+        let schedule = if matches!(ask.purpose, Purpose::Duty { .. }) { schedule::DUTY } else { schedule::ASK };
+        let due = record.due_date(ask);
+        reminders.next = reminders.next.into_iter().chain(schedule.next(due, today)).min();
+        // The first mail went out on the day of the ask.
+        let last = sent.get(&ask.id.to_string()).copied().unwrap_or(ask.made_on);
+        if let Some(day) = schedule.latest(due, today).filter(|&day| day > last) {
+            sent.insert(ask.id.to_string(), day);
+            reminders.messages.push(AskMail::reminder(record, ask, today));
+        }
+    }
+    reminders
 }

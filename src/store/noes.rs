@@ -7,7 +7,6 @@ use uuid::Uuid;
 use crate::{
     domain::{
         ask::{CopyTerms, NoElsewhere, Objection, Reach},
-        evaluation::DataCopy,
         record::{Number, Record},
     },
     store::{Result, Store, records},
@@ -15,10 +14,8 @@ use crate::{
 
 /// Gives a record the noes that stand on others, to any system that it copies from or any data that it copies.
 pub async fn inform(executor: impl PgExecutor<'_>, record: &mut Record) -> Result<()> {
-    let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
-    let rows = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).chain(record.running_copies());
-    let (systems, data): (Vec<_>, Vec<_>) =
-        rows.map(|row| CopyTerms::of(row).search_keys()).map(|[system, data]| (system, data)).unzip();
+    let keys = record.copies().map(|(terms, _)| terms.search_keys());
+    let (systems, data): (Vec<_>, Vec<_>) = keys.map(|[system, data]| (system, data)).unzip();
     if systems.is_empty() {
         record.noes_elsewhere.clear();
         return Ok(());

@@ -2,7 +2,7 @@
 
 use super::{Consent, CopyTerms, Objection, terms::is_same};
 use crate::domain::{
-    evaluation::{Id, Row},
+    evaluation::{DataCopy, Id, Row},
     record::{Number, Record},
     rental::DutyKind,
     text::quoted,
@@ -94,6 +94,13 @@ impl Record {
         let rental = &self.state.rental;
         let rows = self.in_force().filter(|_| rental.cancellation.is_none()).into_iter().flat_map(|it| &it.rows);
         rows.filter(|row| row.data_leaves() && rental.done_on(&row.id, DutyKind::Stop).is_none())
+    }
+
+    /// The copies that another record's no can reach, each with whether it is running or still to be decided.
+    pub fn copies(&self) -> impl Iterator<Item = (CopyTerms, bool)> {
+        let open = self.content.rows.iter().filter(|_| self.state.review.is_open());
+        let open = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).map(|row| (CopyTerms::of(row), false));
+        open.chain(self.running_copies().map(|row| (CopyTerms::of(row), true)))
     }
 
     /// Whether a no on this record stands against that row as it runs, whatever an amendment makes of it.

@@ -5,13 +5,14 @@ use uuid::Uuid;
 use super::{AskMail, Awaited, AwaitedStep, Email, name_of};
 use crate::{
     domain::{
+        access::Permission,
         ask::{AskMade, Progress},
         event::{Action, Actor, AskEvent, Event, RecordEvent, RentalEvent, ReviewEvent},
         record::Record,
     },
     notify::{RecordPage, audience::Audience},
     store::{
-        Result, Store,
+        Result, Store, noes,
         notify::{mail_choices::Topic, outbox::Message},
         records,
     },
@@ -87,7 +88,7 @@ pub async fn mail_about_asks(store: &Store, event: &Event, audience: &Audience) 
         News::Replied(ask, _) if record.is_new_request() && record.request().is_some_and(|it| it.id == ask) => {
             Vec::new()
         }
-        // `no_news` tells of a no to what is rented.
+        // `mail_about_a_no` tells of a no to what is rented.
         News::Replied(..)
             if event.action() == Action::CopyRefused && record.noes_on_rental().iter().any(|no| no.is_own) =>
         {
@@ -109,4 +110,41 @@ fn outcome(record: &Record, event: &RecordEvent) -> Option<String> {
     let RecordEvent::Review(ReviewEvent::Approved(approval)) = event else { return record.request_outcome() };
     let is_the_first = record.state.asks.request.as_ref()?.approved_at == Some(approval.version);
     is_the_first.then(|| Progress::Approved.choice().hint.into())
+}
+
+/// For a no to data that running rentals have copied.
+///
+/// To the lead and the reviewers of the rental on which it was said, and to the leads of the others.
+pub async fn mail_about_a_no(store: &Store, event: &Event, audience: &Audience) -> Result<Vec<Message>> {
+    let Some(update) = event.update().filter(|_| audience.takes_mail()) else { return Ok(Vec::new()) };
+    let RecordEvent::Ask(AskEvent::CopyRefused(answer)) = &update.event else { return Ok(Vec::new()) };
+    let said_on = update.after.number;
+    let others = noes::rentals_with(store, &answer.terms).await?.into_iter().filter(|&number| number != said_on);
+    let mut messages = Vec::new();
+    for number in others.chain([said_on]) {
+        let rental = noes::find_informed(store, number).await?;
+        let is_own = number == said_on;
+        if !rental.noes_on_rental().iter().any(|no| no.is_own || !is_own) {
+            continue;
+        }
+        let reviewers = audience.all_who_may(Permission::Decide).filter(|_| is_own);
+        let people = audience.leads_of(&rental).into_iter().chain(reviewers);
+        let people = people.filter(|&id| Some(id) != answer.by.account);
+        let (headline, outlook) = if is_own {
+            (
+                "No to the data of an approved rental",
+                "Programs that ask to start its GPUs are now refused. What runs already goes on.".to_owned(),
+            )
+        } else {
+            (
+                "No to the same data",
+                format!("That was on {said_on}. It does not stop {number}, which copies the same data."),
+            )
+        };
+        let opening = format!("{}, to {}. {outlook}", answer.sentence("no"), answer.terms);
+        let email = Email::about(&rental, headline, opening, RecordPage::Rental, &audience.site);
+        let email = Email { quotation: answer.note.clone(), ..email };
+        messages.extend(audience.mail(people, Topic::Noes, Some(number), email));
+    }
+    Ok(messages)
 }

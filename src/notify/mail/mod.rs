@@ -8,7 +8,6 @@ mod brief;
 mod duty_news;
 mod email;
 mod news;
-mod no_news;
 mod oauth;
 mod recipients;
 mod reminder;
@@ -19,11 +18,10 @@ mod smtp;
 pub use self::account::Purpose;
 pub(super) use self::{
     ask::AskMail,
-    ask_news::mail_about_asks,
+    ask_news::{mail_about_a_no, mail_about_asks},
     awaited::{Awaited, AwaitedStep},
     email::{Email, Point},
     news::{EventMailer, Occasion},
-    no_news::mail_about_a_no,
     review::ReviewCall,
     smtp::Mailer,
 };

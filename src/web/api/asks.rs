@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{
     openapi::{Endpoint, Operation},
-    record::{Person, Stamp, path_of},
+    record::{Stamp, path_of},
     request::{RawBody, Target, from_text},
 };
 use crate::{
@@ -136,7 +136,7 @@ impl Ask {
             copy_of_row,
             duty,
             note: ask.note.clone(),
-            asked: Stamp { by: Person { id: ask.made.by.id, name: ask.made.by.name.clone() }, at: ask.made.at },
+            asked: Stamp::of(&ask.made),
             due: record.due_date(ask),
             expires_on: record.expiry(ask),
             status: record.status(ask, today).key(),

@@ -1,7 +1,5 @@
 //! Files attached to a part of an evaluation or to a duty.
 
-use std::collections::HashMap;
-
 use axum::{
     Json,
     extract::{Path, Request},
@@ -162,20 +160,18 @@ async fn attach(
     Ok((StatusCode::CREATED, Json(Attachment::of(attachment, &record.content.parts()))))
 }
 
-type Names = Path<HashMap<String, String>>;
-
-fn named<'a>(record: &'a Record, names: &Names) -> Result<&'a evidence::Attachment> {
-    names.get("file").and_then(|id| record.state.evidence.get(id.parse().ok()?)).ok_or(Error::NotFound)
+async fn download(viewer: Viewer, Target(number): Target, Path((_, file)): Path<(String, Uuid)>) -> Result<Response> {
+    let record = viewer.record(number).await?;
+    web::evidence::download(viewer.store(), &record.state.evidence.get(file).ok_or(Error::NotFound)?.file).await
 }
 
-async fn download(viewer: Viewer, Target(number): Target, names: Names) -> Result<Response> {
+async fn remove(
+    viewer: Viewer,
+    Target(number): Target,
+    Path((_, file)): Path<(String, Uuid)>,
+) -> Result<Json<Attachment>> {
     let record = viewer.record(number).await?;
-    web::evidence::download(viewer.store(), &named(&record, &names)?.file).await
-}
-
-async fn remove(viewer: Viewer, Target(number): Target, names: Names) -> Result<Json<Attachment>> {
-    let record = viewer.record(number).await?;
-    let attachment = named(&record, &names)?;
-    store::evidence::remove(viewer.store(), viewer.account.id, &record, attachment.file.id, None).await?;
+    let attachment = record.state.evidence.get(file).ok_or(Error::NotFound)?;
+    store::evidence::remove(viewer.store(), viewer.account.id, &record, file, None).await?;
     Ok(Json(Attachment::of(attachment, &record.content.parts())))
 }

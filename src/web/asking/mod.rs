@@ -2,15 +2,11 @@
 
 mod admin;
 mod form;
-mod noes;
 mod offers;
 mod steps;
 mod waiting;
 
-pub use self::{
-    noes::NoesOnRental,
-    waiting::{AskSomeone, NOT_DELIVERED, Waiting, waiting_tag},
-};
+pub use self::waiting::{AskSomeone, NOT_DELIVERED, NoesOnRental, Waiting, waiting_tag};
 use super::Routes;
 
 pub fn routes() -> Routes {

@@ -1,4 +1,4 @@
-//! What a record's pages show of its asks: who is being waited for, and where someone can be asked.
+//! What a record's pages show of its asks: who is being waited for, who has said no, and where someone can be asked.
 
 use std::collections::HashSet;
 
@@ -9,7 +9,7 @@ use uuid::Uuid;
 use crate::{
     domain::{
         access::Permission,
-        ask::{Ask, Consent, Ending, Purpose, Status},
+        ask::{Ask, Consent, Ending, NoOnRental, Purpose, Status},
         calendar::{format_date, format_days},
         evaluation::Row,
         field::{FieldRef, Kind, Part, Section},
@@ -173,4 +173,17 @@ fn approver(viewer: &Viewer, record: &Record, row: &Row, number: usize) -> Optio
     };
     let place = if record.content.rows.len() > 1 { format!("Row {number}: ") } else { String::new() };
     Some(Approver { tone, sentence: format!("{place}{}", consent.describe(row)), next })
+}
+
+/// A no to the data of a running rental.
+#[derive(Template)]
+#[template(path = "asking/noes.html")]
+pub struct NoesOnRental(Vec<NoOnRental>);
+
+impl HtmlSafe for NoesOnRental {}
+
+impl NoesOnRental {
+    pub fn of(record: &Record) -> Self {
+        Self(record.noes_on_rental())
+    }
 }

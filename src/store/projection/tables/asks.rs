@@ -8,8 +8,7 @@ use uuid::Uuid;
 use crate::{
     domain::{
         access::email_key,
-        ask::{Ask, CopyTerms, Objection, Status},
-        evaluation::DataCopy,
+        ask::{Ask, Objection, Status},
         field::plain_text,
         record::{Number, Record},
     },
@@ -133,10 +132,7 @@ row! {
 }
 
 fn data_copies(record: &Record) -> Vec<Row> {
-    let open = record.content.rows.iter().filter(|_| record.state.review.is_open());
-    let open = open.filter(|row| row.data.copy == Some(DataCopy::Leaves)).map(|row| (row, false));
-    let rows = open.chain(record.running_copies().map(|row| (row, true)));
-    let copies: BTreeSet<_> = rows.map(|(row, is_running)| (CopyTerms::of(row).search_keys(), is_running)).collect();
+    let copies: BTreeSet<_> = record.copies().map(|(terms, is_running)| (terms.search_keys(), is_running)).collect();
     let row = |([system_key, data_key], is_running): ([String; 2], bool)| {
         to_row(DataCopyRow { number: record.number, system_key, data_key, is_running })
     };
