@@ -38,16 +38,12 @@ pub struct Booking<'a> {
     earlier_providers: Option<&'a BTreeSet<String>>,
 }
 
-impl<'a> Booking<'a> {
+impl Booking<'_> {
     /// `Provider B, earlier Provider A`, since a copy stays with a provider that the work has left.
     pub fn provider(&self) -> String {
         let earlier = self.earlier_providers.into_iter().flatten().map(|name| format!("earlier {name}"));
         let now = Some(self.row.provider().to_owned()).filter(|name| !name.is_empty());
         now.into_iter().chain(earlier).collect::<Vec<_>>().join(", ")
-    }
-
-    pub fn provider_now(&self) -> &'a str {
-        self.row.provider()
     }
 
     /// What a copy would be of, and where the original is.

@@ -60,7 +60,7 @@ impl Record {
         let mut spreads = BTreeMap::<String, Vec<Spread>>::new();
         for booking in self.bookings() {
             let of_row = Spread::of_row(booking.row, &booking.amount, booking.stopped_on);
-            spreads.entry(name(booking.provider_now())).or_default().extend(of_row);
+            spreads.entry(name(booking.row.provider())).or_default().extend(of_row);
         }
         spreads.into_iter().map(|(provider, spreads)| (provider, by_month(spreads)))
     }

@@ -117,7 +117,7 @@ pub async fn active(
         let content = record.approved.as_ref().unwrap_or(&record.content);
         let last_signature = record.state.approval.as_ref().and_then(|approval| approval.signatures.last());
         let (first, last) = content.window();
-        let providers = record.bookings().map(|booking| booking.provider_now()).filter(|name| !name.is_empty());
+        let providers = record.bookings().map(|booking| booking.row.provider()).filter(|name| !name.is_empty());
         let stops: Option<Vec<_>> = record.bookings().map(|booking| booking.stopped_on).collect();
         let amount = record.approved_amount().unwrap_or_else(|| record.amount()).into_owned();
         let rates = record.kept_rates();

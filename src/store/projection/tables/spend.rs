@@ -71,7 +71,7 @@ fn approved_rows(record: &Record) -> Vec<Row> {
                 number: record.number,
                 row_number: booking.row_number,
                 team: shortened(in_force.team.trim(), TEXT_LENGTH),
-                provider: shortened(booking.provider_now(), TEXT_LENGTH),
+                provider: shortened(booking.row.provider(), TEXT_LENGTH),
                 first_day: booking.first_day,
                 last_day: booking.last_day,
                 stopped_on: booking.stopped_on,
