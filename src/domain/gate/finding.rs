@@ -50,18 +50,25 @@ impl Finding {
     }
 }
 
-/// Collects the findings about one part, at most one for each field.
-pub(super) struct FindingCollector<'a> {
-    findings: &'a mut Vec<Finding>,
+/// Collects the findings part by part, at most one for each field.
+pub(super) struct FindingCollector {
+    pub findings: Vec<Finding>,
+    /// Where those of the present part begin.
     first: usize,
     part: Part,
     path: String,
     pub today: Date,
 }
 
-impl<'a> FindingCollector<'a> {
-    pub fn new(findings: &'a mut Vec<Finding>, part: Part, path: String, today: Date) -> Self {
-        Self { first: findings.len(), findings, part, path, today }
+impl FindingCollector {
+    /// It begins with the evaluation as a whole.
+    pub fn new(today: Date) -> Self {
+        Self { findings: Vec::new(), first: 0, part: Part::About, path: String::new(), today }
+    }
+
+    /// What is found from here on is about this part.
+    pub fn turn_to(&mut self, part: Part, path: String) {
+        (self.first, self.part, self.path) = (self.findings.len(), part, path);
     }
 
     pub fn blank(&mut self, key: &str, message: impl Into<String>) {

@@ -19,7 +19,7 @@ const LEAST_USE: Decimal = Decimal::from_parts(15, 0, 0, false, 2);
 /// How far the base case may be from the expected hours, as a share of those.
 const MOST_APART: Decimal = Decimal::from_parts(25, 0, 0, false, 2);
 
-pub fn check(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Row>, stopped_on: Option<Date>) {
+pub fn check(collector: &mut FindingCollector, row: &Row, before: Option<&Row>, stopped_on: Option<Date>) {
     window(collector, row, before);
     restart(collector, row, before, stopped_on);
     expected(collector, row);
@@ -27,7 +27,7 @@ pub fn check(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Ro
     collector.text("stopped_by", &row.hours.stopped_by, Asked::Person, "Name who stops the GPUs");
 }
 
-fn window(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Row>) {
+fn window(collector: &mut FindingCollector, row: &Row, before: Option<&Row>) {
     let start = row.hours.window_start;
     let end = row.hours.window_end;
     collector.require("window_start", start, "Give the first day of the rental");
@@ -48,7 +48,7 @@ fn window(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Row>)
 }
 
 /// Approving a later last day would reopen the row's duties, and let programs use the GPUs again.
-fn restart(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Row>, stopped_on: Option<Date>) {
+fn restart(collector: &mut FindingCollector, row: &Row, before: Option<&Row>, stopped_on: Option<Date>) {
     let (Some(before), Some(stopped_on), Some(end)) = (before, stopped_on, row.hours.window_end) else { return };
     if Some(end) > before.hours.window_end && end > stopped_on {
         let stop = format!("This row was stopped on {}", format_date(stopped_on));
@@ -56,7 +56,7 @@ fn restart(collector: &mut FindingCollector<'_>, row: &Row, before: Option<&Row>
     }
 }
 
-fn expected(collector: &mut FindingCollector<'_>, row: &Row) {
+fn expected(collector: &mut FindingCollector, row: &Row) {
     if row.hours.around_the_clock {
         if row.hours.expected.is_some() {
             collector.invalid("expected", "Give a figure for the hours or say that every GPU runs all day, not both");
@@ -82,7 +82,7 @@ fn expected(collector: &mut FindingCollector<'_>, row: &Row) {
 }
 
 /// `is_required` where the three cases answer the checklist's second question.
-pub fn demand(collector: &mut FindingCollector<'_>, row: &Row, is_required: bool) {
+pub fn demand(collector: &mut FindingCollector, row: &Row, is_required: bool) {
     if is_required {
         collector.require("low", row.demand.low, "Give the low case: the GPU-hours if plans shrink");
         collector.require("base", row.demand.base, "Give the base case: the GPU-hours that are most likely");
@@ -100,7 +100,7 @@ pub fn demand(collector: &mut FindingCollector<'_>, row: &Row, is_required: bool
     }
 }
 
-fn basis(collector: &mut FindingCollector<'_>, row: &Row) {
+fn basis(collector: &mut FindingCollector, row: &Row) {
     let hours = &row.hours;
     match hours.basis {
         None => collector.blank("basis", "Say whether the hours rest on a past run or on an assumption"),

@@ -1,9 +1,8 @@
 //! The gate: one pure function that says what must still be written before anyone may record "rent".
 
-mod checklist;
 mod finding;
 mod hours;
-mod own_questions;
+mod questions;
 mod quote;
 mod row;
 
@@ -52,34 +51,30 @@ pub fn check(evaluation: &Evaluation, today: Date, approved: Option<&Evaluation>
 
 /// As [`check`], for a stored record.
 pub fn check_with(evaluation: &Evaluation, today: Date, background: &Background<'_>) -> Verdict {
-    let approved = background.approved;
-    let mut findings = Vec::new();
-
-    let mut about = FindingCollector::new(&mut findings, Part::About, String::new(), today);
-    about.title("title", &evaluation.title, "Give the rental a title");
-    about.not_after_today("signed_on", evaluation.signed_on);
+    let mut collector = FindingCollector::new(today);
+    collector.title("title", &evaluation.title, "Give the rental a title");
+    collector.not_after_today("signed_on", evaluation.signed_on);
     if let Some(reason) = &background.over_budget {
-        about.warn("team", format!("This counts as over budget, because {reason}"));
+        collector.warn("team", format!("This counts as over budget, because {reason}"));
     }
     if evaluation.rows.is_empty() {
-        about.blank("rows", "Add a row for the work that needs GPUs");
+        collector.blank("rows", "Add a row for the work that needs GPUs");
     }
-    let mut in_force = approved.into_iter().flat_map(|approved| &approved.rows);
+    let mut in_force = background.approved.into_iter().flat_map(|approved| &approved.rows);
     if in_force.any(|row| row.has_begun(today) && evaluation.row(&row.id).is_none()) {
-        about.invalid("rows", "A row that has begun is stopped, never removed. Discard this amendment to get it back");
+        let message = "A row that has begun is stopped, never removed. Discard this amendment to get it back";
+        collector.invalid("rows", message);
     }
 
     let are_hours_unclear = evaluation.checklist.get(&Question::PredictableHours).is_some_and(|answer| answer.unclear);
     for (position, row) in evaluation.rows.iter().enumerate() {
-        let before = approved.and_then(|approved| approved.row(&row.id));
         let needs_cases = row.needs_checklist() && !are_hours_unclear;
-        row::check(&mut findings, position, row, before, background, needs_cases, today);
-        quote::check(&mut findings, position, row, before, evaluation.signed_on, background.home, today);
+        row::check(&mut collector, position, row, background, needs_cases);
+        quote::check(&mut collector, position, row, background, evaluation.signed_on);
     }
 
     for (position, claim) in evaluation.claims.iter().enumerate() {
-        let mut collector =
-            FindingCollector::new(&mut findings, Part::Claim(claim.id.clone()), format!("claims[{position}]"), today);
+        collector.turn_to(Part::Claim(claim.id.clone()), format!("claims[{position}]"));
         collector.not_after_today("dated", claim.dated);
         if is_written(&claim.text) && (claim.dated.is_none() || !is_written(&claim.source)) {
             collector.left_out("", "This claim is left out until it has a source and a date");
@@ -87,10 +82,10 @@ pub fn check_with(evaluation: &Evaluation, today: Date, background: &Background<
     }
 
     if evaluation.needs_checklist() {
-        checklist::check(&mut findings, evaluation, today);
+        questions::checklist(&mut collector, evaluation);
     }
-    own_questions::check(&mut findings, evaluation, &background.questions, today);
-    Verdict { findings, today }
+    questions::own(&mut collector, evaluation, &background.questions);
+    Verdict { findings: collector.findings, today }
 }
 
 #[derive(Debug, Clone)]

@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::{Finding, FindingCollector};
+use super::{Background, FindingCollector};
 use crate::domain::{
     amount::{Price, PriceBasis, RowAmount},
     calendar::format_date,
@@ -20,18 +20,17 @@ const LEAST_FOR_AN_HOUR: Decimal = Decimal::from_parts(2, 0, 0, false, 2);
 const EXCHANGE_RATE_MARGIN: Decimal = Decimal::from_parts(5, 0, 0, false, 2);
 
 pub fn check(
-    findings: &mut Vec<Finding>,
+    collector: &mut FindingCollector,
     position: usize,
     row: &Row,
-    before: Option<&Row>,
+    background: &Background<'_>,
     signed_on: Option<Date>,
-    home: Option<&HomeCurrency>,
-    today: Date,
 ) {
+    let today = collector.today;
+    let before = background.approved.and_then(|approved| approved.row(&row.id));
     let amended = before.and_then(|before| amount_if_it_had_one(row, before));
     if row.chosen_quotes().next().is_none() {
-        let mut collector =
-            FindingCollector::new(findings, Part::Row(row.id.clone()), format!("rows[{position}]"), today);
+        collector.turn_to(Part::Row(row.id.clone()), format!("rows[{position}]"));
         if amended.is_some() {
             collector.warn("quotes", "This amendment leaves the row without a price. No quote is chosen for it");
         } else if row.supply.model.is_some_and(Model::is_committed) {
@@ -42,8 +41,7 @@ pub fn check(
     // The amount has an entry for each chosen quote, in their order.
     let mut amounts = amended.iter().flat_map(|amount| &amount.quotes);
     for (at, quote) in row.quotes.iter().enumerate() {
-        let part = Part::Quote(row.id.clone(), quote.id.clone());
-        let mut collector = FindingCollector::new(findings, part, format!("rows[{position}].quotes[{at}]"), today);
+        collector.turn_to(Part::Quote(row.id.clone(), quote.id.clone()), format!("rows[{position}].quotes[{at}]"));
         for (key, figure) in [("amount", quote.amount), ("rate", quote.rate)] {
             let Some(figure) = figure else { continue };
             collector.require("currency", quote.currency, "Give the currency of the quote");
@@ -57,15 +55,15 @@ pub fn check(
             for problem in cost::bad_values_in_quote(row, quote) {
                 collector.invalid(&problem.address.key, problem.message);
             }
-            ends_early(&mut collector, row, quote);
-            books_too_little(&mut collector, row, quote);
-            is_too_cheap(&mut collector, row, quote);
+            ends_early(collector, row, quote);
+            books_too_little(collector, row, quote);
+            is_too_cheap(collector, row, quote);
             if let Some(problem) = amounts.next().and_then(|amount| amount.problem()) {
                 collector.warn("amount", format!("This amendment leaves the row without a price. {}", problem.message));
             }
         }
-        if let Some(home) = home.filter(|_| quote.chosen || quote.expired_on(today).is_none()) {
-            unlike_exchange_rate(&mut collector, quote, home);
+        if let Some(home) = background.home.filter(|_| quote.chosen || quote.expired_on(today).is_none()) {
+            unlike_exchange_rate(collector, quote, home);
         }
 
         let region = &quote.region;
@@ -90,7 +88,7 @@ fn amount_if_it_had_one(row: &Row, before: &Row) -> Option<RowAmount> {
     approved.is_priced().then(|| RowAmount::of_amendment(row, before, Some(&approved)))
 }
 
-fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
+fn is_too_cheap(collector: &mut FindingCollector, row: &Row, quote: &Quote) {
     let (Some(hours), Ok(price)) = (row.expected_gpu_hours(), Price::of(row, quote)) else { return };
     // Other costs must not hide a total that is far too small.
     let amount = if price.basis == PriceBasis::StatedTotal { price.gpu_cost } else { price.total.amount };
@@ -102,7 +100,7 @@ fn is_too_cheap(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) 
 }
 
 /// The quote's rate decides which quote is cheapest, and the organisation's who must sign. Either may be the wrong one.
-fn unlike_exchange_rate(collector: &mut FindingCollector<'_>, quote: &Quote, home: &HomeCurrency) {
+fn unlike_exchange_rate(collector: &mut FindingCollector, quote: &Quote, home: &HomeCurrency) {
     let exchange = &quote.exchange;
     let (Some(from), Some(to), Some(typed)) = (quote.currency, exchange.currency, exchange.rate) else { return };
     let Some(ours) = home.rate_between(from, to, exchange.as_of.unwrap_or(collector.today)) else { return };
@@ -113,7 +111,7 @@ fn unlike_exchange_rate(collector: &mut FindingCollector<'_>, quote: &Quote, hom
     }
 }
 
-fn ends_early(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
+fn ends_early(collector: &mut FindingCollector, row: &Row, quote: &Quote) {
     let Some((booked_until, last_day)) = quote.last_day(row).zip(row.hours.window_end) else { return };
     if quote.is_commitment_in(row) && booked_until < last_day {
         let key = if quote.until.is_some() { "until" } else { "term_months" };
@@ -123,7 +121,7 @@ fn ends_early(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
 }
 
 /// With no rate for bursts, the amount has nothing for the days and hours that a ramp leaves out.
-fn books_too_little(collector: &mut FindingCollector<'_>, row: &Row, quote: &Quote) {
+fn books_too_little(collector: &mut FindingCollector, row: &Row, quote: &Quote) {
     let pays_for_it_all = quote.overflow_rate.is_none() && row.only_chosen_quote().is_some();
     let Some(periods) = quote.committed_periods(row).filter(|_| pays_for_it_all) else { return };
     let advice = "Book the rest, or give a rate for bursts";

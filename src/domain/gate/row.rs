@@ -2,7 +2,7 @@
 
 use time::Date;
 
-use super::{Background, Finding, FindingCollector, hours};
+use super::{Background, FindingCollector, hours};
 use crate::domain::{
     calendar::format_date,
     evaluation::{DataCopy, Model, Row, SpotStep, WorkloadKind},
@@ -14,20 +14,18 @@ use crate::domain::{
 const STALE_AFTER_DAYS: i64 = 90;
 const CHECK_WITHIN_DAYS: i64 = 30;
 
-/// `needs_cases` says whether its three cases are required. `before` is the row as approved: what is
-/// unchanged since then is not faulted for the passing of time.
+/// `needs_cases` says whether its three cases are required.
 pub fn check(
-    findings: &mut Vec<Finding>,
+    collector: &mut FindingCollector,
     position: usize,
     row: &Row,
-    before: Option<&Row>,
     background: &Background<'_>,
     needs_cases: bool,
-    today: Date,
 ) {
+    // What is unchanged since the row was approved is not faulted for the passing of time.
+    let before = background.approved.and_then(|approved| approved.row(&row.id));
     for &section in Section::ALL {
-        let path = format!("rows[{position}].{}", section.key());
-        let collector = &mut FindingCollector::new(findings, Part::Section(row.id.clone(), section), path, today);
+        collector.turn_to(Part::Section(row.id.clone(), section), format!("rows[{position}].{}", section.key()));
         match section {
             Section::Workload => {
                 workload(collector, row);
@@ -56,7 +54,7 @@ pub fn check(
     }
 }
 
-fn dated(collector: &mut FindingCollector<'_>, section: Section, dated: Option<Date>, unchanged: bool) {
+fn dated(collector: &mut FindingCollector, section: Section, dated: Option<Date>, unchanged: bool) {
     let item = section.label().to_lowercase();
     collector.require("dated", dated, &format!("Date the {item}"));
     collector.not_after_today("dated", dated);
@@ -70,7 +68,7 @@ fn dated(collector: &mut FindingCollector<'_>, section: Section, dated: Option<D
     }
 }
 
-fn workload(collector: &mut FindingCollector<'_>, row: &Row) {
+fn workload(collector: &mut FindingCollector, row: &Row) {
     let workload = &row.workload;
     match workload.kind {
         None => collector.blank("kind", "Say whether the work is training or inference"),
@@ -92,7 +90,7 @@ fn workload(collector: &mut FindingCollector<'_>, row: &Row) {
     }
 }
 
-fn data(collector: &mut FindingCollector<'_>, row: &Row) {
+fn data(collector: &mut FindingCollector, row: &Row) {
     let data = &row.data;
     collector.text("system", &data.system, Asked::Place, "Name the system that holds the data today");
     match data.copy {
@@ -107,7 +105,7 @@ fn data(collector: &mut FindingCollector<'_>, row: &Row) {
     }
 }
 
-fn exit(collector: &mut FindingCollector<'_>, row: &Row) {
+fn exit(collector: &mut FindingCollector, row: &Row) {
     let exit = &row.exit;
     let place = if says_nothing_is_kept(&exit.artifact) { Asked::Kept } else { Asked::Place };
     collector.text("artifact", &exit.artifact, Asked::Kept, "Say what is kept when the rental ends");
@@ -131,7 +129,7 @@ fn exit(collector: &mut FindingCollector<'_>, row: &Row) {
     }
 }
 
-fn supply(collector: &mut FindingCollector<'_>, row: &Row) {
+fn supply(collector: &mut FindingCollector, row: &Row) {
     collector.require("model", row.supply.model, "Choose how you would get the GPUs");
     if row.supply.gpus == Some(0) {
         collector.invalid("gpus", "Give one GPU or more");
@@ -157,7 +155,7 @@ fn runs_on_spot(row: &Row) -> bool {
     row.models().any(|model| model == Model::Spot)
 }
 
-fn spot(collector: &mut FindingCollector<'_>, row: &Row) {
+fn spot(collector: &mut FindingCollector, row: &Row) {
     let confirmed = row.supply.spot_safe.len();
     match row.workload.kind {
         Some(WorkloadKind::Inference) if row.workload.sla == Some(true) => {

@@ -1,28 +1,25 @@
-//! The rules for the checklist of a reserved deal.
+//! The rules for answers: to the checklist of a reserved deal, and to the organisation's own questions.
 
-use time::Date;
-
-use super::{Finding, FindingCollector};
+use super::FindingCollector;
 use crate::domain::{
-    evaluation::{Answer, Evaluation, Pick, Question},
+    evaluation::{Answer, Evaluation, Expected, OwnAnswer, Pick, PosedQuestion, Question},
     field::{Part, join},
     wording::Asked,
 };
 
-pub fn check(findings: &mut Vec<Finding>, evaluation: &Evaluation, today: Date) {
+pub fn checklist(collector: &mut FindingCollector, evaluation: &Evaluation) {
     let unanswered = Answer::default();
     for &question in Question::ALL {
-        let mut collector =
-            FindingCollector::new(findings, Part::Answer(question), join("checklist", question.key()), today);
-        answer(&mut collector, question, evaluation.checklist.get(&question).unwrap_or(&unanswered));
+        collector.turn_to(Part::Answer(question), join("checklist", question.key()));
+        answer(collector, question, evaluation.checklist.get(&question).unwrap_or(&unanswered));
     }
     for (&topic, note) in &evaluation.diligence {
-        FindingCollector::new(findings, Part::Note(topic), join("diligence", topic.key()), today)
-            .not_after_today("dated", note.dated);
+        collector.turn_to(Part::Note(topic), join("diligence", topic.key()));
+        collector.not_after_today("dated", note.dated);
     }
 }
 
-fn answer(collector: &mut FindingCollector<'_>, question: Question, answer: &Answer) {
+fn answer(collector: &mut FindingCollector, question: Question, answer: &Answer) {
     if answer.unclear {
         let way_forward = "Benchmark on demand first, and shape the reservation from what is measured";
         return collector.invalid("unclear", format!("“{question}” is unclear. {way_forward}"));
@@ -51,4 +48,25 @@ fn answer(collector: &mut FindingCollector<'_>, question: Question, answer: &Ans
     }
     collector.require("dated", answer.dated, &format!("Date the answer on “{question}”"));
     collector.not_after_today("dated", answer.dated);
+}
+
+pub fn own(collector: &mut FindingCollector, evaluation: &Evaluation, questions: &[PosedQuestion]) {
+    let unanswered = OwnAnswer::default();
+    for PosedQuestion { key, text, expects } in questions {
+        let answer = evaluation.questions.get(key).unwrap_or(&unanswered);
+        collector.turn_to(Part::OwnAnswer(key.clone()), join("questions", key.as_str()));
+        let request = format!("Answer “{text}”");
+        if *expects == Expected::Text {
+            collector.text("answer", &answer.answer, Asked::Forecast, &request);
+        } else {
+            collector.require("choice", answer.choice, &request);
+        }
+        if let Some(required) = expects.required()
+            && answer.choice.is_some_and(|choice| choice != required)
+        {
+            collector.invalid("choice", format!("It cannot be approved until “{text}” is a {}", required.key()));
+        }
+        collector.require("dated", answer.dated, &format!("Date the answer to “{text}”"));
+        collector.not_after_today("dated", answer.dated);
+    }
 }
