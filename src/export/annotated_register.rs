@@ -144,13 +144,8 @@ fn items(record: &Record) -> [Cell<'static>; 4] {
     let parts = record.approved.as_ref().unwrap_or(&record.content).parts();
     Section::ITEMS.map(|item| {
         let of_item = parts.iter().filter(|values| matches!(values.part, Part::Section(_, section) if section == item));
-        Cell::text(of_item.filter(|values| !values.is_empty()).map(in_words).collect::<Vec<_>>().join("\n"))
+        Cell::text(of_item.filter(|values| !values.is_empty()).map(PartValues::in_words).collect::<Vec<_>>().join("\n"))
     })
-}
-
-fn in_words(values: &PartValues) -> String {
-    let written = values.fields().iter().filter(|field| values.applies(field) && !values.value(field).is_null());
-    written.map(|field| format!("{}: {}", field.name, values.show(field))).collect::<Vec<_>>().join("; ")
 }
 
 fn checks(said: Option<&Content>, is_gone: bool, record: &Record) -> [Cell<'static>; CHECKS.len()] {

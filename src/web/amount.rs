@@ -22,13 +22,9 @@ impl HtmlSafe for AmountView<'_> {}
 
 impl<'a> AmountView<'a> {
     pub fn of(record: &'a Record) -> Self {
-        let is_amendment = record.state.is_amendment();
-        let is_old = record.state.approval.as_ref().is_some_and(Approval::amount_is_worked_out_later);
-        Self {
-            amount: record.amount(),
-            before: if is_amendment { record.approved_amount() } else { None },
-            is_worked_out_later: is_old && !is_amendment,
-        }
+        let before = record.state.is_amendment().then(|| record.approved_amount()).flatten();
+        let is_worked_out_later = record.current_approval().is_some_and(Approval::amount_is_worked_out_later);
+        Self { amount: record.amount(), before, is_worked_out_later }
     }
 
     /// Of an amendment that is not saved yet.

@@ -11,7 +11,7 @@ use crate::{
         calendar::format_date,
         change::{self, Change},
         evaluation::Row,
-        field::{FieldRef, Kind, Part},
+        field::{FieldRef, Part},
         gate::Severity,
         record::{Record, ReviewState},
     },
@@ -106,9 +106,7 @@ impl<'a> BriefView<'a> {
 
     /// The first few. An item takes a new date with every change, so dates are left out unless there is nothing else.
     fn shown(&self, difference: &Difference<'a>) -> Changes {
-        let is_a_date = |change: &Change| {
-            change.address.as_ref().and_then(|address| address.field()).is_some_and(|field| field.kind == Kind::Dated)
-        };
+        let is_a_date = |change: &Change| change.address.as_ref().is_some_and(FieldRef::is_dated);
         let has_only_dates = difference.changes.iter().all(is_a_date);
         let telling = difference.changes.iter().filter(|change| has_only_dates || !is_a_date(change));
         Changes::in_brief(telling.take(MAX_CHANGES), &self.record.content)

@@ -6,7 +6,7 @@ use time::Date;
 use super::Fact;
 use crate::domain::{
     amount::{Price, RowAmount},
-    cost::{CaseCost, Comparison, charges, words},
+    cost::{Comparison, charges, words},
     evaluation::{Case, Row},
     money::Money,
     text::{at_most, one_line},
@@ -93,7 +93,7 @@ fn list(alternatives: &[Alternative<'_>]) -> Option<String> {
 
 fn low_case(row: &Row, chosen: usize, comparison: &Comparison) -> Option<String> {
     let is_commitment = row.quotes[chosen].is_commitment_in(row);
-    let Some((hours, low)) = comparison.demand.low.zip(outcome(comparison, chosen, Case::Low)) else {
+    let Some((hours, low)) = comparison.demand.low.zip(comparison.outcome(chosen, Case::Low)) else {
         return is_commitment.then(|| "The commitment is paid for, used or not. No low case is worked out".into());
     };
     let currency = comparison.quotes[chosen].priced()?.terms.currency;
@@ -109,10 +109,6 @@ fn cheaper_when_low(chosen: usize, comparison: &Comparison) -> Option<String> {
     let cheapest = comparison.cheapest.low?;
     let gap = comparison.gap(cheapest, chosen, Case::Low).filter(|gap| gap.amount < Decimal::ZERO)?;
     Some(format!("{} then costs {}", comparison.quotes[cheapest].name, format_gap(gap)))
-}
-
-fn outcome(comparison: &Comparison, position: usize, case: Case) -> Option<CaseCost> {
-    comparison.quotes.get(position)?.priced()?.cases.get(case)
 }
 
 fn format_gap(gap: Money) -> String {

@@ -44,8 +44,7 @@ pub(super) fn against_an_outage(comparison: &Comparison, row: &Row) -> Option<St
     let outage = row.outage_cost().filter(|outage| outage.amount > Decimal::ZERO)?;
     let ranking = comparison.ranking.as_ref()?;
     let cheapest = comparison.cheapest.base?;
-    let serves_all = |priced: &Priced| priced.cases.base.is_some_and(|base| !base.falls_short());
-    let others = comparison.priced().filter(|&(position, _, priced)| position != cheapest && serves_all(priced));
+    let others = comparison.priced().filter(|&(at, ..)| at != cheapest && !comparison.falls_short(at, Case::Base));
     let totals =
         others.filter_map(|(position, other, _)| Some((comparison.total(position, Case::Base)?.amount, &other.name)));
     let (next_total, next) = totals.min()?;

@@ -156,9 +156,13 @@ impl Comparison {
         Some(Money { amount, currency: ranking.currency })
     }
 
+    /// What the quote at this position comes to in one case.
+    pub fn outcome(&self, position: usize, case: Case) -> Option<CaseCost> {
+        self.quotes.get(position)?.priced()?.cases.get(case)
+    }
+
     pub fn falls_short(&self, position: usize, case: Case) -> bool {
-        let outcome = self.quotes.get(position).and_then(|compared| compared.priced()?.cases.get(case));
-        outcome.is_some_and(|outcome| outcome.falls_short())
+        self.outcome(position, case).is_some_and(|outcome| outcome.falls_short())
     }
 
     /// What one quote costs more than another, to the coin. `None` if they are not ranked against each other.

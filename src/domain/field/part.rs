@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{ABOUT, CLAIM, Field, OWN_ANSWER, QUOTE, Section, of_question, of_topic};
+use super::{ABOUT, CLAIM, Field, Kind, OWN_ANSWER, QUOTE, Section, of_question, of_topic};
 use crate::domain::{
     choice::stored_as_text,
     evaluation::{Id, Question, Topic},
@@ -110,6 +110,11 @@ pub struct FieldRef {
 impl FieldRef {
     pub fn field(&self) -> Option<&'static Field> {
         self.part.fields().iter().find(|field| field.key == self.key)
+    }
+
+    /// Whether it is the date on which its part was written.
+    pub fn is_dated(&self) -> bool {
+        self.field().is_some_and(|field| field.kind == Kind::Dated)
     }
 }
 

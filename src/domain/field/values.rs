@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Field, FieldRef, Kind, Label, Part, is_unwritten};
 use crate::domain::{
-    evaluation::{Evaluation, Expected, PosedQuestion},
+    evaluation::{Evaluation, Expected, PosedQuestion, Question},
     validation::ValidationErrors,
 };
 
@@ -68,6 +68,12 @@ impl PartValues {
         self.fields().iter().all(|field| is_unwritten(self.value(field)))
     }
 
+    /// `System: NAS; Copy: A copy leaves`, as far as its fields apply and are written.
+    pub fn in_words(&self) -> String {
+        let written = self.fields().iter().filter(|field| self.applies(field) && !self.value(field).is_null());
+        written.map(|field| format!("{}: {}", field.name, self.show(field))).collect::<Vec<_>>().join("; ")
+    }
+
     pub fn path_of(&self, key: &str) -> String {
         join(&self.path, key)
     }
@@ -120,6 +126,17 @@ impl Evaluation {
     pub fn value_at(&self, address: &FieldRef) -> Value {
         let values = self.part(&address.part).zip(address.field());
         values.map(|(values, field)| values.value(field).clone()).unwrap_or_default()
+    }
+
+    /// The path that a lasting address has now, if its part still exists.
+    pub fn path_of(&self, address: &FieldRef) -> Option<String> {
+        Some(self.find_part(&address.part)?.without_values().path_of(&address.key))
+    }
+
+    /// Whether anything is written in a part. The rows' three cases answer the checklist's second question.
+    pub fn is_begun(&self, part: &Part) -> bool {
+        self.part(part).is_some_and(|values| !values.is_empty())
+            || (*part == Part::Answer(Question::PredictableHours) && self.has_all_cases())
     }
 
     /// How people call a field, if its part still exists.

@@ -81,12 +81,18 @@ impl Record {
 impl Evaluation {
     /// The same, signed on a day that has come.
     pub fn signed(mut self, on: Date, today: Date) -> Result<Self, ValidationErrors> {
-        if on > today {
-            let message = format!("Give a day that has come. Today is {}", format_date(today));
-            return Err(ValidationErrors::at("signed_on", message));
-        }
+        require_signed_by(today, on)?;
         self.signed_on = Some(on);
         self.sign_only_quotes();
         Ok(self)
     }
+}
+
+/// A contract cannot have been signed on a day that is still to come.
+pub fn require_signed_by(today: Date, signed_on: Date) -> Result<(), ValidationErrors> {
+    if signed_on > today {
+        let message = format!("Give a day that has come. Today is {}", format_date(today));
+        return Err(ValidationErrors::at("signed_on", message));
+    }
+    Ok(())
 }

@@ -25,7 +25,7 @@ pub use self::{
     approval::{Approval, Signature},
     audit_view::AuditView,
     command::{Command, Executed},
-    contract::Contract,
+    contract::{Contract, require_signed_by},
     edit::{Edit, FieldEdit, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
     labels::Labels,

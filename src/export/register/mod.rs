@@ -158,10 +158,8 @@ impl RegisterLine<'_> {
     /// Quotes or claims, one a line.
     fn in_words(&self, wanted: impl Iterator<Item = Part>) -> Cell<'_> {
         let lines = wanted.filter_map(|part| self.parts.get(&part)).map(|values| {
-            let fields = values.fields().iter().filter(|field| values.applies(field) && !values.value(field).is_null());
-            let fields = fields.map(|field| format!("{}: {}", field.name, values.show(field).replace('\n', " / ")));
             let mark = if self.view.left_out(&values.part).is_some() { "(Left out) " } else { "" };
-            format!("{mark}{}", fields.collect::<Vec<_>>().join("; "))
+            format!("{mark}{}", values.in_words().replace('\n', " / "))
         });
         Cell::text(lines.collect::<Vec<_>>().join("\n"))
     }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, ops::RangeInclusive, str::FromStr};
 use time::Date;
 
 use super::{Register, RegisterRow};
-use crate::domain::{calendar::format_date, text::quoted, validation::ValidationErrors};
+use crate::domain::{record::require_signed_by, text::quoted, validation::ValidationErrors};
 
 /// What a person says of the rows that have no day of signing of their own.
 #[derive(Debug, Clone)]
@@ -37,10 +37,7 @@ impl FromStr for LineRanges {
 impl Signing {
     /// The lines to mark. Unless they are named, those that are over are left out: each would be an overdue stop.
     pub fn lines_of(&self, register: &Register, today: Date) -> Result<HashSet<u32>, ValidationErrors> {
-        if self.on > today {
-            let message = format!("Give a day that has come. Today is {}", format_date(today));
-            return Err(ValidationErrors::at("signed_on", message));
-        }
+        require_signed_by(today, self.on)?;
         let LineRanges(named) = &self.lines;
         let has_a_row = |range: &&RangeInclusive<u32>| register.rows.iter().any(|row| range.contains(&row.line));
         if let Some(empty) = named.iter().find(|range| !has_a_row(range)) {

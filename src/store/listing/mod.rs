@@ -55,10 +55,7 @@ pub struct List {
 }
 
 pub async fn list(store: &Store, policy: &Policy, filter: &Filter, most: usize) -> Result<List> {
-    let left_out = match filter.next_signer {
-        Some(account_id) => waiting_for_others(store, account_id).await?,
-        None => Vec::new(),
-    };
+    let left_out = waiting_for_others(store, filter.next_signer).await?;
     // A common word fills the page from the next few records, and only a rare one needs the word index.
     // Postgres cannot tell the two apart, since it has no statistics for the start of a word.
     let is_search = !filter.search.trim().is_empty();
@@ -75,10 +72,7 @@ pub async fn first_of_each(store: &Store, filters: &[Filter], most: usize) -> Re
     if filters.is_empty() {
         return Ok(Vec::new());
     }
-    let left_out = match filters.iter().find_map(|filter| filter.next_signer) {
-        Some(account_id) => waiting_for_others(store, account_id).await?,
-        None => Vec::new(),
-    };
+    let left_out = waiting_for_others(store, filters.iter().find_map(|filter| filter.next_signer)).await?;
     let mut sql = QueryBuilder::new("SELECT json_build_array(");
     for (position, filter) in filters.iter().enumerate() {
         sql.push(if position == 0 { "" } else { ", " });
@@ -95,8 +89,9 @@ pub async fn first_of_each(store: &Store, filters: &[Filter], most: usize) -> Re
     Ok(lists)
 }
 
-/// The numbers of the partly signed records that this account's signature would not help.
-async fn waiting_for_others(store: &Store, account_id: Uuid) -> Result<Vec<Number>> {
+/// The numbers of the partly signed records that the next signer, if a filter names one, would not help.
+async fn waiting_for_others(store: &Store, next_signer: Option<Uuid>) -> Result<Vec<Number>> {
+    let Some(account_id) = next_signer else { return Ok(Vec::new()) };
     let lines = sqlx::query_scalar("SELECT line FROM evaluations WHERE signers <> '{}' AND line IS NOT NULL");
     let mut lines: Vec<Listed> = lines.fetch_all(store).await?.into_iter().map(|Json(line)| line).collect();
     if lines.is_empty() {

@@ -94,12 +94,11 @@ impl Editor {
     /// A form fills in today's date by itself. With no other change to its part, that counts only where the part has
     /// no date yet, or the gate or a reviewer objects to the one that it has.
     fn needless_dates(&self, patch: &Patch, layout: &Layout, by_hand: &HashSet<FieldRef>) -> Vec<FieldRef> {
-        let is_dated = |edit: &&FieldEdit| edit.address.field().is_some_and(|field| field.kind == Kind::Dated);
         let is_alone = |edit: &&FieldEdit| {
             !by_hand.contains(&edit.address)
                 && patch.fields.iter().filter(|other| other.address.part == edit.address.part).count() == 1
         };
-        let lone: Vec<_> = patch.fields.iter().filter(is_dated).filter(is_alone).collect();
+        let lone: Vec<_> = patch.fields.iter().filter(|edit| edit.address.is_dated()).filter(is_alone).collect();
         let mut questioned = HashSet::new();
         if let Some(record) = &self.record
             && !lone.is_empty()
@@ -110,10 +109,7 @@ impl Editor {
             questioned.extend(remarks.map(|remark| remark.address.clone()));
         }
         let is_wanted = |edit: &FieldEdit| {
-            let part = &edit.address.part;
-            let has_answers = layout.content.part(part).is_some_and(|values| !values.is_empty())
-                || (*part == Part::Answer(Question::PredictableHours) && layout.content.has_all_cases());
-            has_answers && (edit.seen.is_null() || questioned.contains(&edit.address))
+            layout.content.is_begun(&edit.address.part) && (edit.seen.is_null() || questioned.contains(&edit.address))
         };
         lone.into_iter().filter(|edit| !is_wanted(edit)).map(|edit| edit.address.clone()).collect()
     }

@@ -9,7 +9,7 @@ use crate::{
     domain::{
         cost,
         evaluation::Row,
-        field::{FieldRef, Part, is_unwritten},
+        field::{Part, is_unwritten},
         gate::Severity,
         record::{Record, ReviewState},
     },
@@ -88,10 +88,7 @@ impl Saved<'_> {
     /// Goes back to a value on the page that was typed and will not do. What was merely left empty can wait.
     pub fn second_look(&self) -> Option<Response> {
         let content = &self.after.content;
-        let is_typed = |address: &FieldRef| {
-            let values = content.part(&address.part);
-            values.zip(address.field()).is_some_and(|(values, field)| !is_unwritten(values.value(field)))
-        };
+        let is_typed = |address| !is_unwritten(&content.value_at(address));
         let verdict = self.after.verdict(&self.viewer.context());
         let blocked = verdict.blockers().filter(|found| self.layout.asks_about(&found.address.part));
         let blocked = blocked.filter(|found| found.severity == Severity::Invalid || is_typed(&found.address));

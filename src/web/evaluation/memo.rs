@@ -12,7 +12,7 @@ use crate::{
         days::Days,
         gate::Verdict,
         record::{Number, Record, ReviewState},
-        text::count,
+        text::{at_most, count},
     },
     paths::Tab,
     web::{Page, Result, Routes, Viewer, brief::BriefView},
@@ -38,10 +38,8 @@ struct Memo<'a> {
 
 impl Memo<'_> {
     fn warnings(&self) -> String {
-        let mut messages: Vec<_> = self.verdict.warnings().take(MAX_WARNINGS).map(|it| it.message.clone()).collect();
-        let more = self.verdict.warnings().skip(MAX_WARNINGS).count();
-        messages.extend((more > 0).then(|| format!("And {more} more")));
-        messages.join(". ")
+        let messages = self.verdict.warnings().map(|warning| warning.message.clone());
+        at_most(MAX_WARNINGS, messages.collect(), "And ").join(". ")
     }
 }
 

@@ -1,8 +1,8 @@
 //! The gate's findings as a short list of things to do, for the overview and for the panel beside a form.
 
 use crate::domain::{
-    evaluation::{Evaluation, Question},
-    field::{FieldRef, Kind, Part, Section},
+    evaluation::Evaluation,
+    field::{FieldRef, Part, Section},
     gate::{Finding, Severity, Verdict},
 };
 
@@ -77,15 +77,11 @@ fn placed(content: &Evaluation, part: &Part, words: &str) -> String {
 /// An answer that lacks only its date, as every part of a copy or a renewal is until someone has read it again.
 pub fn awaits_confirmation(content: &Evaluation, verdict: &Verdict, finding: &Finding) -> bool {
     let part = &finding.address.part;
-    let is_written = || match part {
-        Part::Answer(Question::PredictableHours) if content.has_all_cases() => true,
-        _ => content.part(part).is_some_and(|values| !values.is_empty()),
-    };
     is_undated(finding)
-        && is_written()
+        && content.is_begun(part)
         && verdict.about(part).all(|other| other.severity != Severity::Blank || is_undated(other))
 }
 
 fn is_undated(finding: &Finding) -> bool {
-    finding.severity == Severity::Blank && finding.address.field().is_some_and(|field| field.kind == Kind::Dated)
+    finding.severity == Severity::Blank && finding.address.is_dated()
 }

@@ -13,7 +13,6 @@ use crate::{
     domain::{
         access::Permission::Decide,
         evaluation::Evaluation,
-        field::FieldRef,
         record::{Number, Record, ReviewState},
     },
     paths::Tab,
@@ -110,10 +109,9 @@ fn carry_over(old: &Form, seen: &Evaluation, record: &Record) -> Form {
     let mut form = Form::default().with("version", record.state.version);
     old.errors().iter().for_each(|(_, why)| form.mark_outdated(why));
     let mut note = old.text("note").to_owned();
-    let path_now = |address: &FieldRef| Some(record.content.part(&address.part)?.path_of(&address.key));
     for (path, text) in ticked(old) {
         let Some(address) = seen.locate(path) else { continue };
-        match path_now(&address) {
+        match record.content.path_of(&address) {
             Some(path) => {
                 form.add(&format!("note.{path}"), text);
                 form.add("fields", path);

@@ -32,7 +32,7 @@ impl QuoteFigures {
         let problem = price.as_ref().err().cloned().or_else(|| why_unranked(&part, position, comparison));
         let price = price.ok();
         let amount = price.as_ref().map(|price| price.total);
-        let base = comparison.quotes[position].priced().and_then(|priced| priced.cases.base).zip(quote.currency);
+        let base = comparison.outcome(position, Case::Base).zip(quote.currency);
         let total = base.map(|(base, currency)| Money { amount: base.total, currency }).or(amount);
         Self {
             total,
