@@ -37,7 +37,7 @@ pub struct Round {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ApprovalPlan {
     /// From different reviewers.
-    signatures_needed: usize,
+    pub signatures_needed: usize,
     /// Why that is more than one, if it is.
     reason_for_more: Option<String>,
     pub rules: Vec<AppliedRule>,
@@ -92,17 +92,13 @@ impl ApprovalPlan {
         plan
     }
 
-    pub fn signatures_needed(&self) -> usize {
-        self.signatures_needed
-    }
-
     pub fn signatures_missing(&self) -> usize {
         self.signatures_needed.saturating_sub(self.signed.len())
     }
 
     /// After a change of policy a record in review can be so. It is approved once a reviewer confirms it.
     pub fn is_met(&self) -> bool {
-        self.signed.len() >= self.signatures_needed() && self.unmet_rules().next().is_none()
+        self.signed.len() >= self.signatures_needed && self.unmet_rules().next().is_none()
     }
 
     pub fn unmet_rules(&self) -> impl Iterator<Item = &AppliedRule> {

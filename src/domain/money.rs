@@ -59,10 +59,6 @@ impl Currency {
         let is_dollar = self.0.symbol().symbol.contains('$');
         Self::written_in(text).map_or(is_dollar || !text.contains('$'), |written| written == self)
     }
-
-    pub fn is_symbol(mark: &str) -> bool {
-        number::is_currency_symbol(mark)
-    }
 }
 
 impl FromStr for Currency {

@@ -92,7 +92,7 @@ pub fn is_currency_mark(mark: &str) -> bool {
 }
 
 /// Letters alone are left out, since `2K` means two thousand far more often than two kyat.
-pub(super) fn is_currency_symbol(mark: &str) -> bool {
+pub fn is_currency_symbol(mark: &str) -> bool {
     let sign = mark.trim_start_matches(|c: char| c.is_ascii_uppercase());
     matches!(sign, "$" | "€" | "£" | "¥" | "₹" | "₩" | "₪" | "₺" | "円" | "元" | "kr" | "zł" | "Kč")
 }

@@ -26,29 +26,24 @@ pub struct Item {
 }
 
 pub(super) fn of(record: &Record, row: &Row, findings: &[Finding]) -> Vec<Item> {
-    let lacks_a_yes = record.state.review.is_open()
-        && matches!(record.consent(&record.content, row), Some(Consent::Missing | Consent::Lapsed(_)));
-    let item = |section, dated| {
+    let consent = record.consent(&record.content, row);
+    let lacks_a_yes = record.state.review.is_open() && matches!(consent, Some(Consent::Missing | Consent::Lapsed(_)));
+    let item = |section, sentences: Vec<Option<String>>, dated| {
         let part = Part::Section(row.id.clone(), section);
         let about_it = findings.iter().filter(|finding| part.shows(&finding.address.part));
-        let text = describe(record, row, section);
+        let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(". ");
         let text = if text.is_empty() { "Not written".into() } else { text };
-        let doubt = (section == Section::Data && lacks_a_yes).then_some(Severity::Warning);
         let mut blockers = about_it.clone().filter(|finding| finding.severity.blocks());
         let lacks_only_its_date = blockers.all(|finding| finding.address == part.at("dated"));
-        Item {
-            section,
-            text,
-            dated,
-            lacks_only_its_date,
-            severity: about_it.map(|finding| finding.severity).chain(doubt).min(),
-        }
+        let doubt = (section == Section::Data && lacks_a_yes).then_some(Severity::Warning);
+        let severity = about_it.map(|finding| finding.severity).chain(doubt).min();
+        Item { section, text, dated, severity, lacks_only_its_date }
     };
     vec![
-        item(Section::Workload, row.workload.dated),
-        item(Section::Hours, row.hours.dated),
-        item(Section::Data, row.data.dated),
-        item(Section::Exit, row.exit.dated),
+        item(Section::Workload, workload(row), row.workload.dated),
+        item(Section::Hours, hours(row), row.hours.dated),
+        item(Section::Data, data(row, consent), row.data.dated),
+        item(Section::Exit, exit(row), row.exit.dated),
     ]
 }
 
@@ -57,18 +52,6 @@ pub(super) fn note_on_copy(record: &Record, row: &Row) -> Option<Fact> {
     let Consent::Yes(yes) = record.consent(&record.content, row)? else { return None };
     let note = one_line(&yes.note, NOTE_LENGTH);
     (!note.is_empty()).then(|| Fact::new("On the data copy", format!("{} adds: “{note}”", yes.by.name)))
-}
-
-/// One section of a row of the record's current version. Empty if there is nothing to say.
-fn describe(record: &Record, row: &Row, section: Section) -> String {
-    let sentences = match section {
-        Section::Workload => workload(row),
-        Section::Hours => hours(row),
-        Section::Data => data(row, record.consent(&record.content, row)),
-        Section::Exit => exit(row),
-        Section::Supply | Section::Demand => Vec::new(),
-    };
-    sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")
 }
 
 fn workload(Row { workload, .. }: &Row) -> Vec<Option<String>> {

@@ -10,7 +10,7 @@ use time::Date;
 
 pub use self::{answers::cases_in_words, items::Item};
 use super::{
-    amount::{Amount, RowAmount},
+    amount::Amount,
     budget::BudgetImpact,
     calendar::{days_in, format_days, format_span},
     change::{self, Change},
@@ -110,7 +110,16 @@ impl Brief {
                 None => Comparison::with_cautions(row, day),
             };
             if content.rows.len() <= MAX_ROWS {
-                rentals.push(summary(record, row, priced, &comparison, findings, day));
+                let mut lines = offer::lines(row, priced, &comparison, day);
+                lines.extend(items::note_on_copy(record, row));
+                rentals.push(Summary {
+                    row: Some(row.id.clone()),
+                    what: what(row),
+                    when: when(row.hours.window_start, row.hours.window_end),
+                    amount: (content.rows.len() > 1).then(|| priced.to_string()),
+                    lines,
+                    items: items::of(record, row, findings),
+                });
             }
             let place = if content.rows.len() > 1 { format!("Row {number}: ") } else { String::new() };
             cautions.extend(comparison.cautions.iter().map(|caution| format!("{place}{caution}")));
@@ -135,24 +144,6 @@ impl Brief {
             cautions,
             amendment: amended.map(|approved| change::between(approved, content)),
         })
-    }
-}
-
-fn summary(
-    record: &Record,
-    row: &Row,
-    amount: &RowAmount,
-    comparison: &Comparison,
-    findings: &[Finding],
-    day: Date,
-) -> Summary {
-    Summary {
-        row: Some(row.id.clone()),
-        what: what(row),
-        when: when(row.hours.window_start, row.hours.window_end),
-        amount: (record.content.rows.len() > 1).then(|| amount.to_string()),
-        lines: offer::lines(row, amount, comparison, day).into_iter().chain(items::note_on_copy(record, row)).collect(),
-        items: items::of(record, row, findings),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use time::Date;
 
@@ -47,7 +47,8 @@ pub struct UnreadableSnapshot {
 
 /// Each row's assessment as JSON text, by the row's id. A row is parsed only when a page asks for it, since most pages
 /// need none, and those of a large record would take hundreds of megabytes as a tree.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Snapshot(Arc<BTreeMap<String, Box<RawValue>>>);
 
 impl Snapshot {
@@ -68,17 +69,5 @@ impl Snapshot {
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
         self.0.len() == other.0.len() && self.0.iter().all(|(id, text)| other.row(id) == text.get())
-    }
-}
-
-impl Serialize for Snapshot {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.0.as_ref().serialize(out)
-    }
-}
-
-impl<'de> Deserialize<'de> for Snapshot {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        BTreeMap::deserialize(input).map(|rows| Self(Arc::new(rows)))
     }
 }

@@ -94,7 +94,7 @@ impl Approval {
             rules_version: RULES_VERSION,
             findings,
             policy: policy.kept_for(&deal, &demands, day_of_rates),
-            signatures_needed: plan.signatures_needed(),
+            signatures_needed: plan.signatures_needed,
             signatures: record.state.signatures.iter().filter(still_counts).cloned().chain([signature]).collect(),
             comparison: Snapshot::of(&record.content, on),
             duties: Schedule::of(record),

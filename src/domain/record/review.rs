@@ -185,7 +185,7 @@ impl Record {
             return Ok(());
         }
         let needs = match plan.unmet_rules().next() {
-            None if plan.signatures_needed() == 2 => "a second, different reviewer".into(),
+            None if plan.signatures_needed == 2 => "a second, different reviewer".into(),
             _ => plan.waits_for(),
         };
         let so_far = if plan.counts(context.account.id) { "You have" } else { "Another reviewer has" };

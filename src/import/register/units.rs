@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    domain::{evaluation::RateUnit, money::Currency},
+    domain::{evaluation::RateUnit, money::Currency, number::is_currency_symbol},
     import::heading::{listed, name_of},
 };
 
@@ -212,7 +212,7 @@ fn words(text: &str) -> Vec<Word> {
             true if !first.is_ascii_digit() => Currency::written_in(&format!("{}1", piece.to_uppercase())),
             _ => None,
         };
-        let is_money = currency.is_some() || Currency::is_symbol(piece);
+        let is_money = currency.is_some() || is_currency_symbol(piece);
         match first {
             '(' | '[' => depth += 1,
             ')' | ']' => depth = depth.saturating_sub(1),

@@ -16,6 +16,7 @@ use crate::{
     web::Result,
 };
 
+#[derive(Default)]
 pub(super) struct Merge {
     pub patch: Patch,
     /// Sentences on what was not saved, for the notice.
@@ -31,7 +32,7 @@ pub(super) struct Merge {
 
 impl Merge {
     pub fn new(patch: Patch) -> Self {
-        Self { patch, left_out: BTreeSet::new(), clashes: Vec::new(), missing: BTreeSet::new(), other_choice: None }
+        Self { patch, ..Self::default() }
     }
 
     /// A quote that a colleague removed must not hold up the others. A form about nothing else is refused whole, and

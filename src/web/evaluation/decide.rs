@@ -70,9 +70,7 @@ async fn after_signing(viewer: &Viewer, record: &Record) -> Result<String> {
     }
     let plan = viewer.approval_plan(record).await?;
     Ok(match plan.unmet_rules().next() {
-        None if plan.signatures_needed() == 2 => {
-            "Your approval is recorded. A second reviewer must approve too.".into()
-        }
+        None if plan.signatures_needed == 2 => "Your approval is recorded. A second reviewer must approve too.".into(),
         _ => format!("Your approval is recorded. It now waits for {}.", plan.waits_for()),
     })
 }

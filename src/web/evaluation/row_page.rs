@@ -4,7 +4,7 @@ use askama::Template;
 use axum::{http::HeaderMap, response::Response};
 
 use super::{
-    next_steps::{NextStep, next_steps, warnings},
+    next_steps::{next_steps, warnings},
     row_questions::add_row_cards,
 };
 use crate::{
@@ -172,14 +172,6 @@ struct RowForm<'a> {
 }
 
 impl RowForm<'_> {
-    fn steps(&self) -> Vec<NextStep> {
-        next_steps(&self.view.typed, &self.verdict)
-    }
-
-    fn warnings(&self) -> Vec<NextStep> {
-        warnings(&self.view.typed, &self.verdict)
-    }
-
     /// To the field on this page if it is here, and else to its own page once there is one.
     fn link(&self, address: &FieldRef) -> Option<String> {
         if self.view.layout.prompts().any(|prompt| prompt.address == *address) {
