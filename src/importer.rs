@@ -19,9 +19,9 @@ use crate::{
         validation::ValidationErrors,
     },
     import::register::{
-        Content, Register, RegisterRow,
+        Content, Register, RegisterRow, WrittenHere,
         plan::{Action, Answers, PairedRows, Plan, PreviousImport},
-        same_reference::{WrittenHere, reference_key},
+        reference_key,
     },
     spreadsheet::imported::ImportedRow,
     store::{

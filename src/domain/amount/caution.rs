@@ -7,8 +7,8 @@ use super::{Price, PriceBasis};
 use crate::domain::{
     calendar::format_date,
     cost::{self, Comparison, FieldProblem, words},
-    evaluation::{Case, Evaluation, Row},
-    field::{FieldRef, Part, Section},
+    evaluation::{Case, Evaluation, Quote, Row},
+    field::{Part, Section},
     money::Money,
     wording::{Asked, is_answer},
 };
@@ -24,11 +24,11 @@ pub fn cautions(evaluation: &Evaluation, today: Date) -> Vec<FieldProblem> {
     for row in &evaluation.rows {
         cautions.extend(two_chosen(row));
         cautions.extend(unlike_rates(row, today));
-        for (position, _) in row.quotes.iter().enumerate().filter(|(_, quote)| quote.chosen) {
+        for (position, quote) in row.quotes.iter().enumerate().filter(|(_, quote)| quote.chosen) {
             cautions.extend(low_total(row, position));
             cautions.extend(free(row, position));
             cautions.extend(dearer_choice(row, position, today));
-            cautions.extend(undated_deposit(row, position));
+            cautions.extend(undated_deposit(row, quote));
         }
         cautions.extend(silent_on_renewal(row));
         cautions.extend(notice_outside_the_term(row));
@@ -67,7 +67,7 @@ fn dearer_choice(row: &Row, position: usize, today: Date) -> Option<FieldProblem
         None => format!("{} may cost less. It needs an exchange rate", unranked_rival(row, position, today)?),
     };
     let message = format!("{} is chosen with no reason given, though {doubt}.", cost::quote_name(row, position));
-    Some(FieldProblem { address: quote_field(row, position, "why_chosen"), message })
+    Some(FieldProblem::in_quote(row, &row.quotes[position], "why_chosen", message))
 }
 
 /// The name of a valid quote that only its currency keeps from being set against the one at this position.
@@ -92,26 +92,19 @@ fn low_total(row: &Row, position: usize) -> Option<FieldProblem> {
     let quote = &row.quotes[position];
     let stated = quote.total()?;
     let price = Price::of(row, quote).ok().filter(|price| price.basis == PriceBasis::Rate)?;
-    (stated.amount < price.gpu_cost * LEAST_STATED_SHARE).then(|| FieldProblem {
-        address: quote_field(row, position, "amount"),
-        message: format!(
-            "{} states a total of {stated}, but its rate gives {}, which is what counts.",
-            cost::quote_name(row, position),
-            words::money(price.gpu_cost, stated.currency),
-        ),
-    })
+    let (name, by_rate) = (cost::quote_name(row, position), words::money(price.gpu_cost, stated.currency));
+    let message = format!("{name} states a total of {stated}, but its rate gives {by_rate}, which is what counts.");
+    (stated.amount < price.gpu_cost * LEAST_STATED_SHARE).then(|| FieldProblem::in_quote(row, quote, "amount", message))
 }
 
 /// Credits can make GPUs free, but a zero is more often typed for a price that is not known yet.
 fn free(row: &Row, position: usize) -> Option<FieldProblem> {
-    let price = Price::of(row, &row.quotes[position]).ok()?;
-    price.total.amount.is_zero().then(|| FieldProblem {
-        address: quote_field(row, position, if price.basis == PriceBasis::Rate { "rate" } else { "amount" }),
-        message: format!(
-            "{} is priced at zero, so an approval covers no bill for it.",
-            cost::quote_name(row, position)
-        ),
-    })
+    let quote = &row.quotes[position];
+    let price = Price::of(row, quote).ok().filter(|price| price.total.amount.is_zero())?;
+    let key = if price.basis == PriceBasis::Rate { "rate" } else { "amount" };
+    let message =
+        format!("{} is priced at zero, so an approval covers no bill for it.", cost::quote_name(row, position));
+    Some(FieldProblem::in_quote(row, quote, key, message))
 }
 
 /// The first pair of rates in one currency that are too far apart for the same unit.
@@ -124,26 +117,21 @@ fn unlike_rates(row: &Row, today: Date) -> Option<FieldProblem> {
         let ratio = high_rate.checked_div(low_rate)?;
         let is_near = |gpus: Decimal| ratio.saturating_sub(gpus).abs() <= gpus * NEAR_A_NODE;
         let is_odd = ratio > MAX_RATE_RATIO || node_sizes().map(Decimal::from).any(is_near);
-        (is_odd && currency == low_currency).then(|| FieldProblem {
-            address: quote_field(row, high, "rate_per"),
-            message: format!(
-                "{} costs {} a GPU-hour and {} {}. Check that neither rate is for a whole node or a month.",
-                cost::quote_name(row, high),
-                words::rate(high_rate, currency),
-                cost::quote_name(row, low),
-                words::rate(low_rate, currency),
-            ),
+        (is_odd && currency == low_currency).then(|| {
+            let dearer = format!("{} costs {}", cost::quote_name(row, high), words::rate(high_rate, currency));
+            let cheaper = format!("{} {}", cost::quote_name(row, low), words::rate(low_rate, currency));
+            let message =
+                format!("{dearer} a GPU-hour and {cheaper}. Check that neither rate is for a whole node or a month.");
+            FieldProblem::in_quote(row, &row.quotes[high], "rate_per", message)
         })
     })
 }
 
 /// Without its day, a deposit becomes nobody's duty.
-fn undated_deposit(row: &Row, position: usize) -> Option<FieldProblem> {
-    let paid = &row.quotes[position].prepayment;
-    (paid.is_required() && paid.due.is_none()).then(|| FieldProblem {
-        address: quote_field(row, position, "prepayment.due"),
-        message: "Part of the price is paid up front, but nothing says by which day.".into(),
-    })
+fn undated_deposit(row: &Row, quote: &Quote) -> Option<FieldProblem> {
+    let is_undated = quote.prepayment.is_required() && quote.prepayment.due.is_none();
+    let message = "Part of the price is paid up front, but nothing says by which day.";
+    is_undated.then(|| FieldProblem::in_quote(row, quote, "prepayment.due", message))
 }
 
 fn silent_on_renewal(row: &Row) -> Option<FieldProblem> {
@@ -166,8 +154,4 @@ fn notice_outside_the_term(row: &Row) -> Option<FieldProblem> {
         address: Part::Section(row.id.clone(), Section::Supply).at(key),
         message: format!("The last day to give notice is {}, which is {when}.", format_date(notice)),
     })
-}
-
-fn quote_field(row: &Row, position: usize, key: &str) -> FieldRef {
-    Part::Quote(row.id.clone(), row.quotes[position].id.clone()).at(key)
 }

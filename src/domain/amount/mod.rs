@@ -4,19 +4,17 @@
 //! are never rewritten, so its members keep their names and their order, and a new one needs a default.
 
 mod caution;
-mod growth;
 mod price;
-mod summary;
 
 use std::{collections::BTreeMap, fmt};
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
+use time::Date;
 
 pub use self::{
     caution::{Saving, cautions, cheaper_quote},
     price::{Price, PriceBasis, cost_all_day},
-    summary::AmountSummary,
 };
 use super::{
     cost::{self, FieldProblem, words},
@@ -131,10 +129,25 @@ impl RowAmount {
         Self { id: row.id.clone(), quotes: quotes.collect() }
     }
 
+    /// A total was stated for a certain amount of work, and says nothing about more. One that was outgrown at the
+    /// approval stays so until it is quoted again.
+    ///
     /// `before` is the row as approved, and `approved` the amount that it had then.
     pub fn of_amendment(row: &Row, before: &Row, approved: Option<&Self>) -> Self {
         let mut amount = Self::of(row);
-        growth::unprice_outgrown(&mut amount, row, before, approved);
+        let mut approved_quotes = approved.into_iter().flat_map(|approved| &approved.quotes);
+        let was_outgrown = approved_quotes.any(|quote| matches!(quote.pricing, Pricing::Outgrown(_)));
+        if !was_outgrown && !has_grown(row, before) {
+            return amount;
+        }
+        for (quote, priced) in row.chosen_quotes().zip(&mut amount.quotes) {
+            let rests_on_total = priced.price().is_some_and(|price| price.basis == PriceBasis::StatedTotal);
+            if rests_on_total && before.has_total_of(quote) {
+                let message =
+                    "The row has grown since this total was quoted. Give the new total and its date, or a rate";
+                priced.pricing = Pricing::Outgrown(FieldProblem::in_quote(row, quote, "amount", message));
+            }
+        }
         amount
     }
 
@@ -196,6 +209,58 @@ impl QuoteAmount {
             Pricing::Unpriced(problem) | Pricing::Outgrown(problem) => Some(problem),
         }
     }
+}
+
+/// An amount without its working, as events, lists and the policy carry it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AmountSummary {
+    /// In the order of the currency codes.
+    pub sums: Vec<Money>,
+    /// Positions, counted from zero.
+    pub unpriced_rows: Vec<usize>,
+    /// The days that the money is for: from the first of any row to the last of any.
+    pub first_day: Option<Date>,
+    pub last_day: Option<Date>,
+}
+
+impl AmountSummary {
+    pub fn of(amount: &Amount, evaluation: &Evaluation) -> Self {
+        let (first_day, last_day) = evaluation.window();
+        Self { sums: amount.sums(), unpriced_rows: amount.unpriced_rows(), first_day, last_day }
+    }
+
+    pub fn is_priced(&self) -> bool {
+        !self.sums.is_empty() && self.unpriced_rows.is_empty()
+    }
+
+    /// The whole amount as one figure, if every row is priced and all in one currency.
+    pub fn single(&self) -> Option<Money> {
+        match self.sums[..] {
+            [sum] if self.is_priced() => Some(sum),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for AmountSummary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&format_sums(&self.sums, self.is_priced()))
+    }
+}
+
+/// Whether the row asks for more GPUs, days or hours than it did.
+fn has_grown(row: &Row, before: &Row) -> bool {
+    let gpu_hours = |row: &Row| row.expected_gpu_hours().max(row.demand.base);
+    let has_more_hours = match (row.expected_use(), before.expected_use()) {
+        (Some((now, unit)), Some((then, same))) if unit == same => now > then,
+        (None, _) => false,
+        // Without the GPUs, figures in two units cannot be set against each other.
+        _ => row.expected_gpu_hours().zip(before.expected_gpu_hours()).is_none_or(|(now, then)| now > then),
+    };
+    row.supply.gpus > before.supply.gpus
+        || row.days() > before.days()
+        || has_more_hours
+        || gpu_hours(row) > gpu_hours(before)
 }
 
 fn by_currency(amounts: impl Iterator<Item = Money>) -> Vec<Money> {

@@ -9,7 +9,6 @@ use crate::domain::{
         words::{self, figure},
     },
     evaluation::{Case, Quote, Row, Unit},
-    field::Part,
     money::{Currency, Money},
 };
 
@@ -45,7 +44,7 @@ impl Price {
         if let Some(problem) = problems.next().or_else(|| too_few_gpus(row, quote)) {
             return Err(problem);
         }
-        Self::of_sound(row, quote).map_err(|lack| problem(row, quote, lack.key, lack.message.into()))
+        Self::of_sound(row, quote).map_err(|lack| FieldProblem::in_quote(row, quote, lack.key, lack.message))
     }
 
     fn of_sound(row: &Row, quote: &Quote) -> Result<Self, Lack> {
@@ -99,12 +98,9 @@ fn too_few_gpus(row: &Row, quote: &Quote) -> Option<FieldProblem> {
     let needed = row.supply.gpus?;
     (quote.is_commitment_in(row) && quote.overflow_rate.is_none() && booked < needed).then(|| {
         let advice = "Book the rest, or give a rate for bursts";
-        problem(row, quote, "overflow_rate", format!("The quote books {booked} of the row’s {needed} GPUs. {advice}"))
+        let message = format!("The quote books {booked} of the row’s {needed} GPUs. {advice}");
+        FieldProblem::in_quote(row, quote, "overflow_rate", message)
     })
-}
-
-fn problem(row: &Row, quote: &Quote, key: &str, message: String) -> FieldProblem {
-    FieldProblem { address: Part::Quote(row.id.clone(), quote.id.clone()).at(key), message }
 }
 
 /// To the hundredth, or to the coin where a currency has smaller ones.

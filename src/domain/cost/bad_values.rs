@@ -23,6 +23,10 @@ pub struct FieldProblem {
 }
 
 impl FieldProblem {
+    pub fn in_quote(row: &Row, quote: &Quote, key: &str, message: impl Into<String>) -> Self {
+        Self { address: Part::Quote(row.id.clone(), quote.id.clone()).at(key), message: message.into() }
+    }
+
     /// Its field as programs name it, among the parts of its evaluation.
     pub fn path_in(&self, parts: &[PartValues]) -> String {
         let values = parts.iter().find(|values| values.part == self.address.part);

@@ -5,7 +5,7 @@ use time::Date;
 
 use super::{
     Calculation, Capacity, CaseCost, FieldProblem, Lack, Ranking, Terms, answer,
-    bad_values::{self, Problems, sound_demand},
+    bad_values::{self, sound_demand},
     caution, facts, missing, notes,
     versus::{self, Versus},
     working,
@@ -221,11 +221,7 @@ pub(super) fn status_of(row: &Row, quote: &Quote) -> QuoteStatus {
     }
     match priced(row, quote) {
         Ok(priced) => QuoteStatus::Priced(Box::new(priced)),
-        Err(lack) => {
-            let mut problems = Problems::of_quote(row, quote);
-            problems.add(lack.key, lack.message);
-            QuoteStatus::Faulty(problems.found)
-        }
+        Err(lack) => QuoteStatus::Faulty(vec![FieldProblem::in_quote(row, quote, lack.key, lack.message)]),
     }
 }
 

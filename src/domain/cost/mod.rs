@@ -11,7 +11,6 @@ mod benchmark;
 mod caution;
 pub(crate) mod charges;
 pub(crate) mod checked;
-mod commitment;
 mod comparison;
 mod exchange;
 mod facts;
@@ -31,12 +30,11 @@ pub use self::{
     assessment::{Assessment, Snapshot, UnreadableSnapshot},
     bad_values::{FieldProblem, in_demand as bad_values_in_demand, in_quote as bad_values_in_quote},
     benchmark::benchmark,
-    commitment::Commitment,
     comparison::{ComparedQuote, Comparison, Priced, QuoteStatus, quote_name},
     exchange::{Exchange, Ranking},
     price::{CaseCost, Charges, CostParts, Load},
     spot::{Job, Spot, float},
-    terms::{Capacity, Lack, Terms},
+    terms::{Capacity, Commitment, Lack, Terms},
     working::Calculation,
 };
 use super::evaluation::Row;

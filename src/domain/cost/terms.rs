@@ -4,11 +4,11 @@ use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Commitment, Spot, charges,
+    Spot, charges,
     checked::{Checked, checked},
 };
 use crate::domain::{
-    evaluation::{BookedPeriod, Case, Model, Quote, Row},
+    evaluation::{BookedPeriod, Case, Cases, Model, Quote, Row},
     money::Currency,
 };
 
@@ -33,6 +33,21 @@ pub enum Capacity {
     OnDemand,
     Spot(Spot),
     Committed(Commitment),
+}
+
+/// A block of GPUs that is paid for whether it is used or not.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Commitment {
+    /// From the first booked day to the last.
+    pub days: i64,
+    pub most_gpus: u32,
+    pub gpu_hours: Decimal,
+    pub financing: Decimal,
+    /// The hours, the extras and the financing. [`Terms::committed_cost`] also keeps to a stated total.
+    pub cost: Decimal,
+    pub overflow_rate: Option<Decimal>,
+    pub burst_hours: Cases,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -103,9 +118,15 @@ impl Terms {
         };
         let financing = charges::financing(quote, gpu_cost).unwrap_or(checked(0)).get().ok_or(Lack::TOO_LARGE)?;
         let capacity = match (periods, quote.model_in(row)) {
-            (Some(periods), _) => Capacity::Committed(
-                Commitment::of(quote, &periods, gpu_cost, extras, financing).ok_or(Lack::TOO_LARGE)?,
-            ),
+            (Some(periods), _) => Capacity::Committed(Commitment {
+                days: periods.iter().map(BookedPeriod::days).sum(),
+                most_gpus: periods.iter().map(|period| period.gpus).max().unwrap_or_default(),
+                gpu_hours: charges::gpu_hours(&periods),
+                financing,
+                cost: (checked(financing) + gpu_cost + extras).get().ok_or(Lack::TOO_LARGE)?,
+                overflow_rate: quote.overflow_rate,
+                burst_hours: quote.burst_hours,
+            }),
             (None, Some(Model::Spot)) => Capacity::Spot(spot),
             (None, _) => Capacity::OnDemand,
         };
@@ -140,6 +161,19 @@ impl Terms {
 
     pub fn bursts(&self, case: Case) -> Decimal {
         self.commitment().and_then(|block| block.burst_hours.get(case)).unwrap_or_default()
+    }
+}
+
+impl Commitment {
+    /// The useful hours that the block cannot serve, because they come in peaks or because it is full.
+    pub(super) fn overflow(&self, demand: Decimal, bursts: Decimal, useful_share: Decimal) -> Option<Decimal> {
+        Some((checked(demand) - checked(self.gpu_hours) * useful_share).get()?.max(bursts))
+    }
+
+    /// The whole GPUs that the low case keeps at work on every day of the term, its bursts aside.
+    pub fn floor(&self, low: Decimal, useful_share: Decimal) -> Option<Decimal> {
+        let steady = checked(low) - self.burst_hours.low.unwrap_or_default();
+        Some((steady / useful_share / (checked(self.days) * checked(24))).get()?.floor())
     }
 }
 

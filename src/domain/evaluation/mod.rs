@@ -8,7 +8,6 @@ mod own_questions;
 mod quote;
 mod row;
 mod term;
-mod usual;
 
 use std::collections::BTreeMap;
 

@@ -17,6 +17,8 @@ use crate::domain::{
 
 /// Past this, a scheduled block is a reservation in all but name.
 pub const LONGEST_BLOCK_DAYS: i64 = 90;
+/// Long enough to fetch what is kept and delete the rest, and well within what the gate warns of.
+const UNTIL_THE_CHECK: Duration = Duration::WEEK;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -134,6 +136,20 @@ impl Row {
     pub fn description(&self) -> String {
         let words = [self.workload.kind.map(WorkloadKind::label), self.model().map(Model::label)];
         words.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    /// The way out that most rows would give. Pages offer it, and a person takes it with a tick.
+    ///
+    /// Fills only what is empty. Who checks stays open: it should be someone else.
+    pub fn take_usual_exit(&mut self) {
+        if self.exit.artifact.is_empty() {
+            self.exit.artifact = self.what_is_kept().unwrap_or_default().into();
+        }
+        if self.exit.deleted_by.is_empty() {
+            self.exit.deleted_by.clone_from(&self.hours.stopped_by);
+        }
+        let usual_check = self.hours.window_end.and_then(|last_day| last_day.checked_add(UNTIL_THE_CHECK));
+        self.exit.check_date = self.exit.check_date.or(usual_check);
     }
 
     pub(super) fn clear_dates(&mut self) {

@@ -7,7 +7,6 @@ mod contract;
 mod demands;
 mod edit;
 mod event;
-mod labels;
 mod marks;
 mod money;
 mod refusal;
@@ -26,9 +25,8 @@ pub use self::{
     audit_view::AuditView,
     command::{Command, Executed},
     contract::{Contract, require_signed_by},
-    edit::{Edit, FieldEdit, Patch, add_part},
+    edit::{Edit, FieldEdit, Labels, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
-    labels::Labels,
     marks::{Mark, marks},
     refusal::{Clash, Refusal},
     review::{ReviewStep, note_at},

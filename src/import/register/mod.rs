@@ -11,7 +11,6 @@ mod pairing;
 pub(crate) mod plan;
 mod raw;
 mod reading;
-pub mod same_reference;
 mod signing;
 mod target;
 mod units;
@@ -23,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::content::differences;
 pub use self::{
     entry::RegisterRow,
+    pairing::{WrittenHere, reference_key},
     raw::{MAX_BYTES, MAX_ROWS, RawRegister},
     signing::{LineRanges, Signing},
     target::Target,
