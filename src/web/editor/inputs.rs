@@ -8,7 +8,7 @@ use super::{
     Prompt, Style,
     field_edits::cell_name,
     field_notes::{FieldNote, Tone},
-    offers::usual_exit_input,
+    layout::usual_exit_input,
 };
 use crate::{
     domain::{

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 use time::Date;
 
-use super::{Editor, offers};
+use super::Editor;
 use crate::{
     domain::{
-        evaluation::Evaluation,
+        evaluation::{Evaluation, Id, Row},
         field::{Field, FieldRef, Kind, Part, PartValues, Section},
         record::add_part,
     },
@@ -185,7 +185,7 @@ impl Layout {
 
     pub(super) fn with_offers(mut self, today: Date) -> Self {
         for values in self.parts() {
-            let offered = offers::for_a_new_quote(&self.content, &values, today);
+            let offered = offers_for_a_new_quote(&self.content, &values, today);
             // A claim is dated by when it was read, which a later correction does not change.
             let keeps_its_date = matches!(values.part, Part::Claim(_)) && !self.is_blank(&values.part);
             let prompts = self.cards.iter_mut().flat_map(|card| &mut card.prompts);
@@ -196,4 +196,23 @@ impl Layout {
         }
         self
     }
+}
+
+/// The tick that takes the usual way out for a row.
+pub fn usual_exit_input(row: &Id) -> String {
+    format!("_usual.{row}")
+}
+
+/// What the inputs of a new quote hold at first, by their keys. The first quote is likely from the row's own provider,
+/// and a later one in the same currency.
+fn offers_for_a_new_quote(content: &Evaluation, values: &PartValues, today: Date) -> Value {
+    let (Part::Quote(row, id), true) = (&values.part, values.is_empty()) else { return Value::Null };
+    let Some(Row { supply, quotes, .. }) = content.row(row) else { return Value::Null };
+    let is_first = quotes.first().is_some_and(|first| first.id == *id);
+    json!({
+        "provider": is_first.then_some(&supply.provider),
+        "model": supply.model,
+        "currency": quotes.iter().rev().find_map(|quote| quote.currency),
+        "quoted_on": today,
+    })
 }

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{EditPage, Editor, Layout, offers, rate_unit::read_rate_unit};
+use super::{EditPage, Editor, Layout, layout::usual_exit_input, rate_unit::read_rate_unit};
 use crate::{
     domain::{
-        evaluation::{Evaluation, Question, Quote, RateUnit, Row},
+        evaluation::{Basis, Evaluation, Question, Quote, RateUnit, Row},
         field::{FieldRef, Kind, Part, Section},
         record::{FieldEdit, Patch},
     },
-    web::Result,
+    web::{Form, Result},
 };
 
 /// What a form shows.
@@ -51,7 +51,7 @@ impl Editor {
             }
             content.write_part(&values)?;
         }
-        offers::take_ticked(&self.form, layout, &mut content);
+        take_ticked_offers(&self.form, layout, &mut content);
         page.complete(&self.form, layout, &mut content);
         drop_untouched(layout, &mut content);
 
@@ -112,6 +112,19 @@ impl Editor {
             layout.content.is_begun(&edit.address.part) && (edit.seen.is_null() || questioned.contains(&edit.address))
         };
         lone.into_iter().filter(|edit| !is_wanted(edit)).map(|edit| edit.address.clone()).collect()
+    }
+}
+
+/// What a page offers as an answer to one of the four items is written only if a person ticks the offer.
+fn take_ticked_offers(form: &Form, layout: &Layout, typed: &mut Evaluation) {
+    for (row, shown) in typed.rows.iter_mut().zip(&layout.content.rows) {
+        if form.has(&usual_exit_input(&row.id)) && layout.asks_about(&Part::Section(row.id.clone(), Section::Exit)) {
+            row.take_usual_exit();
+        }
+        // The tick says that it counts as one.
+        if row.hours.around_the_clock && !shown.hours.around_the_clock {
+            row.hours.basis.get_or_insert(Basis::Assumption);
+        }
     }
 }
 

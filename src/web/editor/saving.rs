@@ -4,13 +4,19 @@ use axum::response::Response;
 
 use super::{EditPage, Editor, Layout, RESENT, Saved, merging::Merge, reading::Typed};
 use crate::{
-    domain::record::{Command, Edit},
+    domain::{
+        erasure::count_stand_ins,
+        record::{Command, Edit},
+    },
     store::{
         forms::{self, SavedByForm},
         writer::Writer,
     },
     web::Result,
 };
+
+/// The input that says how many stand-ins its version had when the form was made.
+const STAND_INS: &str = "_stand_ins";
 
 impl Editor {
     /// `None` if something must be asked first, which is then an error of the form.
@@ -70,5 +76,30 @@ impl Editor {
             is_repeat,
             left_out: merge.left_out,
         })))
+    }
+
+    fn stand_ins(&self) -> usize {
+        count_stand_ins(&serde_json::to_string(&self.original).unwrap_or_default())
+    }
+
+    pub(super) fn note_stand_ins(&mut self) {
+        self.form.set(STAND_INS, self.stand_ins());
+    }
+
+    /// A form that was open during an erasure still shows what was erased, and must not write it back. So this shows
+    /// each such field as it is saved now, and says so.
+    pub(super) fn follow_erasure(&mut self, layout: &Layout) {
+        if self.form.parse(STAND_INS).is_some_and(|known: usize| known < self.stand_ins()) {
+            for values in layout.parts() {
+                for prompt in layout.prompts_of(&values.part) {
+                    let saved = values.value(&prompt.field);
+                    if count_stand_ins(&saved.to_string()) > 0 {
+                        self.form.fill_one(&prompt.name(), prompt.field.kind, saved);
+                        let message = "An admin erased part of this while you were writing. Check it, and save again";
+                        self.form.add_error(&prompt.name(), message);
+                    }
+                }
+            }
+        }
     }
 }

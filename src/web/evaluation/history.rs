@@ -1,12 +1,12 @@
 //! A record's timeline with its comments, one of its events in full, and any of its versions.
 
-use askama::Template;
+use askama::{Template, filters::HtmlSafe};
 use axum::{
     extract::Path,
     response::{IntoResponse, Response},
 };
 
-use super::{Answers, comment_form::CommentForm};
+use super::Answers;
 use crate::{
     domain::{
         access::Permission::{Discuss, Read},
@@ -14,6 +14,7 @@ use crate::{
         days::Days,
         discussion,
         event::{Action, RecordEvent, ReviewEvent},
+        field::FieldRef,
         record::{Approval, Command, Number, Record},
         text::count,
     },
@@ -26,7 +27,10 @@ use crate::{
         Error, Form, Html, Page, Result, Routes, Viewer,
         changes::{self, Changes},
         done,
+        input::Opt,
+        once,
         pager::{self, PAGE, PAGE_BYTES, Pager},
+        subjects::Subjects,
     },
 };
 
@@ -150,6 +154,33 @@ async fn timeline(viewer: &Viewer, number: Number, tab: Tab, form: &Form, query:
         pager: Pager::new(query, page.next),
     };
     Ok(viewer.record_page(&record, tab, &body).with_form(form))
+}
+
+/// The form for a comment on a record or on one field.
+#[derive(Template)]
+#[template(path = "evaluation/comment.html")]
+struct CommentForm<'a> {
+    number: Number,
+    form: &'a Form,
+    subjects: Subjects<'a>,
+    options: Vec<Opt>,
+}
+
+impl HtmlSafe for CommentForm<'_> {}
+
+impl<'a> CommentForm<'a> {
+    fn new(record: &'a Record, form: &'a Form) -> Self {
+        let about = form.parse::<FieldRef>("about");
+        let subjects = Subjects::new(&record.content, form, about.as_ref().map(|about| &about.part));
+        let mut options = vec![Opt::new("", "The whole evaluation")];
+        for values in subjects.parts().filter(|values| values.part.row().is_some() || !values.is_empty()) {
+            let is_worth_naming =
+                |field| values.applies(field) && (field.fold.is_none() || !values.show(field).is_empty());
+            let keys = values.fields().iter().filter(|field| is_worth_naming(field)).map(|field| field.key);
+            options.extend([""].into_iter().chain(keys).map(|key| Opt::new(values.part.at(key), values.label(key))));
+        }
+        Self { number: record.number, form, subjects, options }
+    }
 }
 
 async fn comment(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {

@@ -1,16 +1,12 @@
 //! The pages on which a record is written, read and decided.
 
 mod answers;
-mod comment_form;
-mod confirming;
 mod decide;
 mod edit;
-mod every_answer;
 mod history;
 mod memo;
 mod next_steps;
 mod overview;
-
 mod row_page;
 mod row_questions;
 mod send_back;
@@ -21,10 +17,9 @@ use super::Routes;
 
 pub fn routes() -> Routes {
     let all = [
-        confirming::routes,
+        answers::routes,
         decide::routes,
         edit::routes,
-        every_answer::routes,
         history::routes,
         memo::routes,
         overview::routes,

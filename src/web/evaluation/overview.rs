@@ -10,7 +10,7 @@ use axum::{
 use uuid::Uuid;
 
 use super::{
-    every_answer,
+    answers,
     next_steps::{MAX_STEPS, NextStep, next_steps, warnings},
 };
 use crate::{
@@ -142,7 +142,7 @@ impl Overview<'_> {
         if self.can_edit && !self.is_deciding {
             edit_link(&self.record.number, address)
         } else {
-            every_answer::link(self.record, &address.part)
+            answers::link(self.record, &address.part)
         }
     }
 

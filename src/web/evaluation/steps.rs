@@ -1,17 +1,18 @@
-//! What a lead does to a record as a whole: its rows, sending it for review, withdrawing it.
+//! What a lead does to a record as a whole: its rows, confirming a copy, sending it for review, withdrawing it.
 
 use askama::Template;
 use axum::{
     extract::Path,
     response::{IntoResponse, Redirect, Response},
 };
+use serde_json::{Value, json};
 
-use super::overview;
+use super::{next_steps::awaits_confirmation, overview};
 use crate::{
     domain::{
         access::Permission::{self, Write},
         field::Part,
-        record::{Command, Edit, Number, Record, Refusal, ReviewState},
+        record::{Command, Edit, FieldEdit, Number, Record, Refusal, ReviewState},
     },
     paths::Tab,
     store::Error::Refused,
@@ -23,9 +24,12 @@ use crate::{
     },
 };
 
+const CONFIRMED: &str = "Confirmed. The answers are dated today.";
+
 pub fn routes() -> Routes {
     Routes::default()
         .form("/evaluations/{number}/remove/{part}", Write, ask_to_remove, remove)
+        .post("/evaluations/{number}/confirm", Write, confirm)
         .post("/evaluations/{number}/submit", Write, submit)
         .form("/evaluations/{number}/withdraw", Write, ask_to_withdraw, withdraw)
 }
@@ -48,6 +52,30 @@ async fn remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)>, form
     let after = viewer.change(number, Command::Edit { edit: Edit::Remove(part), origin: None }, &form).await?;
     let notice = format!("Removed. The history keeps what it said.{}", consequence(&viewer, &before, &after));
     Ok(done(&Tab::Overview.of(&number), &notice))
+}
+
+/// Dates all that a renewal or a copy took over, in one step, once a lead has read it.
+async fn confirm(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {
+    let record = viewer.record(number).await?;
+    let context = viewer.context();
+    let verdict = record.verdict(&context);
+    let undated = verdict.blockers().filter(|finding| awaits_confirmation(&record.content, &verdict, finding));
+    let today = json!(record.today(&context));
+    let edits: Vec<_> =
+        undated.map(|it| FieldEdit { address: it.address.clone(), seen: Value::Null, value: today.clone() }).collect();
+    let overview = Tab::Overview.of(&number);
+    // The second of two clicks finds nothing left to date.
+    if edits.is_empty() {
+        return Ok(done(&overview, CONFIRMED));
+    }
+    // Only what was on the page can be confirmed.
+    if form.version()? != record.state.version {
+        form.mark_outdated(Refusal::Stale { current: record.state.version }.to_string());
+    } else if viewer.take(number, Command::Edit { edit: Edit::Write(edits), origin: None }, &mut form).await?.is_some()
+    {
+        return Ok(done(&overview, CONFIRMED));
+    }
+    overview::again(&viewer, number, form).await
 }
 
 async fn submit(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> Result<Response> {

@@ -3,17 +3,16 @@
 use askama::{Template, filters::HtmlSafe};
 use axum::response::Response;
 use serde_json::json;
-use url::form_urlencoded;
 
 use super::{
-    earlier::{self, EarlierPrice},
     figures::QuoteFigures,
-    offers::{self, Offer},
+    offers::{self, EarlierPrice, Offer, take_offer},
     questions::{complete_exchange_rates, questions},
 };
 use crate::{
     domain::{
         amount::{Saving, cheaper_quote},
+        calendar::format_date,
         cost::Comparison,
         evaluation::{Evaluation, Id, MAX_QUOTES, Row},
         field::{FieldRef, Part},
@@ -23,7 +22,7 @@ use crate::{
     paths::{Tab, edit_link, new_quote_link, quotes_link},
     web::{
         Error, Form, Page, Result,
-        editor::{CHOSEN, Card, EditPage, Editor, Inputs, Layout, PREVIEW, Saved, View},
+        editor::{CHOSEN, Card, EditPage, Editor, Inputs, Layout, Saved, View},
     },
 };
 
@@ -55,21 +54,6 @@ impl QuoteForm {
         take_offer(&mut editor, &self.part()).await?;
         editor.submit(self).await
     }
-}
-
-/// The buttons that fill something in show the form again, and save nothing.
-pub async fn take_offer(editor: &mut Editor, quote: &Part) -> Result<()> {
-    if let Some(values) = editor.form.optional("fill") {
-        for (key, value) in form_urlencoded::parse(values.as_bytes()) {
-            editor.form.set(&quote.at(&key).to_string(), value);
-        }
-    } else if editor.form.has("reuse") {
-        earlier::reuse(editor, quote).await?;
-    } else {
-        return Ok(());
-    }
-    editor.form.set("then", PREVIEW);
-    Ok(())
 }
 
 /// Leads to the reason, after a save that leaves a dearer quote chosen with none.
@@ -183,7 +167,7 @@ impl<'a> OpenQuote<'a> {
             offers: position
                 .map(|position| offers::of(view, row, &row.quotes[position], comparison.ranking.is_some()))
                 .unwrap_or_default(),
-            earlier: if position.is_none() { earlier::prices(view) } else { Vec::new() },
+            earlier: if position.is_none() { offers::earlier_prices(view) } else { Vec::new() },
         })
     }
 

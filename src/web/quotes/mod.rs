@@ -1,7 +1,6 @@
 //! A row's quotes: a table to read, and one form to write one of them. The quick comparison is both, on a row that is
 //! not saved yet.
 
-mod earlier;
 mod figures;
 mod form;
 mod offers;

@@ -1,15 +1,29 @@
 //! What the form of a quote offers to fill in at a click, since it is known already.
 
+use std::{cmp::Reverse, collections::HashSet};
+
+use time::Date;
 use url::form_urlencoded;
 
 use crate::{
     domain::{
         cost::words,
-        evaluation::{Model, Quote, Row},
+        evaluation::{Evaluation, Model, Quote, Row},
+        field::Part,
         number::format_for_typing,
+        record::Number,
+        text::{comparison_key, shortened},
     },
-    web::editor::View,
+    web::{
+        Error, Result,
+        editor::{Editor, PREVIEW, View},
+    },
 };
+
+const MAX_EARLIER_PRICES: usize = 12;
+/// What a price is, without the size and the days of the deal that it was for.
+const REUSED: [&str; 9] =
+    ["provider", "model", "rate", "rate_per", "gpus_per_node", "currency", "quoted_on", "valid_until", "hardware"];
 
 pub struct Offer {
     pub words: String,
@@ -54,4 +68,71 @@ fn exchange_rate(view: &View<'_>, row: &Row, quote: &Quote) -> Option<Offer> {
         ("exchange.as_of", view.today.to_string()),
     ];
     Some(Offer::new(format!("Compare at your organisation’s rate: {from} 1 = {to} {rate}"), &values))
+}
+
+/// A price that the team was quoted before. The product itself knows no price.
+pub struct EarlierPrice {
+    pub number: Number,
+    pub part: Part,
+    pub provider: String,
+    pub what: String,
+    pub rate: String,
+    pub quoted_on: Date,
+}
+
+/// The latest of each provider, hardware and way of renting, newest first.
+pub fn earlier_prices(view: &View<'_>) -> Vec<EarlierPrice> {
+    let others = view.recent.iter().filter(|(number, _)| view.record.is_none_or(|record| record.number != *number));
+    let mut prices: Vec<_> = others.flat_map(|(number, content)| prices_in(*number, content)).collect();
+    prices.sort_by_key(|price| Reverse(price.quoted_on));
+    let mut seen = HashSet::new();
+    let is_latest = |price: &EarlierPrice| seen.insert((comparison_key(&price.provider), comparison_key(&price.what)));
+    prices.into_iter().filter(is_latest).take(MAX_EARLIER_PRICES).collect()
+}
+
+fn prices_in(number: Number, content: &Evaluation) -> impl Iterator<Item = EarlierPrice> {
+    let quotes = content.rows.iter().flat_map(|row| row.quotes.iter().map(move |quote| (row, quote)));
+    quotes.filter(|(_, quote)| !quote.provider.trim().is_empty()).filter_map(move |(row, quote)| {
+        let hardware = if quote.hardware.is_empty() { &row.supply.what } else { &quote.hardware };
+        let what = [quote.model_in(row)?.label().to_owned(), shortened(hardware.trim(), 60)];
+        Some(EarlierPrice {
+            number,
+            part: Part::Quote(row.id.clone(), quote.id.clone()),
+            provider: shortened(quote.provider.trim(), 60),
+            what: what.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(", "),
+            rate: words::rate(quote.hourly_rate()?, quote.currency?),
+            quoted_on: quote.quoted_on?,
+        })
+    })
+}
+
+/// The buttons that fill something in show the form again, and save nothing.
+pub async fn take_offer(editor: &mut Editor, quote: &Part) -> Result<()> {
+    if let Some(values) = editor.form.optional("fill") {
+        for (key, value) in form_urlencoded::parse(values.as_bytes()) {
+            editor.form.set(&quote.at(&key).to_string(), value);
+        }
+    } else if editor.form.has("reuse") {
+        reuse(editor, quote).await?;
+    } else {
+        return Ok(());
+    }
+    editor.form.set("then", PREVIEW);
+    Ok(())
+}
+
+/// Fills a quote's form with the price that the pressed button names. It keeps the day on which it was quoted.
+async fn reuse(editor: &mut Editor, quote: &Part) -> Result<()> {
+    let (number, part) = editor.form.text("reuse").split_once(' ').ok_or(Error::NotFound)?;
+    let (Ok(number), Ok(part @ Part::Quote(..))) = (number.parse(), part.parse()) else { return Err(Error::NotFound) };
+    let source = editor.viewer.record(number).await?.content;
+    let mut values = source.part(&part).ok_or(Error::NotFound)?;
+    let row = part.row().and_then(|id| source.row(id)).ok_or(Error::NotFound)?;
+    for field in quote.fields().iter().filter(|field| REUSED.contains(&field.key)) {
+        if field.key == "model" && values.value(field).is_null() {
+            values.set(field, serde_json::json!(row.supply.model));
+        }
+        editor.form.fill_one(&quote.at(field.key).to_string(), field.kind, values.value(field));
+    }
+    Ok(())
 }

@@ -7,7 +7,8 @@ use axum::{
 };
 
 use super::{
-    form::{OpenQuote, ask_why, take_offer},
+    form::{OpenQuote, ask_why},
+    offers::take_offer,
     questions::{complete_exchange_rates, questions},
     table::{Actions, QuoteTable},
 };

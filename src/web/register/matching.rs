@@ -2,10 +2,7 @@
 
 use askama::Template;
 
-use super::{
-    frame,
-    upload::{ParsedUpload, column_input, doubt_about},
-};
+use super::upload::{ParsedUpload, column_input, doubt_about, framed};
 use crate::{
     domain::text::shortened,
     import::{
@@ -81,5 +78,5 @@ pub fn page(viewer: &Viewer, upload: &ParsedUpload, mut form: Form) -> Page {
     }
     let targets: Vec<_> = Target::all().collect();
     let groups = targets.chunk_by(|one, next| one.group() == next.group()).collect();
-    frame::page(viewer, "Match the columns", &Matching { upload, form: &form, groups }).with_form(&form)
+    framed(viewer, "Match the columns", &Matching { upload, form: &form, groups }).with_form(&form)
 }

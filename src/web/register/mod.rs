@@ -1,6 +1,5 @@
 //! Importing a register (upload, match, preview, confirm), and downloading it with its decisions.
 
-mod frame;
 mod matching;
 mod preview;
 mod upload;
@@ -12,7 +11,7 @@ use axum::{
 };
 use uuid::Uuid;
 
-use self::{frame::START, upload::Registers};
+use self::upload::{Registers, START};
 use super::{
     Error, Form, Page, Result, Routes, Viewer, done,
     upload::{Flow, Stop},

@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 
-use super::{
-    frame::{self, format_count},
-    upload::{ParsedUpload, doubt_about},
-};
+use super::upload::{ParsedUpload, doubt_about, format_count, framed};
 use crate::{
     domain::{calendar::format_date, evaluation::Evaluation, field::Kind, number, record::shown_title, text::count},
     import::register::{
@@ -124,7 +121,7 @@ pub async fn page(viewer: &Viewer, upload: &ParsedUpload, form: &Form) -> Result
             Outcome::Doubtful(candidates) => body.doubtful.push((row, candidates)),
         }
     }
-    Ok(frame::page(viewer, "Check the import", &body).with_form(form))
+    Ok(framed(viewer, "Check the import", &body).with_form(form))
 }
 
 impl Preview<'_> {

@@ -5,9 +5,8 @@ use std::{str::FromStr, sync::Arc};
 use askama::Template;
 use uuid::Uuid;
 
-use super::frame::{START, format_count, page};
 use crate::{
-    domain::calendar::Zone,
+    domain::{calendar::Zone, number::format_number},
     import::register::{
         Column, ColumnAmbiguity, ImportMapping, MAX_BYTES, MAX_ROWS, Matches, RawRegister, Register, Target,
     },
@@ -17,6 +16,8 @@ use crate::{
         upload::{Chooser, Flow, Stop, kept},
     },
 };
+
+pub const START: &str = "/register";
 
 pub struct ParsedUpload {
     pub id: Uuid,
@@ -28,6 +29,22 @@ pub struct ParsedUpload {
 }
 
 pub struct Registers;
+
+/// What every page of an import has around it.
+#[derive(Template)]
+#[template(path = "register/frame.html")]
+struct Frame<'a, T: Template> {
+    title: &'a str,
+    body: &'a T,
+}
+
+pub fn framed(viewer: &Viewer, title: &str, body: &impl Template) -> Page {
+    viewer.page(title, &Frame { title, body }).under("/evaluations")
+}
+
+pub fn format_count(count: usize) -> String {
+    format_number(count.into())
+}
 
 #[derive(Template)]
 #[template(path = "register/start.html")]
@@ -46,7 +63,7 @@ impl Flow for Registers {
     }
 
     fn page(&self, viewer: &Viewer, body: &impl Template) -> Page {
-        page(viewer, "Import a register", body)
+        framed(viewer, "Import a register", body)
     }
 
     async fn start_page(&self, viewer: &Viewer, form: &Form) -> Result<Page> {
