@@ -14,7 +14,7 @@ use crate::domain::{
     evidence::{self, File, Subject},
     field::is_unwritten,
     gate::Severity,
-    record::{Context, Edit, Executed, FieldEdit, Record, Refusal, Writing, invalid, note_at, wrong_state},
+    record::{Context, Executed, FieldEdit, Patch, Record, Refusal, Writing, invalid, note_at, wrong_state},
     rental::{self, Directory, DutyAction, Holder},
     text::{self, comparison_key, one_line},
     validation::ValidationErrors,
@@ -178,7 +178,7 @@ impl Record {
             return wrong_state("These questions have been closed, so your answers were not saved.");
         }
         let today = self.today(context);
-        let mut content = Edit::Write(edits.clone()).applied_to(self, context)?;
+        let mut content = self.patched(&Patch::writing(edits.clone()), context)?;
         ask.date(&mut content, &edits, today)?;
         content.undate_hours_of_resized_rows(&self.content);
         let findings = ask.findings(&content, today);

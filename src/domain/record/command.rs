@@ -4,7 +4,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{
-    Context, Creation, Edit, Number, Origin, Record, RecordState, Refusal, ReviewState, Stamp, Withdrawal, Writing,
+    Context, Creation, Number, Origin, Patch, Record, RecordState, Refusal, ReviewState, Stamp, Withdrawal, Writing,
     marks, wrong_state,
 };
 use crate::domain::{
@@ -28,7 +28,7 @@ pub enum Command {
     },
     /// Changes a part, merging with whatever others have saved meanwhile.
     Edit {
-        edit: Edit,
+        patch: Patch,
         origin: Option<Origin>,
     },
     /// The reviewer to ask is named by e-mail address or by id.
@@ -90,7 +90,7 @@ impl Command {
         let reference = match self {
             _ if !record.awaits_a_reference() => return None,
             Self::Replace { content, .. } => content.reference.clone(),
-            Self::Edit { edit, .. } => edit.clone().applied_to(record, context).ok()?.reference,
+            Self::Edit { patch, .. } => record.patched(patch, context).ok()?.reference,
             _ => return None,
         };
         (reference != record.content.reference).then_some(reference)
@@ -151,9 +151,9 @@ impl Record {
                 content.match_by_position(&self.content);
                 self.edited(*content, origin, directory, context)
             }
-            Command::Edit { edit, origin } => {
+            Command::Edit { patch, origin } => {
                 self.require_editable()?;
-                self.edited(edit.applied_to(self, context)?, origin, directory, context)
+                self.edited(self.patched(&patch, context)?, origin, directory, context)
             }
             Command::Submit { version, reviewer } => {
                 (Review(self.submit(version, reviewer, &directory.reviewers, context)?), None)
@@ -175,7 +175,6 @@ impl Record {
             Command::Discussion(command) => (Comment(command.decide(self)?), None),
             Command::Ask(command) => (Ask(command.decide(self, context, directory)?), None),
         };
-        let content = content.map(|content| self.keeping_zone(content, &event));
         let content = content.filter(|content| *content != self.content);
         if content.is_none() && matches!(event, Review(ReviewEvent::Edited(_))) {
             return Ok(None);
@@ -183,22 +182,16 @@ impl Record {
         self.apply(event, content, actor, context).map(Some)
     }
 
-    /// An edit can name another time zone, but cannot leave the record without one.
-    fn keeping_zone(&self, mut content: Evaluation, event: &RecordEvent) -> Evaluation {
-        if matches!(event, RecordEvent::Review(ReviewEvent::Edited(_))) {
-            content.time_zone = content.time_zone.or(self.content.time_zone);
-        }
-        content
-    }
-
     fn edited(
         &self,
-        content: Evaluation,
+        mut content: Evaluation,
         origin: Option<Origin>,
         directory: &Directory,
         context: &Context<'_>,
     ) -> (RecordEvent, Option<Evaluation>) {
         let labels = self.labels_of(&content, directory.free_reference.as_deref(), context);
+        // An edit can name another time zone, but cannot leave the record without one.
+        content.time_zone = content.time_zone.or(self.content.time_zone);
         (RecordEvent::Review(ReviewEvent::Edited(Writing { origin, labels, contract: None })), Some(content))
     }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
-use super::{Command, Context, Edit, Origin, Patch, Record, Refusal, wrong_state};
+use super::{Command, Context, Origin, Patch, Record, Refusal, wrong_state};
 use crate::domain::{
     access::Person,
     amount::Amount,
@@ -67,7 +67,7 @@ impl Record {
             Some(day) => self.content.clone().signed(day, today)?,
             None => Evaluation { signed_on: None, ..self.content.clone() },
         };
-        Ok(Command::Edit { edit: Edit::Patch(Patch::between(&self.content, &marked)), origin })
+        Ok(Command::Edit { patch: Patch::between(&self.content, &marked), origin })
     }
 
     /// What the current version puts in force without an approval.

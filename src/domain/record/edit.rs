@@ -13,15 +13,6 @@ use crate::domain::{
     wording::is_written,
 };
 
-#[derive(Debug, Clone)]
-pub enum Edit {
-    /// Changes fields of parts that exist.
-    Write(Vec<FieldEdit>),
-    Patch(Patch),
-    /// A row, a quote or a claim.
-    Remove(Part),
-}
-
 /// A field that someone changed, with the value that they saw there.
 #[derive(Debug, Clone)]
 pub struct FieldEdit {
@@ -39,21 +30,17 @@ pub struct Patch {
     removed: Vec<Part>,
 }
 
-impl Edit {
-    pub(in crate::domain) fn applied_to(self, record: &Record, context: &Context<'_>) -> Result<Evaluation, Refusal> {
-        let patch = match self {
-            Self::Patch(patch) => patch,
-            Self::Write(fields) => Patch { fields, ..Patch::default() },
-            Self::Remove(part) => Patch { removed: vec![part], ..Patch::default() },
-        };
-        if patch.removed.iter().any(|part| matches!(part, Part::Row(id) if record.row_has_begun(id, context))) {
-            return wrong_state("This row has begun, so it is stopped and never removed.");
-        }
-        patch.applied_to(&record.content)
-    }
-}
-
 impl Patch {
+    /// Changes fields of parts that exist.
+    pub fn writing(fields: Vec<FieldEdit>) -> Self {
+        Self { fields, ..Self::default() }
+    }
+
+    /// A row, a quote or a claim.
+    pub fn removing(part: Part) -> Self {
+        Self { removed: vec![part], ..Self::default() }
+    }
+
     pub fn between(before: &Evaluation, after: &Evaluation) -> Self {
         let mut patch = Self::default();
         for change in change::between(before, after) {
@@ -113,6 +100,14 @@ impl Labels {
 }
 
 impl Record {
+    /// Its content with the patch.
+    pub(in crate::domain) fn patched(&self, patch: &Patch, context: &Context<'_>) -> Result<Evaluation, Refusal> {
+        if patch.removed.iter().any(|part| matches!(part, Part::Row(id) if self.row_has_begun(id, context))) {
+            return wrong_state("This row has begun, so it is stopped and never removed.");
+        }
+        patch.applied_to(&self.content)
+    }
+
     /// Clears the date of whatever an edit has put in doubt, so that a lead must confirm it.
     pub(super) fn undate_what_is_in_doubt(&self, edited: &mut Evaluation) {
         edited.undate_answers_about_another_provider(&self.content);

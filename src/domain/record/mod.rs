@@ -25,7 +25,7 @@ pub use self::{
     audit_view::AuditView,
     command::{Command, Executed},
     contract::{Contract, require_signed_by},
-    edit::{Edit, FieldEdit, Labels, Patch, add_part},
+    edit::{FieldEdit, Labels, Patch, add_part},
     event::{Creation, Origin, Rejection, Remark, SendBack, Submission, Withdrawal, Writing},
     marks::{Mark, marks},
     refusal::{Clash, Refusal},

@@ -4,10 +4,7 @@ use axum::response::Response;
 
 use super::{EditPage, Editor, Layout, RESENT, Saved, merging::Merge, reading::Typed};
 use crate::{
-    domain::{
-        erasure::count_stand_ins,
-        record::{Command, Edit},
-    },
+    domain::{erasure::count_stand_ins, record::Command},
     store::{
         forms::{self, SavedByForm},
         writer::Writer,
@@ -59,7 +56,7 @@ impl Editor {
                 if !self.settle_hours(&mut merge.patch, &before.content)? {
                     return Ok(None);
                 }
-                let command = Command::Edit { edit: Edit::Patch(merge.patch.clone()), origin: None };
+                let command = Command::Edit { patch: merge.patch.clone(), origin: None };
                 let after = writer.change(number, command, None).await?.record;
                 (Some(before), after)
             }

@@ -12,7 +12,7 @@ use crate::{
     domain::{
         access::Permission::{self, Write},
         field::Part,
-        record::{Command, Edit, FieldEdit, Number, Record, Refusal, ReviewState},
+        record::{Command, FieldEdit, Number, Patch, Record, Refusal, ReviewState},
     },
     paths::Tab,
     store::Error::Refused,
@@ -49,7 +49,7 @@ async fn ask_to_remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)
 
 async fn remove(viewer: Viewer, Path((number, part)): Path<(Number, Part)>, form: Form) -> Result<Response> {
     let before = viewer.record(number).await?;
-    let after = viewer.change(number, Command::Edit { edit: Edit::Remove(part), origin: None }, &form).await?;
+    let after = viewer.change(number, Command::Edit { patch: Patch::removing(part), origin: None }, &form).await?;
     let notice = format!("Removed. The history keeps what it said.{}", consequence(&viewer, &before, &after));
     Ok(done(&Tab::Overview.of(&number), &notice))
 }
@@ -68,11 +68,11 @@ async fn confirm(viewer: Viewer, Path(number): Path<Number>, mut form: Form) -> 
     if edits.is_empty() {
         return Ok(done(&overview, CONFIRMED));
     }
+    let dating = Command::Edit { patch: Patch::writing(edits), origin: None };
     // Only what was on the page can be confirmed.
     if form.version()? != record.state.version {
         form.mark_outdated(Refusal::Stale { current: record.state.version }.to_string());
-    } else if viewer.take(number, Command::Edit { edit: Edit::Write(edits), origin: None }, &mut form).await?.is_some()
-    {
+    } else if viewer.take(number, dating, &mut form).await?.is_some() {
         return Ok(done(&overview, CONFIRMED));
     }
     overview::again(&viewer, number, form).await

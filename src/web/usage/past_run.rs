@@ -16,7 +16,7 @@ use crate::{
         evidence::Subject,
         field::{FieldRef, Kind, Part, Section},
         number::format_for_typing,
-        record::{Command, Edit, FieldEdit, Origin},
+        record::{Command, FieldEdit, Origin, Patch},
     },
     import::usage::{Offer, Outlook},
     paths::{Tab, comparison_link, edit_link},
@@ -121,8 +121,8 @@ impl PastRun<'_> {
 pub async fn confirm(viewer: &Viewer, place: &RowContext, upload: Uuid, form: &mut Form) -> Result<Option<Response>> {
     let (number, row) = (place.record.number, place.row().id.clone());
     let hours = place.hours();
-    let edit = Edit::Write(field_edits(viewer, place, &hours, form).await?);
-    let revise = Command::Edit { edit, origin: Some(Origin { words: "a usage file".into(), evaluation_id: None }) };
+    let patch = Patch::writing(field_edits(viewer, place, &hours, form).await?);
+    let revise = Command::Edit { patch, origin: Some(Origin { words: "a usage file".into(), evaluation_id: None }) };
     let changed = place.change_and_attach(viewer, revise, upload, Subject::Part(hours.clone()), form).await?;
     let Some(record) = changed else { return Ok(None) };
     let is_unfinished = record.verdict(&viewer.context()).about(&hours).any(|found| found.severity.blocks());

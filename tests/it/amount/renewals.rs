@@ -2,7 +2,7 @@
 
 use rentgate::domain::{
     evaluation::{Cases, Row, Unit},
-    record::{Command, Edit, Number, Patch},
+    record::{Command, Number, Patch},
     rental::{self, CopyKind, Figures},
 };
 use serde_json::json;
@@ -104,8 +104,8 @@ async fn last_terms_total_does_not_price_a_renewal_with_more_gpus() {
     let (app, renewal) = (&team.app, Number(2));
     let is_priced_after = async |path: &str, value| {
         let before = app.record(renewal).await.content;
-        let edit = Edit::Patch(Patch::between(&before, &before.with([(path.into(), value)]).unwrap()));
-        app.lead().act(renewal, |_| Command::Edit { edit, origin: None }).await.unwrap();
+        let patch = Patch::between(&before, &before.with([(path.into(), value)]).unwrap());
+        app.lead().act(renewal, |_| Command::Edit { patch, origin: None }).await.unwrap();
         app.record(renewal).await.amount().is_priced()
     };
 

@@ -2,7 +2,7 @@
 
 use rentgate::domain::{
     field::Part,
-    record::{Command, Edit},
+    record::{Command, Patch},
 };
 use serde_json::json;
 use time::macros::{date, datetime};
@@ -45,8 +45,8 @@ async fn a_link_follows_its_row_when_another_is_removed_and_ends_with_its_own() 
     let second = ask_sam(&app, number, &["rows[1].exit"]).await.open(&app).await.form("Send");
     let copy = ask_noor(&app, number).await;
 
-    let edit = Edit::Remove(Part::Row("r1-1".parse().unwrap()));
-    app.lead().act(number, |_| Command::Edit { edit, origin: None }).await.unwrap();
+    let patch = Patch::removing(Part::Row("r1-1".parse().unwrap()));
+    app.lead().act(number, |_| Command::Edit { patch, origin: None }).await.unwrap();
 
     assert_too_late(&app, first, 410, "What it asked about was removed").await;
     assert_eq!(copy.open(&app).await.status, 410);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rentgate::domain::record::{Command, Decision, Edit, Patch};
+use rentgate::domain::record::{Command, Decision, Patch};
 use serde_json::{Value, json};
 
 use super::set_policy;
@@ -161,8 +161,8 @@ async fn an_answer_must_be_confirmed_once_the_provider_has_changed() {
     let is_dated_after_renting_from = async |provider| {
         let before = app.record(number).await.content;
         let after = before.with([("rows[0].quotes[0].provider".into(), json!(provider))]).unwrap();
-        let edit = Edit::Patch(Patch::between(&before, &after));
-        app.lead().act(number, |_| Command::Edit { edit, origin: None }).await.unwrap();
+        let patch = Patch::between(&before, &after);
+        app.lead().act(number, |_| Command::Edit { patch, origin: None }).await.unwrap();
         app.record(number).await.content.questions.values().all(|answer| answer.dated.is_some())
     };
 

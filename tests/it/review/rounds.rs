@@ -3,7 +3,7 @@
 use rentgate::domain::{
     access::Role,
     field::Part,
-    record::{Command, Edit, Number, Record, ReviewState},
+    record::{Command, Number, Patch, Record, ReviewState},
 };
 use serde_json::json;
 use time::macros::date;
@@ -71,8 +71,8 @@ async fn a_send_back_for_an_older_version_keeps_its_notes_at_their_fields() {
     let form = app.reviewer().open(number, "/send-back").await.form("Send back");
     let form = form.tick("Row 1 · Hours: Past run").fill("note.rows[0].hours.source", "Which job?");
     let form = form.tick("Row 2 · Exit path: Stored at").fill("note.rows[1].exit.stored_at", "Which bucket?");
-    let edit = Edit::Remove(Part::Row("r1-1".parse().unwrap()));
-    app.lead().act(number, |_| Command::Edit { edit, origin: None }).await.unwrap();
+    let patch = Patch::removing(Part::Row("r1-1".parse().unwrap()));
+    app.lead().act(number, |_| Command::Edit { patch, origin: None }).await.unwrap();
 
     let too_late = form.send().await;
     assert_eq!(too_late.errors(), ["RG-1 is a draft, so it cannot be sent back now."]);
