@@ -7,7 +7,7 @@ use crate::{
     domain::{
         cost::{self, Assessment, Calculation, Priced, REMEDIES, words},
         evaluation::{Cases, Evaluation},
-        validation::{FieldError, ValidationErrors},
+        validation::ValidationErrors,
     },
     export::comparison::Comparison,
 };
@@ -46,11 +46,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn refuse_bad_values(evaluation: &Evaluation) -> Result<(), ValidationErrors> {
-    let parts = evaluation.parts();
-    let bad_values = evaluation.rows.iter().flat_map(cost::bad_values);
-    let errors = bad_values.map(|problem| FieldError { path: problem.path_in(&parts), message: problem.message });
-    let errors: Vec<_> = errors.collect();
-    if errors.is_empty() { Ok(()) } else { Err(ValidationErrors(errors)) }
+    let mut errors = ValidationErrors::default();
+    for problem in evaluation.rows.iter().flat_map(cost::bad_values) {
+        errors.add(evaluation.path_of(&problem.address).unwrap_or_default(), problem.message);
+    }
+    errors.into_result()
 }
 
 fn write_row(out: &mut impl Write, Assessment { comparison, advice }: &Assessment, explain: bool) -> io::Result<()> {

@@ -76,7 +76,7 @@ pub struct Caution {
 
 impl Caution {
     pub fn all(evaluation: &Evaluation, cautions: &[FieldProblem]) -> Vec<Self> {
-        let parts = if cautions.is_empty() { Vec::new() } else { evaluation.parts() };
-        cautions.iter().map(|it| Self { path: it.path_in(&parts), message: it.message.clone() }).collect()
+        let path = |caution: &FieldProblem| evaluation.path_of(&caution.address).unwrap_or_default();
+        cautions.iter().map(|caution| Self { path: path(caution), message: caution.message.clone() }).collect()
     }
 }

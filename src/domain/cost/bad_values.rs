@@ -10,7 +10,7 @@ use super::{
 use crate::domain::{
     calendar::format_date,
     evaluation::{Case, Cases, Model, Prepayment, Quote, RateUnit, Row, SpotTerms},
-    field::{FieldRef, Part, PartValues, Section},
+    field::{FieldRef, Part, Section},
     text::count,
 };
 
@@ -25,12 +25,6 @@ pub struct FieldProblem {
 impl FieldProblem {
     pub fn in_quote(row: &Row, quote: &Quote, key: &str, message: impl Into<String>) -> Self {
         Self { address: Part::Quote(row.id.clone(), quote.id.clone()).at(key), message: message.into() }
-    }
-
-    /// Its field as programs name it, among the parts of its evaluation.
-    pub fn path_in(&self, parts: &[PartValues]) -> String {
-        let values = parts.iter().find(|values| values.part == self.address.part);
-        values.map(|values| values.path_of(&self.address.key)).unwrap_or_default()
     }
 }
 

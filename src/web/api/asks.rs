@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{
     openapi::{Endpoint, Operation},
-    record::{Stamp, path_of},
+    record::Stamp,
     request::{RawBody, Target, from_text},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
         access::Permission::{Read, Write},
         ask::{self, Addressee, Purpose, Wanted},
         evaluation::{Evaluation, Row},
-        field::{FieldRef, PartValues},
+        field::FieldRef,
         record::{Command, Record},
         text::quoted,
         validation::ValidationErrors,
@@ -121,7 +121,7 @@ struct CopyConsent {
 }
 
 impl Ask {
-    fn of(record: &Record, ask: &ask::Ask, parts: &[PartValues], today: Date) -> Self {
+    fn of(record: &Record, ask: &ask::Ask, today: Date) -> Self {
         let (copy_of_row, duty) = match &ask.purpose {
             Purpose::Fields { .. } => (None, None),
             Purpose::Copy { row } => (Some(row.to_string()), None),
@@ -132,7 +132,7 @@ impl Ask {
             kind: ask.purpose.link_kind().key(),
             name: ask.to.name.clone(),
             email: ask.to.email.clone(),
-            paths: ask.fields().iter().filter_map(|field| path_of(parts, field)).collect(),
+            paths: ask.fields().iter().filter_map(|field| record.content.path_of(field)).collect(),
             copy_of_row,
             duty,
             note: ask.note.clone(),
@@ -147,7 +147,6 @@ impl Ask {
 
 impl AskList {
     fn of(viewer: &Viewer, record: &Record) -> Json<Self> {
-        let parts = record.content.parts();
         let today = record.today(&viewer.context());
         let copy = |row: &Row| {
             let consent = record.consent(&record.content, row)?;
@@ -162,7 +161,7 @@ impl AskList {
             })
         };
         Json(Self {
-            items: record.state.asks.all.iter().map(|ask| Ask::of(record, ask, &parts, today)).collect(),
+            items: record.state.asks.all.iter().map(|ask| Ask::of(record, ask, today)).collect(),
             copies: record.content.rows.iter().filter_map(copy).collect(),
         })
     }

@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     openapi::{Endpoint, Operation},
-    record::{Person, Stamp, path_of},
+    record::{Person, Stamp},
     request::{Query, RawBody, Target, from_text, page_size},
 };
 use crate::{
@@ -14,7 +14,6 @@ use crate::{
         access::Permission::{Discuss, Read},
         discussion,
         event::Action,
-        field::PartValues,
         record::{Command, Record},
         text::quoted,
         validation::ValidationErrors,
@@ -73,10 +72,10 @@ struct Comment {
 }
 
 impl Comment {
-    fn of(Logged { seq, at, event }: Logged, parts: &[PartValues]) -> Option<Self> {
+    fn of(Logged { seq, at, event }: Logged, record: &Record) -> Option<Self> {
         let comment = event.comment()?.clone();
         let by = event.actor.map(|actor| Person { id: actor.id, name: actor.name })?;
-        let path = comment.about.map_or(Some(String::new()), |address| path_of(parts, &address));
+        let path = comment.about.map_or(Some(String::new()), |address| record.content.path_of(&address));
         Some(Self { seq, entered: Stamp { by, at }, path, label: comment.label, text: comment.text })
     }
 }
@@ -86,8 +85,7 @@ async fn page(viewer: &Viewer, record: &Record, paging: Paging) -> Result<Json<C
     let slice = Slice { action: Some(Action::Commented), before: paging.cursor, most: most + 1 };
     let events = log::of_record(viewer.store(), record.id, slice).await?;
     let next_cursor = (events.len() > most).then(|| events[most - 1].seq.to_string());
-    let parts = record.content.parts();
-    let items = events.into_iter().take(most).filter_map(|logged| Comment::of(logged, &parts)).collect();
+    let items = events.into_iter().take(most).filter_map(|logged| Comment::of(logged, &record)).collect();
     Ok(Json(CommentPage { items, next_cursor }))
 }
 

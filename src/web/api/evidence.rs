@@ -12,14 +12,14 @@ use uuid::Uuid;
 
 use super::{
     openapi::{Endpoint, Operation},
-    record::{Stamp, path_of},
+    record::Stamp,
     request::{Query, Target, from_text},
 };
 use crate::{
     domain::{
         access::Permission::{ConfirmOwnDuty, Read},
         evidence::{self, MAX_FILE_BYTES, Subject},
-        field::{Part, PartValues},
+        field::Part,
         record::Record,
         rental::DutyId,
         text::quoted,
@@ -86,10 +86,10 @@ struct Attachment {
 }
 
 impl Attachment {
-    fn of(attachment: &evidence::Attachment, parts: &[PartValues]) -> Self {
+    fn of(attachment: &evidence::Attachment, record: &Record) -> Self {
         let evidence::Attachment { file, subject, label, stamp, decided_in, .. } = attachment.clone();
         let (path, duty_id) = match subject {
-            Subject::Part(part) => (path_of(parts, &part.at("")), None),
+            Subject::Part(part) => (record.content.path_of(&part.at("")), None),
             Subject::Duty(duty) => (None, Some(duty.to_string())),
         };
         let evidence::File { id, name, size, sha256 } = file;
@@ -109,8 +109,7 @@ impl Attachment {
 
 async fn list(viewer: Viewer, Target(number): Target) -> Result<Json<AttachmentList>> {
     let record = viewer.record(number).await?;
-    let parts = record.content.parts();
-    let items = record.state.evidence.attachments.iter().map(|it| Attachment::of(it, &parts)).collect();
+    let items = record.state.evidence.attachments.iter().map(|it| Attachment::of(it, &record)).collect();
     Ok(Json(AttachmentList { items }))
 }
 
@@ -157,7 +156,7 @@ async fn attach(
 
     let record = viewer.record(number).await?;
     let attachment = record.state.evidence.get(file.id).ok_or(Error::NotFound)?;
-    Ok((StatusCode::CREATED, Json(Attachment::of(attachment, &record.content.parts()))))
+    Ok((StatusCode::CREATED, Json(Attachment::of(attachment, &record))))
 }
 
 async fn download(viewer: Viewer, Target(number): Target, Path((_, file)): Path<(String, Uuid)>) -> Result<Response> {
@@ -173,5 +172,5 @@ async fn remove(
     let record = viewer.record(number).await?;
     let attachment = record.state.evidence.get(file).ok_or(Error::NotFound)?;
     store::evidence::remove(viewer.store(), viewer.account.id, &record, file, None).await?;
-    Ok(Json(Attachment::of(attachment, &record.content.parts())))
+    Ok(Json(Attachment::of(attachment, &record)))
 }

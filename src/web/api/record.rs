@@ -15,7 +15,6 @@ use crate::{
     domain::{
         access,
         evaluation::Evaluation,
-        field::{FieldRef, PartValues},
         record::{self, Decision, ReviewState},
         rental::Phase,
     },
@@ -89,7 +88,7 @@ impl Record {
             amounts: CurrencySum::all(&amount.sums()),
             unpriced_rows: amount.unpriced_rows(),
             cautions: Caution::all(&record.content, &record.cautions(&viewer.context())),
-            sent_back: state.sent_back.as_ref().map(|sent| SentBack::of(sent, &record.content.parts())),
+            sent_back: state.sent_back.as_ref().map(|sent| SentBack::of(sent, &record.content)),
             declined: state.rejection.as_ref().map(|no| Declined {
                 version: no.version,
                 entered: Stamp::of(&no.stamp),
@@ -206,9 +205,9 @@ struct Remark {
 }
 
 impl SentBack {
-    fn of(sent: &record::SendBack, parts: &[PartValues]) -> Self {
+    fn of(sent: &record::SendBack, content: &Evaluation) -> Self {
         let remark = |it: &record::Remark| Remark {
-            path: path_of(parts, &it.address),
+            path: content.path_of(&it.address),
             label: it.label.to_string(),
             note: it.note.clone(),
         };
@@ -223,9 +222,4 @@ struct Declined {
     version: i32,
     entered: Stamp,
     reason: String,
-}
-
-/// The path that a lasting address has now, if its part is still there.
-pub fn path_of(parts: &[PartValues], address: &FieldRef) -> Option<String> {
-    Some(parts.iter().find(|values| values.part == address.part)?.path_of(&address.key))
 }
