@@ -28,7 +28,6 @@ pub mod organisation;
 pub mod permit;
 pub mod policy;
 pub mod provider;
-pub mod question_key;
 pub mod record;
 pub mod rental;
 pub(crate) mod search;

@@ -6,8 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::words;
 use crate::domain::{
     choice::choices,
-    evaluation::{Basis, Evaluation, LONGEST_BLOCK_DAYS, Pick, Question, Row, SpotStep, WorkloadKind},
+    evaluation::{
+        Basis, Evaluation, Exit, Hours, LONGEST_BLOCK_DAYS, Model, Pick, Question, Row, SpotStep, Supply, WorkloadKind,
+    },
     field::{FieldRef, Part, Section},
+    text::shortened,
 };
 
 /// Demand swings when the high case is at least this many times the low one.
@@ -165,4 +168,27 @@ fn choice(question: Question) -> FieldRef {
 
 fn field(row: &Row, section: Section, key: &str) -> FieldRef {
     Part::Section(row.id.clone(), section).at(key)
+}
+
+/// The way forward from unclear answers: measure the work on demand first.
+///
+/// A new evaluation of the same work, data and people, with no dates, hours or prices of its own yet.
+pub fn benchmark(evaluation: &Evaluation, row: &Row) -> Evaluation {
+    let row = Row {
+        workload: row.workload.clone(),
+        hours: Hours { stopped_by: row.hours.stopped_by.clone(), ..Hours::default() },
+        data: row.data.clone(),
+        exit: Exit {
+            deleted_by: row.exit.deleted_by.clone(),
+            checked_by: row.exit.checked_by.clone(),
+            ..Exit::default()
+        },
+        supply: Supply { model: Some(Model::OnDemand), ..Supply::default() },
+        ..Row::default()
+    };
+    let title = match evaluation.title.trim() {
+        "" => "Benchmark".into(),
+        title => format!("Benchmark for {}", shortened(title, 200)),
+    };
+    Evaluation { title, time_zone: evaluation.time_zone, rows: vec![row], ..Evaluation::default() }.undated_copy()
 }

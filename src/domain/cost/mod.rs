@@ -7,7 +7,6 @@ mod advice;
 mod answer;
 mod assessment;
 mod bad_values;
-mod benchmark;
 mod caution;
 pub(crate) mod charges;
 pub(crate) mod checked;
@@ -25,11 +24,10 @@ pub(crate) mod words;
 mod working;
 
 pub use self::{
-    advice::{Advice, Fit},
+    advice::{Advice, Fit, benchmark},
     answer::REMEDIES,
     assessment::{Assessment, Snapshot, UnreadableSnapshot},
     bad_values::{FieldProblem, in_demand as bad_values_in_demand, in_quote as bad_values_in_quote},
-    benchmark::benchmark,
     comparison::{ComparedQuote, Comparison, Priced, QuoteStatus, quote_name},
     exchange::{Exchange, Ranking},
     price::{CaseCost, Charges, CostParts, Load},

@@ -17,7 +17,7 @@ use time::Date;
 pub use self::{
     checklist::*, identity::Id, in_step::scaled, limits::*, own_questions::*, quote::*, row::*, term::BookedPeriod,
 };
-use super::{calendar::Zone, choice::choices, question_key::QuestionKey};
+use super::{calendar::Zone, choice::choices};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

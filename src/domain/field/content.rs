@@ -11,10 +11,9 @@ use super::{Label, Part, PartValues, Section, join, json::prune};
 use crate::domain::{
     calendar::Zone,
     evaluation::{
-        Answer, Cases, Claim, Data, Evaluation, Exit, Hours, Note, OwnAnswer, PosedQuestion, Question, Quote, Row,
-        Supply, Topic, Workload,
+        Answer, Cases, Claim, Data, Evaluation, Exit, Hours, Note, OwnAnswer, PosedQuestion, Question, QuestionKey,
+        Quote, Row, Supply, Topic, Workload,
     },
-    question_key::QuestionKey,
     validation::ValidationErrors,
 };
 

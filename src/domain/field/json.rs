@@ -11,9 +11,9 @@ use super::{
 };
 use crate::domain::{
     evaluation::{
-        Evaluation, Id, MAX_CLAIMS, MAX_OWN_ANSWERS, MAX_QUOTES, MAX_ROWS, Question, Topic, require_size, too_many,
+        Evaluation, Id, MAX_CLAIMS, MAX_OWN_ANSWERS, MAX_QUOTES, MAX_ROWS, Question, QuestionKey, Topic, require_size,
+        too_many,
     },
-    question_key::QuestionKey,
     text,
     validation::ValidationErrors,
 };

@@ -5,8 +5,7 @@ use std::{fmt, str::FromStr};
 use super::{ABOUT, CLAIM, Field, Kind, OWN_ANSWER, QUOTE, Section, of_question, of_topic};
 use crate::domain::{
     choice::stored_as_text,
-    evaluation::{Id, Question, Topic},
-    question_key::QuestionKey,
+    evaluation::{Id, Question, QuestionKey, Topic},
     text::quoted,
 };
 

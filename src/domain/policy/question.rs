@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Condition, Policy};
 use crate::domain::{
     calendar::format_date,
-    evaluation::{Evaluation, Expected, OwnAnswer, Posed, PosedQuestion},
+    evaluation::{Evaluation, Expected, OwnAnswer, Posed, PosedQuestion, QuestionKey},
     field::Part,
     gate::Finding,
-    question_key::QuestionKey,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

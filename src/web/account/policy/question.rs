@@ -8,10 +8,9 @@ use super::{
 };
 use crate::{
     domain::{
-        evaluation::Expected,
+        evaluation::{Expected, QuestionKey},
         field::Kind,
         policy::{OwnQuestion, Policy},
-        question_key::QuestionKey,
         validation::ValidationErrors,
     },
     web::{Form, Html, Result, input::currencies},

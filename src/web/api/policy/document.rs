@@ -11,11 +11,10 @@ use crate::{
     domain::{
         access::{Account, Permission, Person, email_key},
         budget::Budget,
-        evaluation::Expected,
+        evaluation::{Expected, QuestionKey},
         home_currency::{ExchangeRate, HomeCurrency},
         money::{Currency, Money},
         policy::{Condition, Needs, OwnQuestion, Policy, Rule},
-        question_key::QuestionKey,
         text::quoted,
         validation::ValidationErrors,
     },
