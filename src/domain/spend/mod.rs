@@ -42,8 +42,8 @@ pub use self::{
     record_spend::RecordSpend,
     report::{Group, Report, Total},
     scope::{
-        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, RowScope, Scope, Share, Spending, Usage,
-        Wish, excesses,
+        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, RowScope, Scope, Spending, Usage, Wish,
+        excesses,
     },
     statement::{Arrival, BillRow, DaySum, Hours, Piece, Revision, Statement, Stretch, Summed},
     unapproved::{MatchEffect, Unapproved},

@@ -67,41 +67,11 @@ pub struct Group {
     pub at_home: Option<Money>,
 }
 
-/// Some days' sums on their way into a group.
+/// One day's sums on their way into a group.
 struct Portion {
-    days: Span,
+    day: Date,
+    kind: SpendKind,
     sums: Sums,
-    has_unknown_hours: bool,
-    cost_at_home: Option<Decimal>,
-    /// Each month's part of the cost, in the home currency if there is a rate.
-    by_month: Vec<(Date, Decimal)>,
-}
-
-impl Portion {
-    fn starting(day: Date) -> Self {
-        Self {
-            days: Span::one(day),
-            sums: Sums::default(),
-            has_unknown_hours: false,
-            cost_at_home: None,
-            by_month: Vec::new(),
-        }
-    }
-
-    /// Days come in their order.
-    fn add(&mut self, day: Date, sums: Sums, currency: Currency, home: Option<&HomeCurrency>) {
-        self.days.last = day;
-        self.sums += sums;
-        let mut cost = sums.cost;
-        if let Some(worth) = home.and_then(|home| home.worth(currency, day)) {
-            cost = cost.saturating_mul(worth);
-            self.cost_at_home = Some(self.cost_at_home.unwrap_or_default().saturating_add(cost));
-        }
-        match self.by_month.last_mut() {
-            Some((month, sum)) if *month == month_of(day) => *sum = sum.saturating_add(cost),
-            _ => self.by_month.push((month_of(day), cost)),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -139,10 +109,9 @@ impl Report {
         for run in attribution.judge(line, Attribution::NOW).chunk_by(|one, next| number(one) == number(next)) {
             let charges = run.iter().map(|judgement| &judgement.charge);
             let Some(number) = number(&run[0]) else {
-                let mut portion = Portion::starting(run[0].charge.day);
-                portion.has_unknown_hours = line.source.kind == SpendKind::UnknownHours;
-                charges.for_each(|charge| portion.add(charge.day, charge.sums(), line.currency, self.home.as_ref()));
-                self.add_to_group(&place, None, (line.currency, Some(Reason::NoRecord), false), portion);
+                let portions = charges.map(|it| Portion { day: it.day, kind: line.source.kind, sums: it.sums() });
+                let answer = (line.currency, Some(Reason::NoRecord), false);
+                self.add_to_group(&place, None, answer, &Vec::from_iter(portions));
                 continue;
             };
             self.origins.entry(number).or_default().add(statement, &line.source);
@@ -162,28 +131,22 @@ impl Report {
         }
         let mut judged = record.judge(Attribution::NOW, &spending, equivalents);
         for (place, of_place) in &places {
-            let mut answers = BTreeMap::<Answer, Portion>::new();
+            let mut answers = BTreeMap::<Answer, Vec<Portion>>::new();
             for (key, &sums) in of_place {
                 for share in judged.share_out(key, sums) {
                     let answer = answers.entry((key.currency, share.reason, share.is_by_hours_only));
-                    let portion = answer.or_insert_with(|| Portion::starting(key.day));
-                    portion.has_unknown_hours |= key.kind == SpendKind::UnknownHours;
-                    portion.add(key.day, share.sums, key.currency, self.home.as_ref());
+                    answer.or_default().push(Portion { day: key.day, kind: key.kind, sums: share.sums });
                 }
             }
-            for (answer, portion) in answers {
-                self.add_to_group(place, Some(record), answer, portion);
+            for (answer, portions) in answers {
+                self.add_to_group(place, Some(record), answer, &portions);
             }
         }
     }
 
-    fn add_to_group(
-        &mut self,
-        (thing, account_name): &Place,
-        record: Option<&History>,
-        answer: Answer,
-        Portion { days, sums, has_unknown_hours, cost_at_home, by_month }: Portion,
-    ) {
+    /// The portions come in the order of their days.
+    fn add_to_group(&mut self, place: &Place, record: Option<&History>, answer: Answer, portions: &[Portion]) {
+        let (thing, account_name) = place;
         let (currency, reason, is_by_hours_only) = answer;
         let number = record.map(|record| record.number);
         let group = self.groups.entry((thing.clone(), currency, number, reason, is_by_hours_only));
@@ -196,20 +159,17 @@ impl Report {
             team: record.map(|record| record.team.clone()).unwrap_or_default(),
             reason,
             is_by_hours_only,
-            days,
+            days: Span::one(portions[0].day),
             sums: Sums::default(),
             has_unknown_hours: false,
             at_home: None,
         });
-        group.days = group.days.spanning(days);
-        group.sums += sums;
-        group.has_unknown_hours |= has_unknown_hours;
-        if let Some((home, cost)) = self.home.as_ref().zip(cost_at_home) {
-            let so_far = group.at_home.map_or(Decimal::ZERO, |sum| sum.amount);
-            group.at_home = Some(Money { amount: so_far.saturating_add(cost), currency: home.currency });
-        }
-        let currency = group.shown_cost().currency;
-        for (month, cost) in by_month {
+        for of_month in portions.chunk_by(|one, next| month_of(one.day) == month_of(next.day)) {
+            let mut cost = Decimal::ZERO;
+            for portion in of_month {
+                cost = cost.saturating_add(group.add(portion, self.home.as_ref()));
+            }
+            let (month, currency) = (month_of(of_month[0].day), group.shown_cost().currency);
             self.months.entry((month, currency)).or_insert(Total::nothing(currency)).add(group, cost);
         }
     }
@@ -292,6 +252,19 @@ impl Report {
 }
 
 impl Group {
+    /// Gives what that adds to its [shown cost](Self::shown_cost).
+    fn add(&mut self, &Portion { day, kind, sums }: &Portion, home: Option<&HomeCurrency>) -> Decimal {
+        self.days = self.days.spanning(Span::one(day));
+        self.sums += sums;
+        self.has_unknown_hours |= kind == SpendKind::UnknownHours;
+        let Some(home) = home else { return sums.cost };
+        let Some(worth) = home.worth(self.currency, day) else { return sums.cost };
+        let cost = sums.cost.saturating_mul(worth);
+        let at_home = self.at_home.get_or_insert(Money { amount: Decimal::ZERO, currency: home.currency });
+        at_home.amount = at_home.amount.saturating_add(cost);
+        cost
+    }
+
     /// Whether it is for a contract that was signed and not approved.
     pub fn is_signed(&self) -> bool {
         self.reason == Some(Reason::AlreadySigned)

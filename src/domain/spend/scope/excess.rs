@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use time::OffsetDateTime;
 
-use super::{DayKey, EquivalentsHistory, Share, Spending, judge::Judge};
+use super::{
+    DayKey, EquivalentsHistory, Spending,
+    judge::{Judge, Share},
+};
 use crate::domain::{
     money::{Currency, Money},
     spend::{History, LogPlace, Reason, Span, SpendException},

@@ -18,7 +18,7 @@ use time::Date;
 pub use self::{
     equivalents::{Equivalents, EquivalentsHistory},
     excess::excesses,
-    judge::{Judged, Share},
+    judge::Judged,
     spending::{DayKey, Spending},
     usage::Usage,
     wish::{Obstacle, Wish},
