@@ -28,6 +28,8 @@ pub struct RentalLine<'a> {
     currency: Option<Currency>,
     amount: Option<Decimal>,
     spend: Option<&'a Total>,
+    amount_at_home: Option<&'a Money>,
+    spend_at_home: Option<&'a Total>,
 }
 
 impl<'a> Exported<'a> for RentalLine<'a> {
@@ -51,29 +53,19 @@ impl<'a> Exported<'a> for RentalLine<'a> {
         }),
         ("afterwards", "Afterwards", |it| Cell::text(&it.rental.afterwards)),
         ("home_currency", "Home currency", |it| {
-            let of_spend = it.spend_at_home().map(|total| total.currency);
-            Cell::maybe(it.amount_at_home().map(|sum| sum.currency).or(of_spend), Cell::shown)
+            let of_spend = it.spend_at_home.map(|total| total.currency);
+            Cell::maybe(it.amount_at_home.map(|sum| sum.currency).or(of_spend), Cell::shown)
         }),
         ("home_amount", "Amount in the home currency", |it| {
-            Cell::maybe(it.amount_at_home(), |sum| Cell::Number(sum.amount))
+            Cell::maybe(it.amount_at_home, |sum| Cell::Number(sum.amount))
         }),
         ("home_covered_spend", "Covered spend in the home currency", |it| {
-            Cell::maybe(it.spend_at_home(), |total| Cell::Number(total.covered))
+            Cell::maybe(it.spend_at_home, |total| Cell::Number(total.covered))
         }),
         ("home_uncovered_spend", "Uncovered spend in the home currency", |it| {
-            Cell::maybe(it.spend_at_home(), |total| Cell::Number(total.uncovered))
+            Cell::maybe(it.spend_at_home, |total| Cell::Number(total.uncovered))
         }),
     ];
-}
-
-impl RentalLine<'_> {
-    fn amount_at_home(&self) -> Option<Money> {
-        self.rental.amount_at_home.iter().find(|(currency, _)| Some(*currency) == self.currency).map(|&(_, sum)| sum)
-    }
-
-    fn spend_at_home(&self) -> Option<Total> {
-        self.rental.spend_at_home.iter().find(|(currency, _)| Some(*currency) == self.currency).map(|&(_, total)| total)
-    }
 }
 
 /// Billed spend, or days that have no bill.
@@ -160,7 +152,7 @@ impl Source {
     ) -> Result<()> {
         let mut after = Some(Number(0));
         while let Some(number) = after {
-            let reading = rentals::active(&self.snapshot, &self.selection, books, report, number);
+            let reading = rentals::active(books, &self.selection, report, number);
             let (found, next) = Handle::current().block_on(reading)?;
             found.iter().try_for_each(&mut take)?;
             after = next;
@@ -185,7 +177,9 @@ fn write_rental(table: &mut dyn Table, rental: &ActiveRental) -> Result<()> {
     for currency in currencies {
         let amount = sums.iter().find(|sum| Some(sum.currency) == currency).map(|sum| sum.amount);
         let spend = rental.spend.iter().find(|total| Some(total.currency) == currency);
-        RentalLine { rental, currency, amount, spend }.write(table)?;
+        let amount_at_home = currency.and_then(|currency| rental.amount_at_home.get(&currency));
+        let spend_at_home = currency.and_then(|currency| rental.spend_at_home.get(&currency));
+        RentalLine { rental, currency, amount, spend, amount_at_home, spend_at_home }.write(table)?;
     }
     Ok(())
 }

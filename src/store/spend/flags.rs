@@ -132,7 +132,7 @@ async fn touched(store: &Store, books: &mut Books, done: i64, until: i64) -> Res
         let take = |_, line: Summed, attribution: &Attribution| {
             numbers.extend(attribution.records_for([&line.source].into_iter()));
         };
-        books.reader.read(Filter::within(running), take).await?;
+        books.read(Filter::within(running), take).await?;
     }
     Ok(numbers)
 }

@@ -31,14 +31,14 @@ impl Books {
         let mut sources = Vec::new();
         for statement in report.statements_of(&found.thing).into_iter().take(SAMPLED_STATEMENTS) {
             let bills: Vec<_> = self.ledger.bills_of(statement).iter().map(|bill| bill.item.id).collect();
-            sources.extend(statements::some_sources(self.reader.store(), &bills, &found.thing, SAMPLED_LINES).await?);
+            sources.extend(statements::some_sources(self.store(), &bills, &found.thing, SAMPLED_LINES).await?);
         }
         found.offer(&sources);
 
         let summed = found.begin_to_measure(|selector| self.ledger.matches.tell_apart(selector));
         let keys: Vec<_> = summed.iter().map(|selector| Key::Selector(selector).id()).collect();
         let filter = Filter { keys: Some(&keys), ..Filter::within(Span::ALL) };
-        self.reader.read(filter, |_, line, attribution| found.add(&summed, &line.into_current(), attribution)).await?;
+        self.read(filter, |_, line, attribution| found.add(&summed, &line.into_current(), attribution)).await?;
 
         let are_few = self.ledger.bills.iter().map(|bill| bill.item.lines).sum::<usize>() <= FEW_ROWS;
         let others = found.begin_to_measure(|selector| are_few || chosen == Some(selector));
@@ -49,14 +49,14 @@ impl Books {
     }
 
     async fn measure_by_lines(&mut self, found: &mut Unapproved, selectors: &[Selector]) -> Result<()> {
-        let pool = self.reader.store().pool.clone();
+        let pool = self.store().pool.clone();
         let selected = statements::selected_by(&mut *pool.acquire().await?, &self.ledger, selectors).await?;
         for part in selected {
             let mut lines =
                 statements::read_part(&mut *pool.acquire().await?, &self.ledger, &part).await?.into_lines(None);
             lines.retain(|line| selectors.iter().any(|selector| line.source.is_selected_by(selector)));
-            self.reader.meet(&Vec::from_iter(lines.iter().map(|line| &line.source))).await?;
-            lines.iter().for_each(|line| found.add(selectors, line, &self.reader.attribution));
+            self.meet(&Vec::from_iter(lines.iter().map(|line| &line.source))).await?;
+            lines.iter().for_each(|line| found.add(selectors, line, &self.attribution));
         }
         Ok(())
     }

@@ -23,7 +23,6 @@ use time::Date;
 use uuid::Uuid;
 
 pub use self::exceptions::exceptions;
-use self::reader::Reader;
 use super::{
     Error, Result, Store,
     audit::Snapshot,
@@ -44,7 +43,10 @@ use crate::domain::{
 pub struct Books {
     pub ledger: Arc<Ledger>,
     pub equivalents: Arc<EquivalentsHistory>,
-    reader: Reader,
+    snapshot: Snapshot,
+    attribution: Attribution,
+    /// The numbers that were looked for, whether or not there is such a record.
+    asked: BTreeSet<Number>,
 }
 
 impl Books {
@@ -55,8 +57,12 @@ impl Books {
     pub async fn at(snapshot: &Snapshot) -> Result<Self> {
         let ledger = ledger::at(snapshot.store(), snapshot.seq).await?;
         let equivalents = Arc::new(equivalents::history(snapshot.store(), snapshot.seq).await?);
-        let reader = Reader::new(snapshot, ledger.clone(), equivalents.clone());
-        Ok(Self { ledger, equivalents, reader })
+        let attribution = Attribution::new(ledger.clone(), equivalents.clone());
+        Ok(Self { ledger, equivalents, snapshot: snapshot.clone(), attribution, asked: BTreeSet::new() })
+    }
+
+    fn store(&self) -> &Store {
+        self.snapshot.store()
     }
 
     fn empty_report(&self, period: Span) -> Report {
@@ -64,14 +70,14 @@ impl Books {
     }
 
     fn gaps(&self) -> Gaps<'_> {
-        Gaps::new(&self.ledger, &self.equivalents.latest().providers, self.reader.snapshot.at)
+        Gaps::new(&self.ledger, &self.equivalents.latest().providers, self.snapshot.at)
     }
 
     pub async fn report(&mut self, period: Span) -> Result<Report> {
         let mut report = self.spend_in(period).await?;
         report.has_bills = self.ledger.bills_in_force().any(|bill| bill.days.overlap(period).is_some());
 
-        let (store, known, gaps) = (self.reader.store(), self.known_of(period), self.gaps());
+        let (store, known, gaps) = (self.store(), self.known_of(period), self.gaps());
         let rented = rentals::unbilled_providers(store, known, period, &report.records()).await?;
         // A period with no start begins with the first bill or rental.
         let starts = self.ledger.bills_in_force().map(|bill| bill.days.first);
@@ -92,7 +98,7 @@ impl Books {
         let take = |statement, line: Summed, attribution: &Attribution| {
             report.add(statement, &line.into_current(), attribution)
         };
-        self.reader.read(Filter::within(period), take).await?;
+        self.read(Filter::within(period), take).await?;
         self.judge(&mut report, before(period), |_, _, _| true).await?;
         Ok(report)
     }
@@ -104,7 +110,7 @@ impl Books {
     }
 
     fn known_of(&self, period: Span) -> Known {
-        self.reader.snapshot.known_of(Some(period.last).filter(|&day| day < Date::MAX))
+        self.snapshot.known_of(Some(period.last).filter(|&day| day < Date::MAX))
     }
 
     /// What one bill still holds, or what it held at first if it is no longer in force.
@@ -119,14 +125,14 @@ impl Books {
             let take = |_, line: Summed, attribution: &Attribution| {
                 report.add(statement, &line.into_line(|it| it.until.is_none() && it.holder == bill.seq), attribution);
             };
-            self.reader.read(filter, take).await?;
+            self.read(filter, take).await?;
             self.judge(&mut report, up_to_its_end, |theirs, _, it| theirs != statement || it.holder != bill.seq)
                 .await?;
         } else {
-            let stored = statements::read_up_to(&mut *self.reader.store().pool.acquire().await?, &ledger, bill).await?;
+            let stored = statements::read_up_to(&mut *self.store().pool.acquire().await?, &ledger, bill).await?;
             let lines = stored.into_lines(Some(bill.seq));
-            self.reader.meet(&Vec::from_iter(lines.iter().map(|line| &line.source))).await?;
-            lines.iter().for_each(|line| report.add(statement, line, &self.reader.attribution));
+            self.meet(&Vec::from_iter(lines.iter().map(|line| &line.source))).await?;
+            lines.iter().for_each(|line| report.add(statement, line, &self.attribution));
             let is_in_its_place = |id| ledger.bill(id).is_some_and(|first| first.item.is_delivery_of(&bill.item));
             let is_other =
                 |theirs, _: &Source, it: &DaySum| !(bill.item.days.contains(it.day) && is_in_its_place(theirs));
@@ -138,12 +144,12 @@ impl Books {
     /// What bills that are not stored yet would match.
     pub async fn preview(&mut self, drafts: &[Draft]) -> Result<Report> {
         let lines = || drafts.iter().flat_map(|draft| &draft.lines);
-        self.reader.meet(&Vec::from_iter(lines().map(|line| &line.source))).await?;
+        self.meet(&Vec::from_iter(lines().map(|line| &line.source))).await?;
         for line in lines().filter(|line| !line.source.commitment.is_empty()) {
-            self.reader.attribution.add_user(line.to_summed());
+            self.attribution.add_user(line.to_summed());
         }
         let mut report = self.empty_report(Span::ALL);
-        lines().for_each(|line| report.add(Uuid::nil(), &line.to_summed().into_current(), &self.reader.attribution));
+        lines().for_each(|line| report.add(Uuid::nil(), &line.to_summed().into_current(), &self.attribution));
         let replacing: BTreeMap<_, _> =
             drafts.iter().map(|draft| (self.ledger.statement_for(&draft.bill), draft)).collect();
         let stays = |statement, source: &Source, it: &DaySum| {
@@ -156,7 +162,7 @@ impl Books {
     /// Holds the spend of a report's records against their approvals, with what else counts for them on `other_days`.
     async fn judge(&mut self, report: &mut Report, other_days: Option<Span>, counts: impl Counts) -> Result<()> {
         let mut billed = self.billed_by(report.running_records(), other_days, counts).await?;
-        for history in report.records().into_iter().filter_map(|number| self.reader.attribution.history(number)) {
+        for history in report.records().into_iter().filter_map(|number| self.attribution.history(number)) {
             let spending = billed.remove(&history.number).unwrap_or_default().spending;
             report.judge(history, spending, self.equivalents.latest());
         }
@@ -174,7 +180,7 @@ impl Books {
 
     fn spend_of(&self, record: &Record, billed: &Billed, gaps: &Gaps<'_>) -> RecordSpend {
         let equivalents = self.equivalents.latest();
-        let history = self.reader.attribution.history(record.number);
+        let history = self.attribution.history(record.number);
         let judged = history.map(|it| it.judge(Attribution::NOW, &billed.spending, equivalents)).unwrap_or_default();
         RecordSpend::of(record, billed, &judged, equivalents, gaps)
     }
@@ -200,7 +206,7 @@ impl Books {
                 *cost = cost.saturating_add(judgement.charge.cost);
             }
         };
-        self.reader.read(Filter::within(period), take).await?;
+        self.read(Filter::within(period), take).await?;
         Ok(costs)
     }
 
@@ -216,13 +222,13 @@ impl Books {
             Billed::share_out(&mut billed, statement, &line.into_current(), attribution);
         };
         if let Some(days) = days {
-            self.reader.read_of_records(numbers, Filter::within(days), take).await?;
+            self.read_of_records(numbers, Filter::within(days), take).await?;
         }
         Ok(billed)
     }
 
     async fn exceptions(&mut self, period: Span) -> Result<Vec<SpendException>> {
-        let ledger = &self.ledger;
+        let ledger = &self.ledger.clone();
         let ever = |days| Filter { with_ended: true, ..Filter::within(days) };
         let mut finder = ExceptionFinder::new(period);
         let mut first = i64::MAX;
@@ -230,16 +236,16 @@ impl Books {
             first = line.days.iter().map(|it| it.since).fold(first, i64::min);
             finder.add(line, ledger, attribution);
         };
-        self.reader.read(ever(period), take).await?;
+        self.read(ever(period), take).await?;
 
         if let Some(earlier) = before(period) {
             let records = finder.running_records().clone();
             // Only how earlier days stood from the period's first bill on can have mattered to its days.
             let take =
                 |_, line: Summed, attribution: &Attribution| finder.add(line.seen_from(first), ledger, attribution);
-            self.reader.read_of_records(&records, ever(earlier), take).await?;
+            self.read_of_records(&records, ever(earlier), take).await?;
         }
-        Ok(finder.finish(&self.reader.attribution, &self.equivalents))
+        Ok(finder.finish(&self.attribution, &self.equivalents))
     }
 }
 

@@ -1,7 +1,5 @@
 //! The recent spend that belongs to no record. It is worked out in the background, so that Home reads no bills.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use rust_decimal::Decimal;
 use time::{Date, Duration};
 
@@ -11,7 +9,7 @@ use crate::{
         event::Action,
         spend::{Costs, Group, Reason, Span},
     },
-    store::{Result, Store},
+    store::{Result, Store, remembered::Remembered},
 };
 
 /// Older spend that nobody has matched is left to the page of money and to the auditor.
@@ -23,20 +21,16 @@ pub struct NoRecord {
     pub costs: Costs,
 }
 
+/// The last event and the day that a result holds for.
+type AsOf = Option<(i64, Date)>;
+
 /// What this process last found.
 #[derive(Debug, Default)]
-pub struct Watch(Mutex<Found>);
-
-#[derive(Debug, Default)]
-struct Found {
-    /// The last event and the day that it holds for.
-    as_of: Option<(i64, Date)>,
-    spend: Option<NoRecord>,
-}
+pub struct Watch(Remembered<(), (AsOf, Option<NoRecord>), 1>);
 
 impl Watch {
     pub fn latest(&self) -> Option<NoRecord> {
-        self.found().spend.clone()
+        self.0.get(&()).and_then(|(_, spend)| spend)
     }
 
     /// Reads the bills again, unless there are none or nothing has happened since the last time.
@@ -48,15 +42,10 @@ impl Watch {
         let seq: Option<i64> = seq.bind(Action::BillsAdded.name()).fetch_optional(store).await?;
         let today = store.now().date();
         let as_of = seq.map(|seq| (seq, today));
-        if as_of != self.found().as_of {
-            let spend = since(store, today.saturating_sub(RECENT)).await?;
-            *self.found() = Found { as_of, spend };
+        if as_of != self.0.get(&()).and_then(|(as_of, _)| as_of) {
+            self.0.put((), (as_of, since(store, today.saturating_sub(RECENT)).await?));
         }
         Ok(())
-    }
-
-    fn found(&self) -> MutexGuard<'_, Found> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

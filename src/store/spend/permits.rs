@@ -82,7 +82,7 @@ async fn work_out(store: &Store, record: &Record, seq: i64) -> Result<WorkedOut>
     Ok(WorkedOut {
         circumstances: Arc::new(Circumstances { usage, providers: equivalents.providers.clone() }),
         seq,
-        records: books.reader.asked.iter().chain([&record.number]).copied().collect(),
-        tags: books.reader.attribution.tags().cloned().collect(),
+        records: books.asked.iter().chain([&record.number]).copied().collect(),
+        tags: books.attribution.tags().cloned().collect(),
     })
 }

@@ -1,42 +1,24 @@
-//! Reads summed lines, and with them the records that they could belong to.
+//! How the books read summed lines, and with them the records that they could belong to.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 use uuid::Uuid;
 
-use super::histories;
+use super::{Books, histories};
 use crate::{
     domain::{
         record::Number,
-        spend::{Attribution, EquivalentsHistory, History, Ledger, Selector, Source, Span, Summed},
+        spend::{Attribution, History, Selector, Source, Span, Summed},
     },
     store::{
-        Result, Store,
-        audit::Snapshot,
+        Result,
         ledger::sums::{self, Filter, Key},
     },
 };
 
-pub struct Reader {
-    pub snapshot: Snapshot,
-    pub attribution: Attribution,
-    ledger: Arc<Ledger>,
-    /// The numbers that were looked for, whether or not there is such a record.
-    pub asked: BTreeSet<Number>,
-}
-
-impl Reader {
-    pub fn new(snapshot: &Snapshot, ledger: Arc<Ledger>, equivalents: Arc<EquivalentsHistory>) -> Self {
-        let attribution = Attribution::new(ledger.clone(), equivalents);
-        Self { snapshot: snapshot.clone(), attribution, ledger, asked: BTreeSet::new() }
-    }
-
-    pub fn store(&self) -> &Store {
-        self.snapshot.store()
-    }
-
+impl Books {
     /// Hands over each line with its statement, and with only its days in the filter's period.
-    pub async fn read(
+    pub(super) async fn read(
         &mut self,
         filter: Filter<'_>,
         mut take: impl FnMut(Uuid, Summed, &Attribution) + Send,
@@ -55,7 +37,7 @@ impl Reader {
     }
 
     /// As [`Self::read`], but only the lines that these records could ever have had.
-    pub async fn read_of_records(
+    pub(super) async fn read_of_records(
         &mut self,
         numbers: &BTreeSet<Number>,
         filter: Filter<'_>,
@@ -77,7 +59,7 @@ impl Reader {
     }
 
     /// Loads the records that these lines could belong to, and the other lines of their commitments.
-    pub async fn meet(&mut self, sources: &[&Source]) -> Result<()> {
+    pub(super) async fn meet(&mut self, sources: &[&Source]) -> Result<()> {
         let keys = commitment_keys(self.attribution.meet_commitments(sources.iter().copied()));
         if !keys.is_empty() {
             let filter = Filter { keys: Some(&keys), with_ended: true, ..Filter::within(Span::ALL) };

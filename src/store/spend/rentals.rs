@@ -1,9 +1,13 @@
 //! The rentals that ran in a period.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::TryStreamExt;
-use sqlx::{AssertSqlSafe, FromRow, Postgres, Row, postgres::PgArguments, postgres::PgRow, query::Query};
+use sqlx::{
+    AssertSqlSafe, FromRow, Postgres, Row,
+    postgres::{PgArguments, PgRow},
+    query::Query,
+};
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
@@ -17,10 +21,7 @@ use crate::{
         rental::{Known, Run},
         spend::{Gap, Gaps, Report, Span, Total},
     },
-    store::{
-        EARLIEST, Result, Store,
-        audit::{Selection, Snapshot},
-    },
+    store::{EARLIEST, Result, Store, audit::Selection},
 };
 
 /// Records to a statement.
@@ -52,24 +53,24 @@ pub struct ActiveRental {
     /// What was billed to it in the period.
     pub spend: Vec<Total>,
     /// For each of its currencies that has a rate: its amount, and what was billed, in the home currency.
-    pub amount_at_home: Vec<(Currency, Money)>,
-    pub spend_at_home: Vec<(Currency, Total)>,
+    pub amount_at_home: BTreeMap<Currency, Money>,
+    pub spend_at_home: BTreeMap<Currency, Total>,
     pub gaps: Vec<Gap>,
     /// What has happened to it since the period ended, in words.
     pub afterwards: String,
 }
 
-/// The next few after this number, as the snapshot knows them, and where to go on if there may be more.
+/// The next few after this number, as the books know them, and where to go on if there may be more.
 ///
 /// A period that is over lists a rental as it stood then, and keeps it whatever is entered later. A rental with spend
 /// in the period is listed whatever its days.
 pub async fn active(
-    snapshot: &Snapshot,
-    selection: &Selection,
     books: &Books,
+    selection: &Selection,
     report: &Report,
     after: Number,
 ) -> Result<(Vec<ActiveRental>, Option<Number>)> {
+    let snapshot = &books.snapshot;
     let known = snapshot.known_of(selection.to);
     let candidates = format!(
         "SELECT number, id,

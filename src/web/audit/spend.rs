@@ -11,7 +11,7 @@ use crate::{
         spend::{Report, Span},
     },
     store::{
-        audit::{Selection, Snapshot},
+        audit::Snapshot,
         spend::{
             Books,
             rentals::{self, ActiveRental},
@@ -71,8 +71,12 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         }
         let mut books = Books::at(&snapshot).await?;
         report = books.report(report.period).await?;
-        let after = form.after().unwrap_or(Number(0));
-        rentals = page_of_rentals(&snapshot, &selection, &books, &report, after).await?;
+        let mut next = Some(form.after().unwrap_or(Number(0)));
+        while let Some(after) = next.filter(|_| rentals.len() <= pager::PAGE) {
+            let (found, further) = rentals::active(&books, &selection, &report, after).await?;
+            rentals.extend(found);
+            next = further;
+        }
     }
     let pager = Pager::cut(&form, &mut rentals, |last| last.number);
     let body = Period {
@@ -86,24 +90,4 @@ async fn show(viewer: Viewer, mut form: Form) -> Result<Page> {
         signed: Groups::largest(report.groups().filter(|group| group.is_signed()), pager::PAGE),
     };
     Ok(super::page(&viewer, PAGE, &form, &body))
-}
-
-/// More than a page, unless there are no more.
-async fn page_of_rentals(
-    snapshot: &Snapshot,
-    selection: &Selection,
-    books: &Books,
-    report: &Report,
-    after: Number,
-) -> Result<Vec<ActiveRental>> {
-    let mut page = Vec::new();
-    let mut next = Some(after);
-    while let Some(after) = next
-        && page.len() <= pager::PAGE
-    {
-        let (found, further) = rentals::active(snapshot, selection, books, report, after).await?;
-        page.extend(found);
-        next = further;
-    }
-    Ok(page)
 }
