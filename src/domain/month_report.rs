@@ -61,6 +61,11 @@ impl MonthFigures {
             ),
         }
     }
+
+    /// The teams and the providers, each under its heading and shortened to so many lines.
+    pub fn shares(&self, teams: usize, providers: usize) -> [(&'static str, Vec<Figures>); 2] {
+        [("Team", Figures::shortened(&self.teams, teams)), ("Provider", Figures::shortened(&self.providers, providers))]
+    }
 }
 
 /// Names with the same `key` share a line, under the first of them.
@@ -110,7 +115,7 @@ impl Figures {
     }
 
     /// The first few lines, and the rest added up for each currency, so that the sums stay whole.
-    pub fn shortened(lines: &[Self], most: usize) -> Vec<Self> {
+    fn shortened(lines: &[Self], most: usize) -> Vec<Self> {
         if lines.len() <= most {
             return lines.to_vec();
         }

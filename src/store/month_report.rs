@@ -1,7 +1,6 @@
 //! The money of a period, for its page and for a month's report: committed, billed, and held against the budgets.
 
 use sqlx::AssertSqlSafe;
-use time::Date;
 
 use super::{
     EARLIEST, Result, Store, budgets,
@@ -41,7 +40,7 @@ impl MonthReport {
         let mut books = Books::now(store).await?;
         let spend = books.report(month).await?;
         let days = Span { first: month.first.max(EARLIEST), ..month };
-        let months = (month_of(days.first), days.last);
+        let months = Span { first: month_of(days.first), ..days };
         let commitments = commitments(store, conversion, months).await?;
         let mut converted = Vec::new();
         if conversion.home.is_some() {
@@ -63,17 +62,13 @@ impl MonthReport {
     }
 }
 
-async fn commitments(
-    store: &Store,
-    conversion: Conversion<'_>,
-    (first, last): (Date, Date),
-) -> Result<Vec<Commitment>> {
+async fn commitments(store: &Store, conversion: Conversion<'_>, months: Span) -> Result<Vec<Commitment>> {
     let sums = sqlx::query_as(AssertSqlSafe(format!(
         "SELECT team, provider, currency, month, sum(committed + flexible) AS amount FROM {}
          WHERE month BETWEEN $1 AND $2 GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4",
         portfolio::converted_spending(conversion)
     )));
-    Ok(sums.bind(first).bind(last).fetch_all(store).await?)
+    Ok(sums.bind(months.first).bind(months.last).fetch_all(store).await?)
 }
 
 async fn unpriced(store: &Store, month: Span) -> Result<i64> {

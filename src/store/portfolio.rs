@@ -10,6 +10,7 @@ use crate::domain::{
     money::{Currency, Money},
     record::Number,
     rental::{CopyStatus, RENEWAL_NOTICE, Spending},
+    spend::Span,
 };
 
 // `$1` is now and `$2` the organisation's today. Only a record with a time zone of its own has the instants.
@@ -106,18 +107,14 @@ pub(super) fn converted_spending(conversion: Conversion<'_>) -> String {
 }
 
 /// What the sums in the home currency for these months were converted from.
-pub async fn converted_from(
-    store: &Store,
-    conversion: Conversion<'_>,
-    (first, last): (Date, Date),
-) -> Result<Vec<Money>> {
+pub async fn converted_from(store: &Store, conversion: Conversion<'_>, months: Span) -> Result<Vec<Money>> {
     let sums = sqlx::query_as(AssertSqlSafe(format!(
         "SELECT currency, sum(committed + flexible) AS amount FROM spending {}
          WHERE month BETWEEN $1 AND $2 AND currency <> {} GROUP BY 1 ORDER BY 1",
         conversion.joins(),
         conversion.currency(),
     )));
-    Ok(sums.bind(first).bind(last).fetch_all(store).await?)
+    Ok(sums.bind(months.first).bind(months.last).fetch_all(store).await?)
 }
 
 /// A record's part of a sum.

@@ -71,8 +71,7 @@ impl BudgetImpact {
             if !budget.is_for_all() && team_key(&budget.team) != team {
                 continue;
             }
-            let total = outlay.takes(budget, home, day, billed.as_ref());
-            let own = Taken { total, unpriced: outlay.is_unpriced_in(budget).into(), ..Taken::nothing(home.currency) };
+            let own = outlay.takes(budget, home, day, billed.as_ref());
             let mut line = BudgetLine { budget: budget.clone(), this_deal: own.total.sum, taken: others.clone() };
             line.taken.add(&own);
             reasons.extend(line.reason_for_over(&own));

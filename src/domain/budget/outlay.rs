@@ -75,24 +75,22 @@ impl Outlay {
         self.days().any(|(first, last)| budget.meets(first, last))
     }
 
-    pub fn is_unpriced_in(&self, budget: &Budget) -> bool {
-        self.unpriced.iter().any(|&(first, last)| budget.meets(first, last))
-    }
-
     pub fn currencies(&self) -> impl Iterator<Item = Currency> {
         self.spreads.iter().chain(&self.recorded).map(|spread| spread.total.currency)
     }
 
     /// Its amount on the budget's days at the rates of `day`, or what was billed or recorded for them if that is more.
-    pub fn takes(&self, budget: &Budget, home: &HomeCurrency, day: Date, billed: Option<&HomeTotal>) -> HomeTotal {
+    pub fn takes(&self, budget: &Budget, home: &HomeCurrency, day: Date, billed: Option<&HomeTotal>) -> Taken {
         let on_its_days = |spread: &Spread| (spread.between(budget.from, budget.to), day);
         let committed = self.spreads.iter().filter(|spread| spread.is_committed);
         let recorded = home.total(committed.chain(&self.recorded).map(on_its_days));
         let planned = home.total(self.spreads.iter().map(on_its_days)).at_least(&recorded);
-        match billed {
+        let total = match billed {
             Some(billed) => planned.at_least(billed),
             None => planned,
-        }
+        };
+        let is_unpriced = self.unpriced.iter().any(|&(first, last)| budget.meets(first, last));
+        Taken { total, only_signed: Decimal::ZERO, unpriced: is_unpriced.into() }
     }
 }
 

@@ -24,17 +24,6 @@ impl Spending {
     }
 }
 
-impl std::ops::Add for Spending {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            committed: self.committed.saturating_add(other.committed),
-            flexible: self.flexible.saturating_add(other.flexible),
-        }
-    }
-}
-
 impl Record {
     /// What the rows in force commit, and on which days.
     pub fn outlay_in_force(&self) -> Outlay {

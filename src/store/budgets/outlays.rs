@@ -1,7 +1,5 @@
 //! Reading what each rental commits.
 
-use std::collections::BTreeSet;
-
 use futures_util::TryStreamExt;
 use sqlx::{FromRow, PgExecutor, Row, postgres::PgRow};
 use time::Date;
@@ -64,7 +62,6 @@ pub async fn can_move_billed_lines(executor: impl PgExecutor<'_>, numbers: &[Num
 }
 
 /// The keys of the teams that have ever had a rental.
-pub async fn teams(executor: impl PgExecutor<'_>) -> Result<BTreeSet<String>> {
-    let teams: Vec<String> = sqlx::query_scalar("SELECT DISTINCT team_key FROM outlays").fetch_all(executor).await?;
-    Ok(teams.into_iter().collect())
+pub async fn teams(executor: impl PgExecutor<'_>) -> Result<Vec<String>> {
+    Ok(sqlx::query_scalar("SELECT DISTINCT team_key FROM outlays").fetch_all(executor).await?)
 }

@@ -121,9 +121,9 @@ impl Tally {
             let is_its_budget = budget.is_for_all() || self.team_keys[position] == team;
             let billed = self.billed.of(*number, budget);
             if is_its_budget && (outlay.meets(budget) || billed.is_some()) {
-                let total = outlay.takes(budget, &home, rates.day, billed);
-                let only_signed = if *is_only_signed { total.sum.amount } else { Decimal::ZERO };
-                parts.push((position, Taken { total, only_signed, unpriced: outlay.is_unpriced_in(budget).into() }));
+                let taken = outlay.takes(budget, &home, rates.day, billed);
+                let only_signed = if *is_only_signed { taken.total.sum.amount } else { Decimal::ZERO };
+                parts.push((position, Taken { only_signed, ..taken }));
             }
         }
         parts

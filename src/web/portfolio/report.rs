@@ -9,7 +9,6 @@ use crate::{
     domain::{
         calendar::{format_date, format_month, read_date},
         money::{Currency, Money},
-        month_report::Figures,
         number::format_rounded,
         rental::{month_of, next_month},
         spend::Span,
@@ -40,14 +39,6 @@ struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    fn tables(&self) -> [(&'static str, Vec<Figures>); 2] {
-        let figures = &self.report.figures;
-        [
-            ("Team", Figures::shortened(&figures.teams, TEAMS)),
-            ("Provider", Figures::shortened(&figures.providers, PROVIDERS)),
-        ]
-    }
-
     fn show(&self, money: Money) -> String {
         match self.currency {
             Some(currency) if currency == money.currency => format_rounded(money.amount, currency.decimals()),

@@ -3,10 +3,9 @@
 use askama::{Template, filters::HtmlSafe};
 use time::{Date, Duration};
 
-use crate::domain::calendar::format_month;
 use crate::{
     domain::{
-        calendar::{days_in, format_span},
+        calendar::{days_in, format_month, format_span},
         rental::{month_of, next_month},
     },
     paths::Tab,

@@ -148,12 +148,6 @@ impl Overview<'_> {
         whole_money(money)
     }
 
-    fn shares(&self) -> [(&'static str, Vec<Figures>); 2] {
-        let figures = &self.report.figures;
-        let shortened = |lines| Figures::shortened(lines, SHARES_SHOWN);
-        [("Team", shortened(&figures.teams)), ("Provider", shortened(&figures.providers))]
-    }
-
     /// What the figures include and leave out, in sentences without their full stops.
     fn remarks(&self) -> Vec<String> {
         let MonthReport { month: period, budgets, converted, unpriced, spend, .. } = self.report;

@@ -14,7 +14,7 @@ use crate::{
         spend::{Basis, Flag, Month, Pace, Progress, RECORD_TAG, RecordSpend, record_tag},
     },
     store::spend::Books,
-    web::{Html, Result, Viewer, chart::Plot},
+    web::{Html, Result, Viewer},
 };
 
 /// What the Rental tab shows of the spend.
@@ -111,10 +111,6 @@ impl Section<'_> {
             Tile { name: "At this pace it ends at", figure: end.to_string(), beside: beside.unwrap_or_default() }
         }));
         tiles
-    }
-
-    fn plot(&self, progress: &Progress, pace: &Pace) -> Option<Plot> {
-        chart::of(progress, pace)
     }
 
     /// The month, the approved and the billed money, and the hours used.
