@@ -10,7 +10,7 @@ use crate::hash::{Hash, sha256};
 /// What the first event has in place of a previous hash.
 pub const GENESIS: Hash = [0; 32];
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, sqlx::FromRow)]
 pub struct Envelope {
     pub seq: i64,
     pub at: OffsetDateTime,

@@ -18,7 +18,7 @@ pub struct LoggedDecision {
     pub seq: i64,
     pub at: OffsetDateTime,
     /// The organisation's day, under which it is listed. The gate went by the record's own.
-    day: Date,
+    pub on: Date,
     pub hash: Hash,
     pub record: RecordSummary,
     pub outcome: Decided,
@@ -45,7 +45,7 @@ impl LoggedDecision {
             return Ok(None);
         };
         let (seq, at) = (entry.seq(), entry.envelope.at);
-        Ok(record.map(|record| Self { seq, at, day: days.date_at(at), hash: entry.hash, record, outcome }))
+        Ok(record.map(|record| Self { seq, at, on: days.date_at(at), hash: entry.hash, record, outcome }))
     }
 
     pub fn approval(&self) -> Option<&Approval> {
@@ -76,10 +76,6 @@ impl LoggedDecision {
             Decided::Approved(approval) => approval.version,
             Decided::Declined(rejection) => rejection.version,
         }
-    }
-
-    pub fn on(&self) -> Date {
-        self.day
     }
 
     pub fn by(&self) -> String {

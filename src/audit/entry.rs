@@ -17,8 +17,9 @@ use crate::{
     hash::Hash,
 };
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, sqlx::FromRow)]
 pub struct Entry {
+    #[sqlx(flatten)]
     pub envelope: Envelope,
     pub hash: Hash,
     /// The exact bytes that were hashed. None where a partial bundle withholds them.

@@ -12,7 +12,6 @@ pub mod exceptions;
 mod failure;
 mod hashing;
 mod key;
-mod reviews;
 mod walk;
 
 pub use self::{

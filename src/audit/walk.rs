@@ -1,17 +1,21 @@
 //! Follows the chain event by event, in a bundle or in the database, and stops at the first thing that is wrong.
 
-use std::fmt;
+use std::{collections::HashSet, fmt};
 
+use serde::Deserialize;
 use time::OffsetDateTime;
+use uuid::Uuid;
 
 use super::{
-    Checkpoint, Entry, Failure, LoggedErasure,
+    Checkpoint, Entry, Failure, LoggedDecision, LoggedErasure, Outline,
     chain::{GENESIS, timestamp},
     erasures::Erasures,
     failure::{edited, require},
-    reviews::Reviews,
 };
-use crate::hash::{Hash, sha256};
+use crate::{
+    domain::event::Action,
+    hash::{Hash, sha256},
+};
 
 pub struct Walk<'a> {
     earlier: &'a [Checkpoint],
@@ -20,14 +24,20 @@ pub struct Walk<'a> {
     at: Option<OffsetDateTime>,
     /// None for a history that has none, where a changed body can be named at once.
     erasures: Option<Erasures>,
-    reviews: Reviews,
+    /// Each version that has been sent for review so far, with the id of its record.
+    sent: HashSet<(Option<Uuid>, i32)>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: i32,
 }
 
 impl<'a> Walk<'a> {
     /// The history must continue each of these checkpoints.
     pub fn new(earlier: &'a [Checkpoint], has_erasures: bool) -> Self {
         let erasures = has_erasures.then(Erasures::default);
-        Self { earlier, events: 0, hash: GENESIS, at: None, erasures, reviews: Reviews::default() }
+        Self { earlier, events: 0, hash: GENESIS, at: None, erasures, sent: HashSet::new() }
     }
 
     pub fn next_seq(&self) -> i64 {
@@ -78,8 +88,26 @@ impl<'a> Walk<'a> {
                 timestamp(envelope.at)
             );
         }
-        self.reviews.follow(entry)?;
+        if entry.body.is_some() {
+            self.follow_review(entry)?;
+        }
         (self.events, self.hash, self.at) = (seq, entry.hash, Some(envelope.at));
+        Ok(())
+    }
+
+    /// A decision must name a version that was sent for review, since those are the versions that a bundle holds.
+    fn follow_review(&mut self, entry: &Entry) -> Result<(), Failure> {
+        let record = entry.envelope.evaluation_id;
+        if entry.is(Action::Submitted) {
+            self.sent.extend(entry.read_body::<Outline>()?.record.map(|sent| (record, sent.version)));
+        } else if LoggedDecision::ACTIONS.iter().any(|action| entry.is(action)) {
+            let version = entry.details::<Versioned>()?.version;
+            require!(
+                self.sent.contains(&(record, version)),
+                "event {} decides on version {version}, which no earlier event of its record sent for review",
+                entry.seq()
+            );
+        }
         Ok(())
     }
 

@@ -36,7 +36,7 @@ impl<'a> Exported<'a> for DecisionLine<'a> {
         ("title", "Title", |it| Cell::text(&it.logged.record.title)),
         ("version", "Version", |it| Cell::Count(it.logged.version().into())),
         ("decision", "Decision", |it| Cell::text(it.logged.decision().key())),
-        ("decided_on", "Decided on", |it| Cell::Date(it.logged.on())),
+        ("decided_on", "Decided on", |it| Cell::Date(it.logged.on)),
         ("recorded_at", "Recorded at", |it| Cell::Instant(it.logged.at)),
         ("decided_by", "Decided by", |it| Cell::text(it.logged.by())),
         ("self_approved", "Self-approved", |it| {
@@ -69,7 +69,7 @@ impl<'a> Exported<'a> for DecisionLine<'a> {
 
 impl DecisionLine<'_> {
     fn rates(&self) -> KeptRates {
-        self.logged.approval().map_or(KeptRates { day: self.logged.on(), home: None }, |approval| approval.kept_rates())
+        self.logged.approval().map_or(KeptRates { day: self.logged.on, home: None }, |approval| approval.kept_rates())
     }
 
     fn amount_at_home(&self) -> Cell<'_> {

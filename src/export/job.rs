@@ -262,9 +262,9 @@ impl Job {
         let mut bundle = bundle::Writer::new(out, snapshot.organisation.name.clone(), scope, checkpoint.clone());
         let attachments = bundle.events(self.source.with(Selection::default()).events(&[])?)?;
         bundle.versions(pull(snapshot.submitted_versions(selection)))?;
-        bundle.register(|out| self.csv(Contents::Register, out))?;
-        bundle.table("rentals.csv", |out| self.csv(Contents::Rentals, out))?;
-        bundle.table("spend.csv", |out| self.csv(Contents::Spend, out))?;
+        bundle.add_large(bundle::REGISTER, |out| self.csv(Contents::Register, out))?;
+        bundle.add_large("rentals.csv", |out| self.csv(Contents::Rentals, out))?;
+        bundle.add_large("spend.csv", |out| self.csv(Contents::Spend, out))?;
         for (_, bill) in attachments.bills() {
             bundle.bill(bill, pull(store::ledger::statements::stored_rows(snapshot.store(), bill)))?;
         }

@@ -28,7 +28,7 @@ const SIGNATURE: &str = "manifest.sig";
 const CHECKPOINT: &str = "checkpoint.txt";
 const EVENTS: &str = "events.jsonl";
 const VERSIONS: &str = "versions.jsonl";
-const REGISTER: &str = "register.csv";
+pub const REGISTER: &str = "register.csv";
 const EVIDENCE: &str = "evidence/";
 const BILLS: &str = "bills/";
 
@@ -41,6 +41,14 @@ pub struct Manifest {
     pub counts: Counts,
     /// The SHA-256 of every other file but the signature.
     files: BTreeMap<String, String>,
+}
+
+impl Manifest {
+    /// Of the files whose names start so.
+    fn hashes_under(&self, opening: &str) -> impl Iterator<Item = &String> {
+        let from_there = self.files.range(opening.to_owned()..);
+        from_there.take_while(move |(name, _)| name.starts_with(opening)).map(|(_, hash)| hash)
+    }
 }
 
 /// Whose bodies a bundle holds. It always holds every envelope, and every erasure.

@@ -122,13 +122,11 @@ fn check_events(
         rewritten.clear();
         entry.write_line(&mut rewritten).map_err(anyhow::Error::from)?;
         require!(rewritten == line, "event {seq} was edited: its line is not the one that its envelope and body give");
-        match (manifest.scope.covers(&entry), &entry.body) {
-            (true, None) => {
-                return Err(Failure::Wrong(format!("the body of event {seq} was withheld, but is in scope")));
-            }
-            (false, Some(_)) => return Err(Failure::Wrong(format!("event {seq} has a body, but is out of scope"))),
-            (true, Some(_)) if entry.is(Action::Submitted) => check_version(&entry, versions)?,
-            _ => {}
+        let is_in_scope = manifest.scope.covers(&entry);
+        require!(entry.body.is_some() || !is_in_scope, "the body of event {seq} was withheld, but is in scope");
+        require!(entry.body.is_none() || is_in_scope, "event {seq} has a body, but is out of scope");
+        if is_in_scope && entry.is(Action::Submitted) {
+            check_version(&entry, versions)?;
         }
         attachments.follow(&entry)?;
         counts.add(&entry);
@@ -138,19 +136,15 @@ fn check_events(
 
 /// Returns how many files are attached.
 fn check_evidence(attachments: &Attachments, manifest: &Manifest) -> Result<usize, Failure> {
-    let mut attached = 0;
     for (seq, file) in attachments.evidence() {
-        let opening = evidence_opening(file);
-        let listed = manifest.files.range(opening.clone()..).next().filter(|(name, _)| name.starts_with(&opening));
         require!(
-            listed.is_some_and(|(_, hash)| *hash == file.sha256),
+            manifest.hashes_under(&evidence_opening(file)).next() == Some(&file.sha256),
             "the file {} that event {seq} attached was swapped or dropped",
             quoted(&file.name)
         );
-        attached += 1;
     }
-    let listed = manifest.files.keys().filter(|name| name.starts_with(EVIDENCE)).count();
-    require!(listed == attached, "the bundle holds evidence that no event attached");
+    let attached = attachments.evidence().count();
+    require!(manifest.hashes_under(EVIDENCE).count() == attached, "the bundle holds evidence that no event attached");
     Ok(attached)
 }
 
@@ -159,15 +153,11 @@ fn check_bills(attachments: &Attachments, manifest: &Manifest) -> Result<(), Fai
     let invoices = attachments.invoices().map(|(seq, file)| (seq, invoice_opening(file), &file.sha256));
     let mut added = 0;
     for (seq, opening, sha256) in lines.chain(invoices) {
-        let listed = manifest.files.range(opening.clone()..).next().filter(|(name, _)| name.starts_with(&opening));
-        require!(
-            listed.is_some_and(|(_, hash)| hash == sha256),
-            "the bill that event {seq} added was swapped or dropped"
-        );
+        let listed = manifest.hashes_under(&opening).next();
+        require!(listed == Some(sha256), "the bill that event {seq} added was swapped or dropped");
         added += 1;
     }
-    let listed = manifest.files.keys().filter(|name| name.starts_with(BILLS)).count();
-    require!(listed == added, "the bundle holds a bill that no event added");
+    require!(manifest.hashes_under(BILLS).count() == added, "the bundle holds a bill that no event added");
     Ok(())
 }
 

@@ -13,7 +13,7 @@ use zip::{
 };
 
 use super::{
-    CHECKPOINT, Counts, EVENTS, FORMAT, FORMAT_WITH_ERASURES, MANIFEST, Manifest, REGISTER, SIGNATURE, Scope, VERSIONS,
+    CHECKPOINT, Counts, EVENTS, FORMAT, FORMAT_WITH_ERASURES, MANIFEST, Manifest, SIGNATURE, Scope, VERSIONS,
     bill_path, evidence_opening, invoice_opening, version_opening,
 };
 use crate::{
@@ -43,7 +43,7 @@ docs/audit-bundle.md in rentgate's source gives the format, and says what a bund
 ";
 
 /// The content that the event `seq` sent for review.
-#[derive(Debug)]
+#[derive(Debug, sqlx::FromRow)]
 pub struct Version {
     pub seq: i64,
     pub evaluation_id: Uuid,
@@ -109,10 +109,6 @@ impl<W: Write> Writer<W> {
         })
     }
 
-    pub fn register(&mut self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        self.add_large(REGISTER, write)
-    }
-
     pub fn evidence(&mut self, file: &File, mut chunks: impl Iterator<Item = Result<Vec<u8>>>) -> Result<()> {
         self.manifest.counts.evidence_files += 1;
         self.add(&evidence_path(file), self.options, |out| chunks.try_for_each(|chunk| Ok(out.write_all(&chunk?)?)))
@@ -125,11 +121,6 @@ impl<W: Write> Writer<W> {
 
     pub fn bill(&mut self, bill: &Bill, mut lines: impl Iterator<Item = Result<String>>) -> Result<()> {
         self.add(&bill_path(bill), self.options, |out| lines.try_for_each(|line| Ok(writeln!(out, "{}", line?)?)))
-    }
-
-    /// A further table for a spreadsheet.
-    pub fn table(&mut self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        self.add_large(name, write)
     }
 
     pub fn seal(mut self, key: &Key) -> Result<()> {
@@ -146,7 +137,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// ZIP must be told beforehand that a file may pass 4 GB.
-    fn add_large(&mut self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    pub fn add_large(&mut self, name: &str, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         self.add(name, self.options.large_file(true), write)
     }
 

@@ -2,12 +2,12 @@
 //! whatever is written meanwhile, and however long the reading takes, it reads the same.
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
-use sqlx::{FromRow, QueryBuilder, Row, postgres::PgRow, types::Json};
+use sqlx::{FromRow, PgExecutor, QueryBuilder, postgres::PgRow, types::Json};
 use time::{Date, Duration, OffsetDateTime};
 
 use super::{Selection, batch::batches};
 use crate::{
-    audit::{Checkpoint, Entry, Key, PublicKey, bundle::Version, chain::Envelope},
+    audit::{Checkpoint, Entry, Key, PublicKey, bundle::Version},
     domain::{
         calendar::Zone,
         days::Days,
@@ -22,19 +22,6 @@ use crate::{
 };
 
 pub(in crate::store) const ENTRY: &str = "seq, at, action, evaluation_id, body_sha256, hash, body";
-
-impl FromRow<'_, PgRow> for Entry {
-    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
-        let envelope = Envelope {
-            seq: row.try_get("seq")?,
-            at: row.try_get("at")?,
-            action: row.try_get("action")?,
-            evaluation_id: row.try_get("evaluation_id")?,
-            body_sha256: row.try_get("body_sha256")?,
-        };
-        Ok(Self { envelope, hash: row.try_get("hash")?, body: row.try_get("body")? })
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Snapshot {
@@ -168,27 +155,16 @@ impl Snapshot {
     }
 }
 
-impl FromRow<'_, PgRow> for Version {
-    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
-        Ok(Self {
-            seq: row.try_get("seq")?,
-            evaluation_id: row.try_get("evaluation_id")?,
-            version: row.try_get("version")?,
-            content: row.try_get("content")?,
-        })
-    }
-}
-
 fn decode<T: for<'r> FromRow<'r, PgRow>>(rows: Result<Vec<PgRow>>) -> Result<Vec<T>> {
     Ok(rows?.iter().map(T::from_row).collect::<sqlx::Result<_>>()?)
 }
 
-const KEYS: &str = "SELECT body::json #>> '{details,key}', at FROM events
-                    WHERE evaluation_id IS NULL AND action = $1 ORDER BY seq";
-
 /// Every public key that has signed here, with the time when it first did.
-pub async fn signing_keys(store: &Store) -> Result<Vec<(String, OffsetDateTime)>> {
-    Ok(sqlx::query_as(KEYS).bind(Action::SigningKeyAdded.name()).fetch_all(store).await?)
+pub async fn signing_keys(executor: impl PgExecutor<'_>) -> Result<Vec<(String, OffsetDateTime)>> {
+    let keys = sqlx::query_as(
+        "SELECT body::json #>> '{details,key}', at FROM events WHERE evaluation_id IS NULL AND action = $1 ORDER BY seq",
+    );
+    Ok(keys.bind(Action::SigningKeyAdded.name()).fetch_all(executor).await?)
 }
 
 /// A key that the log has not seen gets an event of its own first.
@@ -197,9 +173,7 @@ async fn append(store: &Store, event: Event, signer: Option<PublicKey>) -> Resul
     let mut events = vec![event];
     if let Some(key) = signer.map(|key| key.to_string()) {
         sqlx::query("SELECT FROM log_head FOR UPDATE").execute(&mut *tx).await?;
-        let known: Vec<(String, OffsetDateTime)> =
-            sqlx::query_as(KEYS).bind(Action::SigningKeyAdded.name()).fetch_all(&mut *tx).await?;
-        if known.iter().all(|(known, _)| *known != key) {
+        if signing_keys(&mut *tx).await?.iter().all(|(known, _)| *known != key) {
             let summary = format!("Began to sign with the key {key}");
             events.insert(0, Event::general(GeneralEvent::SigningKeyAdded(SigningKey { key }), None, summary));
         }

@@ -1,6 +1,5 @@
 //! Checks a live database: the chain, and then every table whose contents the events vouch for.
 
-mod bills;
 mod people;
 mod records;
 
@@ -98,7 +97,7 @@ pub async fn verify_database(tx: &mut PgConnection, earlier: &[Checkpoint]) -> R
     people.compare(tx).await?;
     let with_derived_data = projection::stored_version(tx).await? == projection::VERSION;
     let records = records::compare(tx, with_derived_data).await?;
-    bills::compare(tx, &attachments).await?;
+    compare_bills(tx, &attachments).await?;
     if with_derived_data && let Some(difference) = sums::find_difference(tx).await? {
         return Err(Failure::Wrong(difference));
     }
@@ -116,6 +115,32 @@ pub async fn verify_accounts(tx: &mut PgConnection) -> Result<(), Failure> {
     }
     drop(entries);
     people.compare(tx).await
+}
+
+/// The stored lines of each bill, against the hash in its event.
+async fn compare_bills(tx: &mut PgConnection, attachments: &Attachments) -> Result<(), Failure> {
+    let mut lines = 0;
+    for (seq, bill) in attachments.bills() {
+        let stored = sqlx::query_scalar::<_, String>(
+            "SELECT content FROM bill_lines WHERE bill_id = $1 AND position BETWEEN 1 AND $2 ORDER BY position",
+        );
+        let hashing = |digest: Sha256, line: String| async move { Ok(digest.chain_update(line + "\n")) };
+        let stored = stored.bind(bill.id).bind(bill.lines as i64).fetch(&mut *tx);
+        require!(
+            hex::encode(stored.try_fold(Sha256::new(), hashing).await?.finalize()) == bill.lines_sha256,
+            "the lines of the bill {} that event {seq} added were edited or dropped",
+            quoted(&bill.name())
+        );
+        lines += bill.lines as i64;
+    }
+    // A database from before there were bills has no such table.
+    let has_table: bool =
+        sqlx::query_scalar("SELECT to_regclass('bill_lines') IS NOT NULL").fetch_one(&mut *tx).await?;
+    if has_table {
+        let stored: i64 = sqlx::query_scalar("SELECT count(*) FROM bill_lines").fetch_one(tx).await?;
+        require!(stored == lines, "lines of a bill were added without an event");
+    }
+    Ok(())
 }
 
 async fn compare_files(tx: &mut PgConnection, attachments: &Attachments) -> Result<usize, Failure> {
