@@ -132,11 +132,10 @@ impl Source {
             return Ok(());
         }
         let (books, report) = self.report()?;
-        let chosen = &self.selection.records;
-        let is_chosen = |group: &&Group| chosen.is_empty() || group.record.is_some_and(|it| chosen.contains_key(&it));
+        let is_chosen = |group: &&Group| self.selection.admits(group.record);
         let covered = report.groups().filter(|group| group.reason.is_none());
         report.uncovered().into_iter().chain(covered).filter(is_chosen).try_for_each(|it| write_group(table, it))?;
-        if chosen.is_empty() {
+        if self.selection.records.is_empty() {
             write_gaps(table, None, &report.gaps)
         } else {
             // A bundle of some records must not name the providers of the others.

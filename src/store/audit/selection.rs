@@ -30,11 +30,15 @@ impl Selection {
         Self { records: [(number, id)].into(), ..Self::default() }
     }
 
-    /// Adds those of these records that exist.
-    pub async fn choose(&mut self, store: &Store, numbers: &[Number]) -> Result<()> {
+    /// Of those of these records that exist.
+    pub async fn of_records(store: &Store, numbers: &[Number]) -> Result<Self> {
         let found = sqlx::query_as::<_, (Number, Uuid)>("SELECT number, id FROM evaluations WHERE number = ANY ($1)");
-        self.records.extend(found.bind(numbers).fetch_all(store).await?);
-        Ok(())
+        Ok(Self { records: found.bind(numbers).fetch_all(store).await?.into_iter().collect(), ..Self::default() })
+    }
+
+    /// What belongs to no record is left out once some are chosen.
+    pub fn admits(&self, record: Option<Number>) -> bool {
+        self.records.is_empty() || record.is_some_and(|number| self.records.contains_key(&number))
     }
 
     /// Rentals and their spend are left out where another decision than to rent is asked for.

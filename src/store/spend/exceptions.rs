@@ -18,10 +18,7 @@ pub async fn exceptions(snapshot: &Snapshot, selection: &Selection) -> Result<Ve
         return Ok(Vec::new());
     }
     let found = Books::at(snapshot).await?.exceptions(Span::between(selection.from, selection.to)).await?;
-    let is_chosen = |found: &SpendException| {
-        let chosen = &selection.records;
-        chosen.is_empty() || found.record.as_ref().is_some_and(|(number, _)| chosen.contains_key(number))
-    };
+    let is_chosen = |found: &SpendException| selection.admits(found.record.as_ref().map(|(number, _)| *number));
     let exception = |found: SpendException| Exception {
         kind: if found.is_above_amount { Kind::AboveAmount } else { Kind::UncoveredSpend },
         on: found.on,

@@ -48,12 +48,6 @@ struct RegisterPage<'a> {
     pager: Pager,
 }
 
-impl RegisterPage<'_> {
-    fn judge<'a>(&self, record: &'a Record, then: &'a Snapshot) -> AuditView<'a> {
-        then.view(record)
-    }
-}
-
 async fn register(viewer: Viewer, mut form: Form) -> Result<Page> {
     // Whoever comes from another tab with a period wants to see its end.
     if !form.has("as_of")

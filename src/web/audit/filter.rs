@@ -18,10 +18,9 @@ const MAX_RECORDS: usize = 1_000;
 const INPUTS: [&str; 5] = ["records", "from", "to", "decision", "as_of"];
 
 pub async fn selection(viewer: &Viewer, form: &mut Form) -> Result<Selection> {
-    let mut selection = period(form);
-    selection.decision = form.read("decision", Kind::Choice(Decision::OPTIONS));
-    choose_records(viewer, form, &mut selection).await?;
-    Ok(selection)
+    let (from, to) = period::read(form);
+    let decision = form.read("decision", Kind::Choice(Decision::OPTIONS));
+    Ok(Selection { from, to, decision, ..records(viewer, form).await? })
 }
 
 pub fn period(form: &mut Form) -> Selection {
@@ -29,17 +28,16 @@ pub fn period(form: &mut Form) -> Selection {
     Selection { from, to, ..Selection::default() }
 }
 
-pub async fn choose_records(viewer: &Viewer, form: &mut Form, selection: &mut Selection) -> Result<()> {
-    match numbers(&form.all("records").collect::<Vec<_>>().join(",")) {
-        Ok(numbers) => {
-            selection.choose(viewer.store(), &numbers).await?;
-            if let Some(unknown) = numbers.iter().find(|number| !selection.records.contains_key(number)) {
-                form.add_error("records", format!("There is no record {unknown}"));
-            }
-        }
-        Err(message) => form.add_error("records", message),
+pub async fn records(viewer: &Viewer, form: &mut Form) -> Result<Selection> {
+    let numbers = numbers(&form.all("records").collect::<Vec<_>>().join(",")).unwrap_or_else(|message| {
+        form.add_error("records", message);
+        Vec::new()
+    });
+    let selection = Selection::of_records(viewer.store(), &numbers).await?;
+    if let Some(unknown) = numbers.iter().find(|number| !selection.records.contains_key(number)) {
+        form.add_error("records", format!("There is no record {unknown}"));
     }
-    Ok(())
+    Ok(selection)
 }
 
 pub fn as_of(viewer: &Viewer, form: &mut Form) -> Option<Date> {

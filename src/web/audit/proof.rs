@@ -42,8 +42,9 @@ async fn checkpoint(viewer: Viewer) -> Result<Response> {
     download(&viewer, Permission::Audit, Export::Checkpoint, Selection::default(), None).await
 }
 
+/// A bundle is whole or of whole records, since only then can it prove that nothing is missing.
 async fn bundle_by_form(viewer: Viewer, mut form: Form) -> Result<Response> {
-    let selection = scope(&viewer, &mut form).await?;
+    let selection = filter::records(&viewer, &mut form).await?;
     if !form.is_valid() {
         return Ok(show(viewer, form).await?.into_response());
     }
@@ -51,14 +52,7 @@ async fn bundle_by_form(viewer: Viewer, mut form: Form) -> Result<Response> {
 }
 
 pub async fn bundle(viewer: Viewer, mut query: Form) -> Result<Response> {
-    let selection = scope(&viewer, &mut query).await?;
+    let selection = filter::records(&viewer, &mut query).await?;
     filter::require_valid(&query)?;
     download(&viewer, Permission::Audit, Export::Bundle, selection, None).await
-}
-
-/// A bundle is whole or of whole records, since only then can it prove that nothing is missing.
-async fn scope(viewer: &Viewer, form: &mut Form) -> Result<Selection> {
-    let mut selection = Selection::default();
-    filter::choose_records(viewer, form, &mut selection).await?;
-    Ok(selection)
 }
