@@ -21,8 +21,8 @@ use crate::{
 /// The new hash of each version or bill that changed, by its old one. Both are in hexadecimal.
 pub type NewHashes = HashMap<String, String>;
 
-/// The hashes that earlier erasures gave to bodies, by the numbers of their events and then oldest first.
-pub struct Vouched(Vec<(i64, Hash)>);
+/// The hash that the latest erasure to change a body gave it, by the number of its event.
+pub type Vouched = BTreeMap<i64, Hash>;
 
 const SELECT: &str = "SELECT seq, at, action, evaluation_id, body_sha256, body FROM events";
 
@@ -105,9 +105,9 @@ impl Redraft<'_> {
     async fn is_genuine(&mut self, seq: i64, body: &str, in_envelope: Hash) -> Result<bool> {
         let hash = sha256(body.as_bytes());
         if hash != in_envelope && self.vouched.is_none() {
-            self.vouched = Some(Vouched::read(self.reading).await?);
+            self.vouched = Some(read_vouched(self.reading).await?);
         }
-        Ok(hash == in_envelope || self.vouched.as_ref().and_then(|vouched| vouched.latest(seq)) == Some(hash))
+        Ok(hash == in_envelope || self.vouched.as_ref().and_then(|vouched| vouched.get(&seq)) == Some(&hash))
     }
 }
 
@@ -130,22 +130,14 @@ fn replace_hashes(json: &mut Value, hashes: &NewHashes) -> bool {
     has_changed
 }
 
-impl Vouched {
-    async fn read(tx: &mut PgConnection) -> Result<Self> {
-        let lists = sqlx::query_scalar::<_, Json<Rewritten>>(
-            "SELECT body::json -> 'details' FROM events WHERE evaluation_id IS NULL AND action = $1 ORDER BY seq",
-        );
-        let mut lists = lists.bind(Action::Rewritten.name()).fetch(tx);
-        let mut hashes = Vec::new();
-        while let Some(Json(list)) = lists.try_next().await? {
-            hashes.extend(list.events.into_iter().filter_map(|(seq, hash)| Some((seq, Hex::read(&hash)?))));
-        }
-        hashes.sort_by_key(|(seq, _)| *seq);
-        Ok(Self(hashes))
+async fn read_vouched(tx: &mut PgConnection) -> Result<Vouched> {
+    let lists = sqlx::query_scalar::<_, Json<Rewritten>>(
+        "SELECT body::json -> 'details' FROM events WHERE evaluation_id IS NULL AND action = $1 ORDER BY seq",
+    );
+    let mut lists = lists.bind(Action::Rewritten.name()).fetch(tx);
+    let mut vouched = Vouched::new();
+    while let Some(Json(list)) = lists.try_next().await? {
+        vouched.extend(list.events.into_iter().filter_map(|(seq, hash)| Some((seq, Hex::read(&hash)?))));
     }
-
-    fn latest(&self, seq: i64) -> Option<Hash> {
-        let up_to_it = &self.0[..self.0.partition_point(|(named, _)| *named <= seq)];
-        up_to_it.last().filter(|(named, _)| *named == seq).map(|(_, hash)| *hash)
-    }
+    Ok(vouched)
 }
