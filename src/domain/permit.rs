@@ -11,7 +11,7 @@ use super::{
     provider::ProviderNames,
     record::{Record, ReviewState},
     rental::DutyKind,
-    spend::{Obstacle, RowScope, Usage, Wish},
+    spend::{RowScope, Usage},
 };
 
 choices! {
@@ -60,6 +60,39 @@ pub struct Question<'a> {
     pub wish: Wish<'a>,
 }
 
+/// What the caller does not say is not tested.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wish<'a> {
+    /// How many are to run at once, with those that run already.
+    pub gpus: Option<u32>,
+    pub provider: Option<&'a str>,
+}
+
+impl Wish<'_> {
+    fn is_at_provider_of(self, row: &RowScope, names: &ProviderNames) -> bool {
+        self.provider.is_none_or(|name| row.allows_provider(name, names))
+    }
+
+    /// The answer for each of these running rows. Rows that run together add up their GPUs, as they do for a bill.
+    pub fn permits(self, rows: &[RowScope], is_spent: bool, names: &ProviderNames) -> Vec<Permit> {
+        let refusal = |row: &RowScope| {
+            if !self.is_at_provider_of(row, names) {
+                Some(Permit::OtherProvider)
+            } else {
+                // A commitment is paid for either way, so stopping its work would save nothing.
+                (is_spent && !row.is_committed).then_some(Permit::AmountSpent)
+            }
+        };
+        let open = || rows.iter().filter(|row| refusal(row).is_none());
+        // A row that gave no number was approved for some GPUs, and so for one.
+        let approved = open().map(|row| row.gpus.unwrap_or(1)).fold(0, u32::saturating_add);
+        let may_burst = !is_spent && open().any(|row| row.has_bursts);
+        let is_too_many = !may_burst && self.gpus.is_some_and(|gpus| gpus > approved);
+        let for_open_rows = if is_too_many { Permit::TooManyGpus } else { Permit::Approved };
+        rows.iter().map(|row| refusal(row).unwrap_or(for_open_rows)).collect()
+    }
+}
+
 /// What an answer rests on, besides the record itself.
 #[derive(Debug, Default)]
 pub struct Circumstances {
@@ -97,14 +130,9 @@ impl Record {
         let may_run = |row: &RowAllowance<'_>| row.permit == Permit::Approved;
         let running: Vec<_> = rows.iter().filter(|row| may_run(row)).map(|row| row.scope.on(today)).collect();
         let is_spent = circumstances.usage.as_ref().is_none_or(Usage::is_spent);
-        let obstacles = question.wish.obstacles(&Vec::from_iter(&running), is_spent, &circumstances.providers);
-        for (row, obstacle) in rows.iter_mut().filter(|row| may_run(row)).zip(obstacles) {
-            row.permit = match obstacle {
-                None => Permit::Approved,
-                Some(Obstacle::TooManyGpus) => Permit::TooManyGpus,
-                Some(Obstacle::AmountSpent) => Permit::AmountSpent,
-                Some(Obstacle::OtherProvider) => Permit::OtherProvider,
-            };
+        let permits = question.wish.permits(&running, is_spent, &circumstances.providers);
+        for (row, permit) in rows.iter_mut().filter(|row| may_run(row)).zip(permits) {
+            row.permit = permit;
         }
         // A provider's own rows answer for it, also when they are stopped while others run.
         let is_elsewhere =

@@ -41,10 +41,7 @@ pub use self::{
     progress::{Basis, Month, Pace, Progress},
     record_spend::RecordSpend,
     report::{Group, Report, Total},
-    scope::{
-        Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, Obstacle, RowScope, Scope, Spending, Usage, Wish,
-        excesses,
-    },
+    scope::{Ceiling, DayKey, Equivalents, EquivalentsHistory, Judged, RowScope, Scope, Spending, Usage, excesses},
     statement::{Arrival, BillRow, DaySum, Hours, Piece, Revision, Statement, Stretch, Summed},
     unapproved::{MatchEffect, Unapproved},
 };

@@ -22,9 +22,9 @@ use crate::{
     domain::{
         access::Permission::Read,
         evaluation::Model,
-        permit::{self, Permit},
+        permit::{self, Permit, Wish},
         record::Record,
-        spend::{Usage, Wish},
+        spend::Usage,
         text::{comparison_key, quoted},
         validation::ValidationErrors,
     },

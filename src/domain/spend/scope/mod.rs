@@ -1,14 +1,13 @@
 //! What an approval covers: for each row its days, providers, GPUs and hours, and for the record its amount.
 //!
-//! `judge` holds a record's spend against that, and `wish` a wish to start GPUs. The permit, the reports, the flags
-//! and the exceptions read those two, and test nothing of their own.
+//! `judge` holds a record's spend against that, and the permit a wish to start GPUs. The reports, the flags and the
+//! exceptions read the judge, and test nothing of their own.
 
 mod equivalents;
 mod excess;
 mod judge;
 mod spending;
 mod usage;
-mod wish;
 
 use std::fmt;
 
@@ -21,7 +20,6 @@ pub use self::{
     judge::Judged,
     spending::{DayKey, Spending},
     usage::Usage,
-    wish::{Obstacle, Wish},
 };
 use super::{Span, SpendKind};
 use crate::domain::{
@@ -135,7 +133,7 @@ impl RowScope {
         Self { gpus: self.gpus_on(day), ..self.clone() }
     }
 
-    pub(super) fn allows_provider(&self, name: &str, names: &ProviderNames) -> bool {
+    pub fn allows_provider(&self, name: &str, names: &ProviderNames) -> bool {
         self.providers.is_empty() || self.providers.iter().any(|approved| names.are_same(approved, name))
     }
 }

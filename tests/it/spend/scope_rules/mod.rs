@@ -9,12 +9,10 @@ use rentgate::domain::{
     calendar::Zone,
     home_currency::{ExchangeRate, HomeCurrency},
     organisation::Organisation,
-    permit::{Circumstances, Permit, Question},
+    permit::{Circumstances, Permit, Question, Wish},
     record::{Command, Context, Number, Record},
     rental::{Actuals, Directory, Figures},
-    spend::{
-        Billed, DayKey, Equivalents, History, Judged, Obstacle, Reason, Scope, SpendKind, Spending, Sums, Usage, Wish,
-    },
+    spend::{Billed, DayKey, Equivalents, History, Judged, Reason, Scope, SpendKind, Spending, Sums, Usage},
 };
 use serde_json::{Value, json};
 use time::OffsetDateTime;
@@ -216,30 +214,30 @@ fn the_scope_says_its_gpus_providers_days_and_limit() {
 
 #[test]
 fn a_wish_is_held_against_the_rows_that_are_open_to_it() {
-    use Obstacle::{AmountSpent, OtherProvider, TooManyGpus};
+    use Permit::{AmountSpent, Approved, OtherProvider, TooManyGpus};
     let at_b = with_row(priced(), &[("supply.provider", json!("B")), ("quotes[0].provider", json!("B"))]);
     let quote = &priced().0["rows"][0]["quotes"][0];
     let at_either = priced().with("rows[0].quotes", [quote, quote]).with("rows[0].quotes[1].provider", "B");
     let half_bursting = with_row(booked(8, Some("3")), &[("quotes[0].overflow_rate", Value::Null)]);
     for (draft, gpus, provider, is_spent, expected) in [
-        (&priced(), Some(8), Some("a"), false, &[None][..]),
-        (&priced(), Some(9), None, false, &[Some(TooManyGpus)]),
-        (&priced(), None, None, false, &[None]),
-        (&priced().without("rows[0].supply.model"), None, None, true, &[Some(AmountSpent)]),
-        (&at_either, None, Some("B"), false, &[None]),
-        (&priced(), None, None, true, &[Some(AmountSpent)]),
-        (&priced().without("rows[0].supply.gpus"), Some(1), None, false, &[None]),
-        (&at_b, Some(16), None, false, &[None, None]),
-        (&at_b, Some(9), Some("B"), false, &[Some(OtherProvider), Some(TooManyGpus)]),
-        (&half_bursting, Some(99), None, false, &[None, None]),
-        (&booked(8, Some("3")), Some(8), None, true, &[None]),
-        (&booked(8, Some("3")), Some(9), None, true, &[Some(TooManyGpus)]),
+        (&priced(), Some(8), Some("a"), false, &[Approved][..]),
+        (&priced(), Some(9), None, false, &[TooManyGpus]),
+        (&priced(), None, None, false, &[Approved]),
+        (&priced().without("rows[0].supply.model"), None, None, true, &[AmountSpent]),
+        (&at_either, None, Some("B"), false, &[Approved]),
+        (&priced(), None, None, true, &[AmountSpent]),
+        (&priced().without("rows[0].supply.gpus"), Some(1), None, false, &[Approved]),
+        (&at_b, Some(16), None, false, &[Approved, Approved]),
+        (&at_b, Some(9), Some("B"), false, &[OtherProvider, TooManyGpus]),
+        (&half_bursting, Some(99), None, false, &[Approved, Approved]),
+        (&booked(8, Some("3")), Some(8), None, true, &[Approved]),
+        (&booked(8, Some("3")), Some(9), None, true, &[TooManyGpus]),
     ] {
         let scope = scope(draft);
 
-        let obstacles = Wish { gpus, provider }.obstacles(&Vec::from_iter(&scope.rows), is_spent, &Default::default());
+        let permits = Wish { gpus, provider }.permits(&scope.rows, is_spent, &Default::default());
 
-        assert_eq!(obstacles, expected, "{gpus:?} at {provider:?}");
+        assert_eq!(permits, expected, "{gpus:?} at {provider:?}");
     }
 }
 
