@@ -10,10 +10,10 @@ mod entry;
 mod erasures;
 pub mod exceptions;
 mod failure;
-mod hashing;
 mod key;
 mod walk;
 
+pub(crate) use self::failure::require;
 pub use self::{
     afterwards::afterwards,
     attachments::Attachments,
@@ -25,4 +25,3 @@ pub use self::{
     key::{KEY_FILE, Key, PublicKey},
     walk::Walk,
 };
-pub(crate) use self::{failure::require, hashing::Hashing};

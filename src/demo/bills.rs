@@ -5,7 +5,6 @@ use std::{fmt::Write as _, io::Cursor};
 use anyhow::Context as _;
 use serde_json::json;
 use time::Date;
-use uuid::Uuid;
 
 use super::{
     Stage,
@@ -13,12 +12,10 @@ use super::{
 };
 use crate::{
     domain::{
-        evidence::File,
         money::Money,
         rental::month_of,
         spend::{Handling, Invoice, record_tag},
     },
-    hash::sha256,
     import::usage::{Options, Sender, read_export},
     store::{bills, spool::Upload},
 };
@@ -89,11 +86,8 @@ async fn export(stage: &Stage) -> anyhow::Result<()> {
             writeln!(text, "{opening},\"{kind}\",{hours},Hours,{cost},USD,{team},{team},machine-{serial},\"{tags}\"")?;
         }
     }
-    let name = "made-up-bill.csv";
-    let export = read_export(name, &mut Cursor::new(&text), &Sender::default(), &Options::default())?;
-    let sha256 = hex::encode(sha256(text.as_bytes()));
-    let file = File { id: Uuid::now_v7(), name: name.into(), size: text.len() as u64, sha256 };
-    bills::add_export(&stage.store, stage.account(Lead).id, file, export.drafts, Handling::Usual).await?;
+    let export = read_export("made-up-bill.csv", &mut Cursor::new(&text), &Sender::default(), &Options::default())?;
+    bills::add_export(&stage.store, stage.account(Lead).id, export.file, export.drafts, Handling::Usual).await?;
     Ok(())
 }
 

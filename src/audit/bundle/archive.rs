@@ -12,8 +12,9 @@ use zip::{ZipArchive, result::ZipError};
 
 use super::{EVENTS, MANIFEST};
 use crate::{
-    audit::{Failure, Hashing, require},
+    audit::{Failure, require},
     domain::text::quoted,
+    hash::Hashing,
 };
 
 /// The most that is held at once: one line, or the manifest. The largest possible event is far smaller.

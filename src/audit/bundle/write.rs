@@ -17,8 +17,9 @@ use super::{
     bill_path, evidence_opening, invoice_opening, version_opening,
 };
 use crate::{
-    audit::{Attachments, Checkpoint, Entry, Hashing, Key},
+    audit::{Attachments, Checkpoint, Entry, Key},
     domain::{event::Bill, evidence::File},
+    hash::Hashing,
 };
 
 const READ_ME: &str = "\

@@ -27,11 +27,13 @@ use crate::{
         text::quoted,
         validation::ValidationErrors,
     },
-    import::{DateOrder, DecimalMark, Layout, MAX_TEXT_BYTES, Unusable, usage::Sender},
+    import::{
+        DateOrder, DecimalMark, Layout, MAX_TEXT_BYTES, Unusable,
+        usage::{Options, Sender, read_export},
+    },
     store::{bills, ledger, providers},
     web::{
         Error, Result, Viewer,
-        spend::export,
         upload::{bare_export, bare_file, kept::run_blocking},
     },
 };
@@ -182,11 +184,12 @@ struct ExportQuery {
 async fn add_export(viewer: Viewer, Query(query): Query<ExportQuery>, request: Request) -> Result<Delivered> {
     let ExportQuery { name, provider, smaller, add, date_order, decimal_mark } = query;
     let handling = handling(smaller, add)?;
-    let file = bare_export(request, MAX_TEXT_BYTES).await?;
+    let mut file = bare_export(request, MAX_TEXT_BYTES).await?;
     let layout = Layout { date_order, decimal_mark, ..Layout::default() };
     let sender = Sender { provider: provider.unwrap_or_default(), adds: handling == Handling::Add };
-    let (file, mut export) = run_blocking(move || export::read(&name, file, &sender, layout)).await.map_err(refusal)?;
-    let sent = bills::add_export(viewer.store(), viewer.account.id, file, export.drafts, handling).await?;
+    let read = move || read_export(&name, &mut file, &sender, &Options { layout, ..Options::default() });
+    let mut export = run_blocking(read).await.map_err(refusal)?;
+    let sent = bills::add_export(viewer.store(), viewer.account.id, export.file, export.drafts, handling).await?;
     if export.lacks_provider {
         export.notes.push("The file names no provider. Give one, or the next such file may replace this one.".into());
     }

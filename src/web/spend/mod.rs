@@ -3,7 +3,6 @@
 mod amendment;
 mod bills;
 mod chart;
-pub mod export;
 mod flags;
 mod frame;
 mod invoice;

@@ -1,5 +1,7 @@
 //! Adding a provider's export: choose it, see what it will match, and confirm.
 
+use std::fs::File;
+
 use askama::Template;
 use axum::{
     extract::{Path, Request},
@@ -8,14 +10,12 @@ use axum::{
 use uuid::Uuid;
 
 use super::{
-    export,
     frame::{self, BILLS, OVERVIEW, UPLOAD, in_period},
     views::{Groups, Totals},
 };
 use crate::{
     domain::{
         access::Permission::Write,
-        evidence::File,
         number::format_number,
         provider::ProviderNames,
         spend::{Bill, Handling, Ledger, Outcome, RECORD_TAG, Span},
@@ -23,7 +23,7 @@ use crate::{
     },
     import::{
         MAX_PARTS, MAX_TEXT_BYTES,
-        usage::{Export, Sender},
+        usage::{Export, Options, Sender, read_export},
     },
     store::{bills, ledger, providers, spend::Books},
     web::{
@@ -79,10 +79,11 @@ pub fn handling(form: &Form) -> Handling {
     form.parse("handling").unwrap_or(Handling::Usual)
 }
 
-async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<(File, Export), Stop> {
+async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<Export, Stop> {
     let reader_for = |form: &mut Form, layout| {
         let sender = Sender { provider: form.text("provider").into(), adds: handling(form) == Handling::Add };
-        move |name: &str, file| export::read(name, file, &sender, layout)
+        let options = Options { layout, ..Options::default() };
+        move |name: &str, mut file: File| read_export(name, &mut file, &sender, &options)
     };
     let (_, read) = Exports.read(viewer, id, form, reader_for).await?;
     Ok(read)
@@ -92,7 +93,6 @@ async fn parse(viewer: &Viewer, id: Uuid, form: &mut Form) -> Result<(File, Expo
 #[template(path = "spend/preview.html")]
 struct Preview<'a> {
     form: &'a Form,
-    file: &'a File,
     export: &'a Export,
     /// What was said about the file so far.
     answers: HiddenInputs,
@@ -140,14 +140,13 @@ pub fn ask_about_overlap(ledger: &Ledger, names: &ProviderNames, bill: &Bill, fo
     }
 }
 
-async fn preview(viewer: &Viewer, file: &File, mut export: Export, form: &Form) -> Result<Page> {
-    let outcomes = bills::outcomes(viewer.store(), file, &mut export.drafts, handling(form)).await?;
+async fn preview(viewer: &Viewer, mut export: Export, form: &Form) -> Result<Page> {
+    let outcomes = bills::outcomes(viewer.store(), &export.file, &mut export.drafts, handling(form)).await?;
     let report = Books::now(viewer.store()).await?.preview(&export.drafts).await?;
     let is_answer =
         |name: &str| name != "handling" && name != OTHER_CHARGES && !(export.lacks_provider && name == "provider");
     let body = Preview {
         form,
-        file,
         export: &export,
         answers: HiddenInputs::of(form, is_answer),
         bills: export.drafts.iter().map(|draft| &draft.bill).zip(outcomes).collect(),
@@ -159,18 +158,18 @@ async fn preview(viewer: &Viewer, file: &File, mut export: Export, form: &Form) 
 }
 
 async fn show(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Page, Stop> {
-    let (file, export) = parse(&viewer, id, &mut form).await?;
-    Ok(preview(&viewer, &file, export, &form).await?)
+    let export = parse(&viewer, id, &mut form).await?;
+    Ok(preview(&viewer, export, &form).await?)
 }
 
 async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result<Response, Stop> {
-    let (file, mut export) = parse(&viewer, id, &mut form).await?;
+    let mut export = parse(&viewer, id, &mut form).await?;
     if export.lacks_provider {
         form.add_error("provider", "Give the provider’s name");
     }
     let handling = handling(&form);
     if handling == Handling::Usual {
-        let outcomes = bills::outcomes(viewer.store(), &file, &mut export.drafts, handling).await?;
+        let outcomes = bills::outcomes(viewer.store(), &export.file, &mut export.drafts, handling).await?;
         if outcomes.iter().any(|outcome| matches!(outcome, Outcome::Shrinks(_))) {
             form.add_error("handling", "Choose whether this file replaces the earlier lines or adds to them");
         }
@@ -178,9 +177,9 @@ async fn confirm(viewer: Viewer, Path(id): Path<Uuid>, mut form: Form) -> Result
     let (ledger, names) = (ledger::now(viewer.store()).await?, providers::read(viewer.store()).await?);
     export.drafts.iter().for_each(|draft| ask_about_overlap(&ledger, &names, &draft.bill, &mut form));
     if !form.is_valid() {
-        return Ok(preview(&viewer, &file, export, &form).await?.into_response());
+        return Ok(preview(&viewer, export, &form).await?.into_response());
     }
-    let sent = bills::add_export(viewer.store(), viewer.account.id, file, export.drafts, handling).await?;
+    let sent = bills::add_export(viewer.store(), viewer.account.id, export.file, export.drafts, handling).await?;
     let days = sent.iter().flat_map(|(bill, _)| bill.charged.into_iter().chain([bill.days]));
     let notice = match sent.iter().filter(|(_, outcome)| outcome.is_stored()).count() {
         0 => "This bill is here already.".into(),

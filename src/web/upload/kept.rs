@@ -11,12 +11,12 @@ use uuid::Uuid;
 use zip::{ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use crate::{
-    audit::Hashing,
     blocking,
     domain::{
         evidence::{MAX_FILE_BYTES, Subject},
         record::Record,
     },
+    hash::Hashing,
     store::{self, imports::uploads, spool::Upload},
     web::{Error, Result, Viewer},
 };

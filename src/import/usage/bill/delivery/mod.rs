@@ -11,13 +11,19 @@ mod rows;
 mod sources;
 mod tags;
 
+use std::io;
+
+use uuid::Uuid;
+
 use self::{manifest::Listed, rows::Kept};
 use crate::{
     domain::{
+        evidence::{File, file_name},
         number::format_number,
         spend::Draft,
         text::{count, quoted},
     },
+    hash::Hashing,
     import::{
         ImportReport, ReadSeek, Unusable,
         report::Unused,
@@ -26,6 +32,8 @@ use crate::{
 };
 
 pub struct Export {
+    /// What the history keeps of the file itself.
+    pub file: File,
     pub drafts: Vec<Draft>,
     pub notes: Vec<String>,
     pub rows: usize,
@@ -49,7 +57,11 @@ pub fn read_export(
     sender: &Sender,
     options: &Options,
 ) -> Result<Export, Unusable> {
-    let (mut parts, mut left_out) = manifest::parts_that_count(name, source)?;
+    let mut hashing = Hashing::new(io::sink());
+    let size = io::copy(source, &mut hashing)?;
+    source.rewind()?;
+    let file = File { id: Uuid::now_v7(), name: file_name(name), size, sha256: hashing.finish() };
+    let (mut parts, mut left_out) = manifest::parts_that_count(&file.name, source)?;
     let (kept, report) = loop {
         let (kept, report) = read_parts(&parts, source, sender, options)?;
         let stale = kept.overlap.stale_folders(&parts)?;
@@ -69,7 +81,7 @@ pub fn read_export(
             quoted(first)
         ));
     }
-    Ok(Export { drafts, notes, rows: report.rows(), lacks_provider })
+    Ok(Export { file, drafts, notes, rows: report.rows(), lacks_provider })
 }
 
 fn read_parts(
