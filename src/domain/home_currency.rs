@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use rust_decimal::{Decimal, RoundingStrategy};
+use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
@@ -81,19 +81,14 @@ impl HomeCurrency {
         self.worth(from, day)?.checked_div(self.worth(to, day)?)
     }
 
-    /// A sum in the home currency, to its smallest coin. None if there is no rate.
-    pub fn convert(&self, money: Money, day: Date) -> Option<Money> {
-        self.convert_to(self.currency, money, day)
-    }
-
-    /// A sum in any currency, by way of the home one. None if either has no rate.
+    /// A sum in any currency, by way of the home one and to its smallest coin. None if either has no rate.
     pub fn convert_to(&self, currency: Currency, money: Money, day: Date) -> Option<Money> {
         if money.currency == currency {
             return Some(money);
         }
         let at_home = money.amount.checked_mul(self.worth(money.currency, day)?)?;
         let exact = at_home.checked_div(self.worth(currency, day)?)?;
-        Some(to_smallest_coin(Money { amount: exact, currency }))
+        Some(Money { amount: exact, currency }.rounded())
     }
 
     /// Adds up sums, each at the rate of its own day. Only the total is rounded.
@@ -105,7 +100,7 @@ impl HomeCurrency {
                 None => money,
             });
         }
-        total.sum = to_smallest_coin(total.sum);
+        total.sum = total.sum.rounded();
         total
     }
 
@@ -150,11 +145,6 @@ impl HomeCurrency {
         let worth = rate.rate.normalize();
         format!("{} 1 is worth {} {worth} from {}", rate.currency, self.currency, format_date(rate.from))
     }
-}
-
-fn to_smallest_coin(money: Money) -> Money {
-    let amount = money.amount.round_dp_with_strategy(money.currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
-    Money { amount: amount.normalize(), ..money }
 }
 
 /// The days on which one rate holds.
@@ -262,7 +252,7 @@ mod tests {
 
     #[test]
     fn a_sum_goes_by_the_latest_rate_on_or_before_its_day_or_else_the_earliest() {
-        let on = |day| euros().convert(money("USD 1000"), day);
+        let on = |day| euros().convert_to(euros().currency, money("USD 1000"), day);
 
         assert_eq!(on(date!(2020 - 01 - 01)), Some(money("EUR 920")));
         assert_eq!(on(date!(2027 - 02 - 28)), Some(money("EUR 920")));
@@ -291,7 +281,7 @@ mod tests {
     fn a_fixed_rate_holds_on_every_day() {
         let fixed = euros().fixed_on(date!(2027 - 01 - 15), ["USD".parse().unwrap()]);
 
-        assert_eq!(fixed.convert(money("USD 1000"), date!(2027 - 06 - 01)), Some(money("EUR 920")));
+        assert_eq!(fixed.convert_to(fixed.currency, money("USD 1000"), date!(2027 - 06 - 01)), Some(money("EUR 920")));
         assert_eq!(fixed.rates().len(), 1);
     }
 }

@@ -1,14 +1,14 @@
 //! Money is decimal, always has a currency, and is never summed across currencies.
 
-use std::{cmp::Ordering, fmt, str::FromStr};
+use std::{cmp::Ordering, collections::BTreeMap, fmt, str::FromStr};
 
 use iso_currency::IntoEnumIterator;
-use rust_decimal::Decimal;
+use rust_decimal::{Decimal, RoundingStrategy};
 
 use super::{
     choice::stored_as_text,
     number::{self, Numeral},
-    text::quoted,
+    text::{list, quoted},
 };
 
 /// An ISO 4217 currency.
@@ -96,9 +96,60 @@ pub struct Money {
     pub currency: Currency,
 }
 
+impl Money {
+    /// To its smallest coin.
+    pub fn rounded(self) -> Self {
+        let amount =
+            self.amount.round_dp_with_strategy(self.currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
+        Self { amount: amount.normalize(), ..self }
+    }
+}
+
 /// `USD 5,083.00`.
 impl fmt::Display for Money {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}", self.currency, number::format_rounded(self.amount, self.currency.decimals()))
+    }
+}
+
+/// Money in several currencies, with a sum for each.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Costs(BTreeMap<Currency, Decimal>);
+
+impl Costs {
+    pub fn add(&mut self, currency: Currency, cost: Decimal) {
+        let sum = self.0.entry(currency).or_default();
+        *sum = sum.saturating_add(cost);
+    }
+
+    pub fn of(&self, currency: Currency) -> Decimal {
+        self.0.get(&currency).copied().unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = Money> {
+        self.0.iter().map(|(&currency, &amount)| Money { amount, currency })
+    }
+
+    /// As they are stored: in the order of the currency codes, and with no trailing zeros.
+    pub fn to_vec(&self) -> Vec<Money> {
+        self.each().map(|sum| Money { amount: sum.amount.normalize(), ..sum }).collect()
+    }
+}
+
+impl fmt::Display for Costs {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&list(self.each().map(|money| money.to_string())))
+    }
+}
+
+impl FromIterator<Money> for Costs {
+    fn from_iter<T: IntoIterator<Item = Money>>(sums: T) -> Self {
+        let mut costs = Self::default();
+        sums.into_iter().for_each(|sum| costs.add(sum.currency, sum.amount));
+        costs
     }
 }

@@ -7,7 +7,8 @@ use super::{
 use crate::{
     domain::{
         access::Permission,
-        spend::{Costs, Group, Span},
+        money::Costs,
+        spend::{Group, Span},
     },
     store::{Result, Store, notify::mail_choices::Topic, spend::news::NewBills},
 };

@@ -6,9 +6,8 @@
 mod caution;
 mod price;
 
-use std::{collections::BTreeMap, fmt};
+use std::fmt;
 
-use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 use time::Date;
 
@@ -20,7 +19,7 @@ use super::{
     cost::{self, FieldProblem, words},
     evaluation::{Evaluation, Id, Row},
     field::Part,
-    money::{Currency, Money},
+    money::{Costs, Money},
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -264,10 +263,5 @@ fn has_grown(row: &Row, before: &Row) -> bool {
 }
 
 fn by_currency(amounts: impl Iterator<Item = Money>) -> Vec<Money> {
-    let mut sums = BTreeMap::<Currency, Decimal>::new();
-    for money in amounts {
-        let sum = sums.entry(money.currency).or_default();
-        *sum = sum.saturating_add(money.amount);
-    }
-    sums.into_iter().map(|(currency, amount)| Money { amount: amount.normalize(), currency }).collect()
+    Costs::from_iter(amounts).to_vec()
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use time::{Date, OffsetDateTime};
 use uuid::Uuid;
 
-use super::{Bill, BillOrigin, Costs, DaySum, Entered, Piece, Source, Span, Stretch, Summed};
+use super::{Bill, BillOrigin, DaySum, Entered, Piece, Source, Span, Stretch, Summed};
 use crate::domain::{
     calendar::Zone,
     choice::{Choice, choices},
     cost::words,
-    money::{Currency, Money},
+    money::{Costs, Currency, Money},
     record::Refusal,
     text::comparison_key,
 };
@@ -83,8 +83,7 @@ impl Draft {
         let mut draft = Self { bill, lines, stretches };
         let days = draft.lines.iter().flat_map(|line| &line.pieces).map(|piece| Span::one(piece.day));
         draft.bill.charged = days.reduce(Span::spanning);
-        draft.bill.totals =
-            draft.costs(|_| true).each().map(|it| Money { amount: it.amount.normalize(), ..it }).collect();
+        draft.bill.totals = draft.costs(|_| true).to_vec();
         draft
     }
 

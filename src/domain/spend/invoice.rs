@@ -7,12 +7,10 @@ use sha2::{Digest, Sha256};
 use time::Date;
 use uuid::Uuid;
 
-use super::{
-    Bill, BillLine, BillOrigin, Costs, Handling, Ledger, Outcome, Source, Span, SpendKind, Sums, record_tag, spread,
-};
+use super::{Bill, BillLine, BillOrigin, Handling, Ledger, Outcome, Source, Span, SpendKind, Sums, record_tag, spread};
 use crate::domain::{
     calendar::format_date,
-    money::Money,
+    money::{Costs, Money},
     provider::ProviderNames,
     record::Number,
     text::{comparison_key, one_line},

@@ -9,7 +9,6 @@ mod bill;
 mod billed;
 mod claims;
 mod commitment;
-mod costs;
 mod coverage;
 mod exceptions;
 mod flag;
@@ -29,7 +28,6 @@ pub use self::{
     attribution::{Attribution, Judgement},
     bill::{Draft, DraftLine, Handling, Outcome},
     billed::{Billed, Origins},
-    costs::Costs,
     coverage::{History, Reason},
     exceptions::{ExceptionFinder, SpendException},
     flag::{Flag, FlagKind},

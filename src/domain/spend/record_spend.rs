@@ -2,9 +2,10 @@
 
 use rust_decimal::Decimal;
 
-use super::{Basis, Billed, Costs, Equivalents, Flag, Gap, Gaps, Judged, Progress, Span, Usage};
+use super::{Basis, Billed, Equivalents, Flag, Gap, Gaps, Judged, Progress, Span, Usage};
 use crate::domain::{
     evaluation::Unit,
+    money::Costs,
     record::Record,
     rental::{Actuals, Figures, Known},
 };

@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use rust_decimal::{Decimal, RoundingStrategy};
+use rust_decimal::Decimal;
 use time::Date;
 use uuid::Uuid;
 
@@ -333,7 +333,6 @@ impl Total {
     }
 
     fn rounded(&self, amount: Decimal) -> Money {
-        let amount = amount.round_dp_with_strategy(self.currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
-        Money { amount, currency: self.currency }
+        Money { amount, currency: self.currency }.rounded()
     }
 }

@@ -4,11 +4,12 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use rust_decimal::Decimal;
 
-use super::{Attribution, BillLine, Costs, Group, Report, Selector, Source, Span, Thing};
+use super::{Attribution, BillLine, Group, Report, Selector, Source, Span, Thing};
 use crate::domain::{
     calendar::{Moment, Zone},
     cost::words,
     evaluation::{Basis, Evaluation, Row},
+    money::Costs,
     text::shortened,
 };
 

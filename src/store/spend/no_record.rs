@@ -7,7 +7,8 @@ use super::Books;
 use crate::{
     domain::{
         event::Action,
-        spend::{Costs, Group, Reason, Span},
+        money::Costs,
+        spend::{Group, Reason, Span},
     },
     store::{Result, Store, remembered::Remembered},
 };

@@ -18,7 +18,8 @@ use crate::{
         access::Permission::{Read, Write},
         calendar::Zone,
         evidence::File,
-        spend::{Bill, Costs, Entered, Group, Ledger},
+        money::Costs,
+        spend::{Bill, Entered, Group, Ledger},
     },
     store::{bills, ledger, spend::Books},
     web::{

@@ -6,7 +6,10 @@ use rust_decimal::Decimal;
 use time::Date;
 
 use super::{DayKey, Equivalents, RowScope, Scope, SpendKind, Spending, Usage, spending::portion};
-use crate::domain::spend::{Costs, History, Reason, Sums, coverage::Coverage};
+use crate::domain::{
+    money::Costs,
+    spend::{History, Reason, Sums, coverage::Coverage},
+};
 
 /// Hours that were spread over days are rounded, so a day may hold this few more than its GPUs can give.
 const ROUNDING_OF_HOURS: Decimal = Decimal::from_parts(2, 0, 0, false, 2);

@@ -11,9 +11,9 @@ use super::{Ceiling, DayKey, Equivalents, Scope, SpendKind, Spending};
 use crate::domain::{
     cost::words,
     evaluation::{Evaluation, Model, Row, Unit},
-    money::{Currency, Money},
+    money::{Costs, Currency, Money},
     record::Record,
-    spend::{Billed, Costs, Reason, Sums},
+    spend::{Billed, Reason, Sums},
 };
 
 #[derive(Debug, Clone, Default)]

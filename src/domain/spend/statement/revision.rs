@@ -10,8 +10,8 @@ use super::{
     stored::{BillRow, StoredPiece, runs},
 };
 use crate::domain::{
-    money::Currency,
-    spend::{Costs, Draft, DraftLine, Source},
+    money::{Costs, Currency},
+    spend::{Draft, DraftLine, Source},
 };
 
 /// Pieces, or runs of them, to a stored row.
