@@ -7,7 +7,6 @@ mod announce;
 mod audience;
 mod deadline;
 mod deliver;
-mod flags;
 mod mail;
 mod remind;
 mod remind_reviewers;
@@ -15,7 +14,7 @@ mod retry;
 mod schedule;
 mod settings;
 mod site;
-mod unapproved;
+mod spend;
 mod webhook;
 mod worker;
 

@@ -36,8 +36,8 @@ use crate::{
         brief::{BriefView, Difference},
         once,
         pager::{PAGE, Pager},
-        rental::{self, FlagNotice, SignedNotice},
-        spend,
+        rental::{self, SignedNotice},
+        spend::{self, FlagNotice},
     },
 };
 

@@ -8,7 +8,6 @@ use axum::{
 use rust_decimal::Decimal;
 use time::Date;
 
-use super::FlagNotice;
 use crate::{
     domain::{
         access::Permission::Write,
@@ -20,7 +19,10 @@ use crate::{
         rental::{DutyKind, Extension, NewHours, NewPrice},
     },
     paths::Tab,
-    web::{Error, Form, Page, Result, Routes, Viewer, amount::AmountView, done, editor, input::Control, once},
+    web::{
+        Error, Form, Page, Result, Routes, Viewer, amount::AmountView, done, editor, input::Control, once,
+        spend::FlagNotice,
+    },
 };
 
 pub fn routes() -> Routes {

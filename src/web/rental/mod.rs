@@ -4,7 +4,6 @@ pub mod actuals;
 mod context;
 mod duty;
 mod extend;
-mod flags;
 mod list;
 mod moving;
 mod signed;
@@ -14,7 +13,6 @@ mod tab;
 pub use self::{
     context::DutyContext,
     duty::{Confirmation, duty_page, read_confirmation},
-    flags::FlagNotice,
     signed::SignedNotice,
     tab::duties_for_record,
 };

@@ -1,14 +1,13 @@
 //! Bills, and what they say about approvals: for a period beside the budget, and for one record.
 
-mod amendment;
 mod bills;
 mod chart;
-mod flags;
 mod frame;
 mod invoice;
 mod last_term;
 mod matches;
 mod months;
+mod notices;
 mod overview;
 mod providers;
 mod rental;
@@ -17,7 +16,9 @@ mod upload;
 pub mod views;
 
 pub use self::{
-    amendment::already_spent, flags::flags_for_portfolio, last_term::last_term, overview::as_csv,
+    last_term::last_term,
+    notices::{FlagNotice, already_spent, flags_for_portfolio},
+    overview::as_csv,
     rental::RentalSections,
 };
 use super::Routes;
