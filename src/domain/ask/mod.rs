@@ -28,6 +28,7 @@ pub use self::{
 };
 use super::{
     access::{Account, LinkKind, email_key},
+    calendar::format_date,
     choice::choices,
     evaluation::Id,
     field::FieldRef,
@@ -241,6 +242,14 @@ impl Record {
         start.saturating_add(LIFETIME)
     }
 
+    /// `runs out on 3 Mar 2027`.
+    pub fn how_long_links_last(&self, ask: &Ask) -> String {
+        match self.expiry(ask) {
+            Date::MAX => "lasts as long as your request".into(),
+            day => format!("runs out on {}", format_date(day)),
+        }
+    }
+
     /// Why its links do not work on this day, if they do not.
     pub fn ending(&self, ask: &Ask, today: Date) -> Option<Ending> {
         if ask.is_withdrawn {
@@ -261,9 +270,10 @@ impl Record {
             _ if ask.is_round_over => Status::Ended,
             (Some(Ending::Redirected), _) => Status::Redirected,
             (Some(_), _) => Status::Ended,
-            (None, Purpose::Duty { duty, .. }) => match self.state.rental.done_on(&duty.row, duty.kind) {
-                Some(_) => Status::Answered,
-                None => Status::Waiting,
+            (None, Purpose::Duty { duty, .. }) => match self.state.rental.duty(duty) {
+                Some(duty) if duty.done_on.is_some() => Status::Answered,
+                Some(duty) if duty.taken_over_by().is_some() => Status::Ended,
+                _ => Status::Waiting,
             },
             (None, _) => ask.last_reply.as_ref().map_or(Status::Waiting, |reply| reply.status),
         }

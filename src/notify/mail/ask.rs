@@ -163,10 +163,7 @@ impl AskMail {
             }
             _ => {
                 email.url = site.page(&paths::ask_link(&links::issue_for_mail(store, number, ask_id).await?));
-                let lasts = match record.expiry(ask) {
-                    Date::MAX => "lasts as long as your request".into(),
-                    day => format!("runs out on {}", format_date(day)),
-                };
+                let lasts = record.how_long_links_last(ask);
                 email.closing = format!(
                     "You need no account. The link {lasts}. Whoever has it can answer in your name, so do not pass it on."
                 );

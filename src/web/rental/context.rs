@@ -127,9 +127,11 @@ impl DutyContext {
             }
             DutyKind::Renewal => {}
         }
-        if let Some((stamp, report)) = self.deletion_to_check().and_then(Duty::confirmation) {
+        if let Some(deletion) = self.deletion_to_check()
+            && let Some(((stamp, report), day)) = deletion.confirmation().zip(deletion.done_on)
+        {
             let deleter = report.on_behalf_of.as_ref().unwrap_or(&stamp.by.name);
-            facts.push(("Deleted", format!("By {deleter}, on {}", format_date(report.on))));
+            facts.push(("Deleted", format!("By {deleter}, on {}", format_date(day))));
             facts.push(("Their note", report.note.clone()));
         }
         facts.retain(|(_, value)| !value.trim().is_empty());

@@ -21,6 +21,7 @@ async fn the_sender_sees_how_far_it_has_come_and_nothing_else() {
         page.texts(".stages [aria-current]").concat()
     };
     assert_eq!(step().await, "Sent");
+    app.stranger().get(&page).await.assert_shows("lasts as long as your request");
     app.reviewer().get("/").await.assert_lacks("New request");
 
     let other =

@@ -46,6 +46,8 @@ async fn a_deletion_before_the_stop_is_pointed_out_and_can_be_corrected() {
     page.assert_shows("from 2 Feb 2027 to 15 Feb 2027").assert_shows("deleted the copy of row 1 on 2 Feb 2027");
     assert!(!page.text().contains(warning));
     app.lead().open(number, "/rental").await.assert_shows("done 15 Feb 2027");
+    let checker = duty(app.lead(), number, "check").await.texts(".facts").concat();
+    assert!(checker.contains(", on 15 Feb 2027"), "{checker}");
     let listed = export(&app, "what=exceptions&from=2027-02-15").await;
     assert_eq!(column(&listed, "Exception"), ["day_corrected", "deleted_before_stop"]);
     app.assert_verified();

@@ -220,3 +220,18 @@ async fn hours_on_demand_do_not_renew_a_signed_contract_that_names_no_way_of_ren
 
     assert!(is_open(&team).await);
 }
+
+#[tokio::test]
+async fn whoever_was_asked_to_stop_the_gpus_is_not_waited_for_once_the_next_term_takes_them_over() {
+    let team = Team::start().await;
+    team.approved(reserved().with("rows[0].hours.stopped_by", "Sam Okafor")).await;
+    let ask = json!({"name": "Sam Okafor", "email": "sam@example.com", "duty": "r1-1.stop"});
+    team.lead.post("/evaluations/RG-1/asks", &ask).await.is(201);
+    let status = async || team.lead.get("/evaluations/RG-1/asks").await.is(200)["items"][0]["status"].take();
+    team.lead.step("/evaluations/RG-1", "renew", json!({})).await.is(201);
+    assert_eq!(status().await, "waiting");
+
+    approve_as_next_term(&team, next_term()).await;
+
+    assert_eq!(status().await, "ended");
+}
