@@ -189,9 +189,9 @@ impl Record {
         directory: &Directory,
         context: &Context<'_>,
     ) -> (RecordEvent, Option<Evaluation>) {
-        let labels = self.labels_of(&content, directory.free_reference.as_deref(), context);
         // An edit can name another time zone, but cannot leave the record without one.
         content.time_zone = content.time_zone.or(self.content.time_zone);
+        let labels = self.labels_of(&content, directory.free_reference.as_deref(), context);
         (RecordEvent::Review(ReviewEvent::Edited(Writing { origin, labels, contract: None })), Some(content))
     }
 

@@ -69,3 +69,12 @@ async fn of_two_records_that_take_one_reference_at_once_one_needs_a_review() {
 
     assert_ne!(states.0, states.1);
 }
+
+#[tokio::test]
+async fn a_new_title_needs_no_review_when_the_body_leaves_the_time_zone_out() {
+    let team = Team::start().await;
+    let draft = training().without("time_zone");
+    let record = team.approved(draft.clone()).await;
+
+    assert_eq!(state_after(&team, &record, draft.with("title", "Support model, spring")).await, "approved");
+}
