@@ -85,7 +85,7 @@ async fn page(viewer: &Viewer, record: &Record, paging: Paging) -> Result<Json<C
     let slice = Slice { action: Some(Action::Commented), before: paging.cursor, most: most + 1 };
     let events = log::of_record(viewer.store(), record.id, slice).await?;
     let next_cursor = (events.len() > most).then(|| events[most - 1].seq.to_string());
-    let items = events.into_iter().take(most).filter_map(|logged| Comment::of(logged, &record)).collect();
+    let items = events.into_iter().take(most).filter_map(|logged| Comment::of(logged, record)).collect();
     Ok(Json(CommentPage { items, next_cursor }))
 }
 

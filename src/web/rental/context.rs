@@ -69,7 +69,8 @@ impl DutyContext {
     pub fn can_be_restarted(&self) -> bool {
         let is_extensible =
             self.record.require_editable().is_ok() && self.record.extensible_row(&self.duty.id.row).is_some();
-        self.duty.id.kind == DutyKind::Stop && self.duty.done_on.is_some() && is_extensible
+        let is_taken_over = matches!(self.duty.next_term(), Some(NextTerm::TookOver(_)));
+        self.duty.id.kind == DutyKind::Stop && self.duty.done_on.is_some() && is_extensible && !is_taken_over
     }
 
     /// The record after the step. None if the form has errors, which a missing step implies.

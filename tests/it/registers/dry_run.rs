@@ -87,7 +87,7 @@ fn a_total_makes_no_draft_although_it_names_its_currency_or_fills_its_gaps() {
 
     for total in ["Total,,,300,EUR", "Total (EUR),,,300,€", ",,,300,EUR", "Total,-,n/a,300,-", "Nimbus total,,,100,EUR"]
     {
-        let answer = dry_run(&format!("{rentals}{total}\n"), &[]);
+        let answer = dry_run(format!("{rentals}{total}\n"), &[]);
 
         assert_eq!(of_each_row(&answer, "/quotes/0/amount"), json!(["100", "200"]), "{total}");
     }
