@@ -21,7 +21,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::secrets::{Sender, check_content, check_name, check_query};
+use super::secrets::{SentBy, check_content, check_name, check_query};
 use crate::{
     domain::{
         evidence::{MAX_FILE_BYTES, format_size, too_large},
@@ -71,7 +71,7 @@ enum Secrets {
 
 impl Secrets {
     async fn check(self, upload: Upload) -> store::Result<Upload> {
-        if self == Self::InNameAndContent { check_content(upload, Sender::Person).await } else { Ok(upload) }
+        if self == Self::InNameAndContent { check_content(upload, SentBy::Person).await } else { Ok(upload) }
     }
 }
 
@@ -193,7 +193,7 @@ pub async fn bare_file(name: &str, request: Request) -> Result<Upload, Error> {
     let is_vouched_for = says_it_has_none(request.headers());
     let (file, _permit) = whole_body(request, MAX_FILE_BYTES, &too_large()).await?;
     let upload = Upload::queue(name, file).await?;
-    Ok(if is_vouched_for { upload } else { check_content(upload, Sender::Program).await? })
+    Ok(if is_vouched_for { upload } else { check_content(upload, SentBy::Program).await? })
 }
 
 /// An export that is the whole body of its request. It is read from a temporary file, and not kept.

@@ -14,12 +14,12 @@ use crate::{
 
 /// Who sends a file, which decides how they can say that it holds no secret.
 #[derive(Clone, Copy)]
-pub enum Sender {
+pub enum SentBy {
     Person,
     Program,
 }
 
-impl Sender {
+impl SentBy {
     fn refuse(self, place: &str, finding: &str) -> FieldError {
         let (path, advice) = match self {
             Self::Person => (CONFIRMED, "Take it out, or tick that it is no secret. Then choose the file again".into()),
@@ -33,11 +33,11 @@ impl Sender {
 pub fn check_name(name: &str) -> Result<(), ValidationErrors> {
     let Some(suspect) = secrets::find_one(name) else { return Ok(()) };
     let finding = format!("Part of the file’s name looks like {}", suspect.kind);
-    Err(ValidationErrors(vec![Sender::Person.refuse("file", &finding)]))
+    Err(ValidationErrors(vec![SentBy::Person.refuse("file", &finding)]))
 }
 
 /// For a file that is kept.
-pub async fn check_content(mut upload: Upload, sender: Sender) -> store::Result<Upload> {
+pub async fn check_content(mut upload: Upload, sender: SentBy) -> store::Result<Upload> {
     let Some((kind, line)) = upload.find_secret().await? else { return Ok(upload) };
     let finding = format!("Line {line} of {} seems to hold {kind}", quoted(&upload.name));
     Err(ValidationErrors(vec![sender.refuse("file", &finding)]).into())
@@ -50,7 +50,7 @@ pub fn check_query(request: &Request) -> Result<(), ValidationErrors> {
     }
     let parameters = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
     let errors = parameters.filter_map(|(name, value)| {
-        Some(Sender::Program.refuse(&name, &format!("This looks like {}", secrets::find_one(&value)?.kind)))
+        Some(SentBy::Program.refuse(&name, &format!("This looks like {}", secrets::find_one(&value)?.kind)))
     });
     let errors: Vec<_> = errors.collect();
     if errors.is_empty() { Ok(()) } else { Err(ValidationErrors(errors)) }

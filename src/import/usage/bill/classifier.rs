@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{
     google::{self, Hosts, MachinePiece},
-    line::{BillLine, GpuLine, LineKind},
+    line::{ClassifiedLine, GpuLine, LineKind},
 };
 use crate::{
     domain::{
@@ -127,11 +127,11 @@ impl Classifier {
         self.is_adjustment(row) && !is_null(quantity) && quantity.starts_with('-') == cost.starts_with('-')
     }
 
-    pub fn classify(&mut self, row: &Row, hosts: &mut Hosts, tally: &mut Tally<'_>) -> Result<BillLine, Unused> {
+    pub fn classify(&mut self, row: &Row, hosts: &mut Hosts, tally: &mut Tally<'_>) -> Result<ClassifiedLine, Unused> {
         let measure = self.measure(row);
         let wording = self.wording(row, measure);
         if self.without_gpus.contains(&wording) {
-            return Ok(BillLine::Other);
+            return Ok(ClassifiedLine::Other);
         }
         let lowered = |cell| normalised(cell).to_lowercase();
         let unit = lowered(row.get_any(measure.unit));
@@ -145,17 +145,17 @@ impl Classifier {
                 self.instance_line(row, instance, measure, &texts, tally)
             }
             Some(Subject::Piece(MachinePiece::OfAnyMachine)) if !resource.is_some_and(|id| hosts.has_gpus(id)) => {
-                Ok(BillLine::Other)
+                Ok(ClassifiedLine::Other)
             }
             Some(Subject::Piece(_)) => {
                 let kind = self.kind_unless_usage(row).unwrap_or(LineKind::Piece);
-                Ok(BillLine::Gpu(self.money_line(row, kind, tally)))
+                Ok(ClassifiedLine::Gpu(self.money_line(row, kind, tally)))
             }
             None => {
                 if self.without_gpus.len() < MAX_REMEMBERED {
                     self.without_gpus.insert(wording);
                 }
-                Ok(BillLine::Other)
+                Ok(ClassifiedLine::Other)
             }
         }
     }
@@ -217,7 +217,7 @@ impl Classifier {
         measure: Measure,
         texts: &[String],
         tally: &mut Tally<'_>,
-    ) -> Result<BillLine, Unused> {
+    ) -> Result<ClassifiedLine, Unused> {
         let unit = normalised(row.get_any(measure.unit)).to_lowercase();
         let kind = self.kind(row, texts, unit.contains("gpu"));
         let hours = match (kind, measure.quantity.zip(hours_in(&unit))) {
@@ -228,13 +228,13 @@ impl Classifier {
             _ => None,
         };
         let gpu_hours = match (instance, hours) {
-            (Instance::Unknown(name), Some(hours)) => return Ok(BillLine::UnknownType { name, hours }),
+            (Instance::Unknown(name), Some(hours)) => return Ok(ClassifiedLine::UnknownType { name, hours }),
             (Instance::Gpus(gpus), Some(hours)) => Some(hours.saturating_mul(gpus)),
             (_, None) => None,
         };
         let model = texts.iter().find_map(|text| google::committable_model(text));
         let pool = model.map(|model| fingerprint((model, row.get_any(self.region))));
-        Ok(BillLine::Gpu(GpuLine { gpu_hours, pool, ..self.money_line(row, kind, tally) }))
+        Ok(ClassifiedLine::Gpu(GpuLine { gpu_hours, pool, ..self.money_line(row, kind, tally) }))
     }
 
     fn money_line(&self, row: &Row, kind: LineKind, tally: &mut Tally<'_>) -> GpuLine {

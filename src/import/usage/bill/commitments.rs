@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 
 use super::{
-    line::{BillLine, GpuLine, LineKind},
+    line::{ClassifiedLine, GpuLine, LineKind},
     total::Total,
 };
 use crate::{
@@ -69,7 +69,7 @@ struct Share {
 }
 
 impl Commitments {
-    pub fn add(&mut self, draw: &Draw<'_>, line: &BillLine) {
+    pub fn add(&mut self, draw: &Draw<'_>, line: &ClassifiedLine) {
         if self.0.len() > MAX_COMMITMENTS {
             return;
         }
@@ -81,13 +81,16 @@ impl Commitments {
         }
         measures.is_for_hours |= draw.is_for_hours;
         match (draw.is_used, line) {
-            (true, BillLine::Gpu(GpuLine { kind: LineKind::Used | LineKind::Idle, gpu_hours: Some(hours), .. })) => {
+            (
+                true,
+                ClassifiedLine::Gpu(GpuLine { kind: LineKind::Used | LineKind::Idle, gpu_hours: Some(hours), .. }),
+            ) => {
                 measures.used_gpu_hours = measures.used_gpu_hours.saturating_add(*hours);
             }
-            (true, BillLine::Gpu(_)) | (false, BillLine::UnknownType { .. }) => {}
+            (true, ClassifiedLine::Gpu(_)) | (false, ClassifiedLine::UnknownType { .. }) => {}
             (true, _) => measures.has_other_use = true,
-            (false, BillLine::Gpu(line)) => measures.states_idle_hours |= line.gpu_hours.is_some(),
-            (false, BillLine::Other) => {
+            (false, ClassifiedLine::Gpu(line)) => measures.states_idle_hours |= line.gpu_hours.is_some(),
+            (false, ClassifiedLine::Other) => {
                 let money = draw.cost.0.zip(draw.cost.1.parse().ok());
                 measures.unnamed_cost.add(money.map(|(amount, currency)| Money { amount, currency }), Decimal::ONE);
             }

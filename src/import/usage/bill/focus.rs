@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use super::{
     classifier::{Classifier, optional_number, says},
     commitments::Draw,
-    line::{BillLine, GpuLine, LineKind},
+    line::{ClassifiedLine, GpuLine, LineKind},
     native,
     sums::BillSums,
 };
@@ -112,7 +112,7 @@ impl BillReader<'_> {
 
     /// A line that is no use has no hours. A purchase that is spread over its hours has no cost of its own either.
     fn count_money(&mut self, row: &Row, start: i64, tally: &mut Tally<'_>) -> Result<(), Unused> {
-        let Ok(BillLine::Gpu(line)) = self.focus.classifier.classify(row, &mut self.sums.hosts, tally) else {
+        let Ok(ClassifiedLine::Gpu(line)) = self.focus.classifier.classify(row, &mut self.sums.hosts, tally) else {
             return Err(Skip::NotUsage.into());
         };
         // A purchase is made at a moment, and some providers give it no end.
@@ -146,18 +146,18 @@ impl Reader for BillReader<'_> {
 
         let draw = if is_covered { self.focus.draw(row, tally)? } else { None };
         let line = self.focus.classifier.classify(row, &mut self.sums.hosts, tally)?;
-        if draw.is_some() || !matches!(line, BillLine::Other) {
+        if draw.is_some() || !matches!(line, ClassifiedLine::Other) {
             tally.require_new(row)?;
         }
         let counted = match &line {
-            BillLine::Gpu(line) => Ok(self.count(line, row, start, tally)?),
-            BillLine::UnknownType { name, hours } => {
+            ClassifiedLine::Gpu(line) => Ok(self.count(line, row, start, tally)?),
+            ClassifiedLine::UnknownType { name, hours } => {
                 if is_covered {
                     self.sums.add_unknown_type(name.clone(), *hours);
                 }
                 Err(Skip::UnknownType.into())
             }
-            BillLine::Other => Err(Skip::NoGpus.into()),
+            ClassifiedLine::Other => Err(Skip::NoGpus.into()),
         };
         let Some(draw) = draw else { return counted };
         self.sums.commitments.add(&draw, &line);

@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use crate::domain::money::Money;
 
-pub enum BillLine {
+pub enum ClassifiedLine {
     Gpu(GpuLine),
     /// Of a family that has GPUs, but nobody knows how many.
     UnknownType {

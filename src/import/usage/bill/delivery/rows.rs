@@ -25,7 +25,7 @@ use crate::{
             bill::{
                 focus::Focus,
                 google::Pools,
-                line::{BillLine, GpuLine, LineKind},
+                line::{ClassifiedLine, GpuLine, LineKind},
                 sums::BillSums,
             },
             columns::{self, Columns},
@@ -95,9 +95,9 @@ impl Kept {
         let place = self.headings.place_of(row, start, sources, sender, tally)?;
         let line = focus.classifier.classify(row, &mut self.sums.hosts, tally)?;
         let is_usage = focus.classifier.is_usage(row);
-        let is_other = matches!(line, BillLine::Other);
+        let is_other = matches!(line, ClassifiedLine::Other);
         if !is_usage && (focus.classifier.is_credit_or_tax(row) || (is_other && !sources.names_a_record(row)?)) {
-            if let BillLine::Gpu(line) = line {
+            if let ClassifiedLine::Gpu(line) = line {
                 tally.require_new(row)?;
                 self.sums.add(&line, start..start, Decimal::ONE);
             }
@@ -157,9 +157,11 @@ impl Kept {
     }
 
     /// What is idle of one of Google's commitments is known only at the end.
-    fn hours_of(&mut self, line: &BillLine, Stretch { start, end }: Stretch, at: usize) -> Sums {
-        self.unknown_types += usize::from(matches!(line, BillLine::UnknownType { .. }));
-        let &BillLine::Gpu(GpuLine { kind, gpu_hours: Some(hours), pool, .. }) = line else { return Sums::default() };
+    fn hours_of(&mut self, line: &ClassifiedLine, Stretch { start, end }: Stretch, at: usize) -> Sums {
+        self.unknown_types += usize::from(matches!(line, ClassifiedLine::UnknownType { .. }));
+        let &ClassifiedLine::Gpu(GpuLine { kind, gpu_hours: Some(hours), pool, .. }) = line else {
+            return Sums::default();
+        };
         let hours = hours.round_dp(6);
         match kind {
             LineKind::Commitment => {
@@ -205,11 +207,13 @@ impl Kept {
     }
 }
 
-fn kind_of(line: &BillLine) -> SpendKind {
+fn kind_of(line: &ClassifiedLine) -> SpendKind {
     match line {
-        BillLine::Gpu(GpuLine { gpu_hours: Some(_), .. }) => SpendKind::Gpus,
-        BillLine::Gpu(GpuLine { kind: LineKind::Used, .. }) | BillLine::UnknownType { .. } => SpendKind::UnknownHours,
-        BillLine::Gpu(_) | BillLine::Other => SpendKind::Extras,
+        ClassifiedLine::Gpu(GpuLine { gpu_hours: Some(_), .. }) => SpendKind::Gpus,
+        ClassifiedLine::Gpu(GpuLine { kind: LineKind::Used, .. }) | ClassifiedLine::UnknownType { .. } => {
+            SpendKind::UnknownHours
+        }
+        ClassifiedLine::Gpu(_) | ClassifiedLine::Other => SpendKind::Extras,
     }
 }
 
