@@ -1,12 +1,14 @@
 //! Other processes for the app to talk to, such as the OpenID Connect provider in `tests/peers`.
 
 use std::{
+    fs,
     io::{BufRead, BufReader, Write},
     net::TcpListener,
     path::Path,
     process::{Child, Command, Stdio},
 };
 
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use serde_json::Value;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/peers");
@@ -27,14 +29,19 @@ pub fn free_port() -> u16 {
 
 /// Writes `authority.pem`, and `server.pem` and `server.key` for the name localhost.
 pub fn certify_localhost(folder: &Path) {
-    for certificate in [
-        "-subj /CN=authority -keyout authority.key -out authority.pem",
-        "-subj /CN=localhost -keyout server.key -out server.pem -CA authority.pem -CAkey authority.key \
-             -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
-    ] {
-        let arguments = format!("req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256 {certificate}");
-        let made = Command::new("openssl").args(arguments.split(' ')).current_dir(folder).output().unwrap();
-        assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    let params = |name: &str| {
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
+        params.distinguished_name.push(DnType::CommonName, name);
+        params
+    };
+    let mut authority = params("authority");
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate().unwrap()).unwrap();
+    let key = KeyPair::generate().unwrap();
+    let server = params("localhost").signed_by(&key, &authority).unwrap();
+    let files = [("authority.pem", authority.pem()), ("server.pem", server.pem()), ("server.key", key.serialize_pem())];
+    for (name, pem) in files {
+        fs::write(folder.join(name), pem).unwrap();
     }
 }
 

@@ -65,7 +65,7 @@ impl PgBouncer {
 }
 
 #[tokio::test]
-#[ignore = "needs PgBouncer and openssl"]
+#[ignore = "needs PgBouncer"]
 async fn everything_works_through_a_stock_pgbouncer() {
     let pooler = PgBouncer::start("").await;
     let app = start_with_ada(|| pooler.rentgate("")).await;
@@ -80,7 +80,7 @@ async fn everything_works_through_a_stock_pgbouncer() {
 }
 
 #[tokio::test]
-#[ignore = "needs PgBouncer and openssl"]
+#[ignore = "needs PgBouncer"]
 async fn a_pooler_in_transaction_mode_is_refused_by_name() {
     let pooler = PgBouncer::start("pool_mode = transaction").await;
 
@@ -91,7 +91,7 @@ async fn a_pooler_in_transaction_mode_is_refused_by_name() {
 
 /// As at Amazon RDS, no system knows the authority, and its file holds the certificates of many regions.
 #[tokio::test]
-#[ignore = "needs PgBouncer and openssl"]
+#[ignore = "needs PgBouncer"]
 async fn a_private_authority_is_asked_for_and_then_trusted() {
     let tls = "client_tls_sslmode = require\nclient_tls_cert_file = server.pem\nclient_tls_key_file = server.key";
     let pooler = PgBouncer::start(tls).await;
@@ -114,7 +114,7 @@ async fn a_private_authority_is_asked_for_and_then_trusted() {
 
 /// The resolver takes `127.1` for loopback, and rentgate for the name of another machine.
 #[tokio::test]
-#[ignore = "needs PgBouncer and openssl"]
+#[ignore = "needs PgBouncer"]
 async fn another_machine_gets_no_plain_text_unless_the_address_says_so() {
     let mut pooler = PgBouncer::start("").await;
     pooler.url = pooler.url.replace("localhost", "127.1");

@@ -1,12 +1,12 @@
-use std::{fs, process::Command};
+use std::fs;
 
 use rentgate::postgres::Scratch;
 use rustix::process::Signal;
 use tempfile::tempdir;
 use tokio::net::TcpListener;
 
-use super::instance::{Instance, Run, Visitor, add_ada, client, outside};
-use crate::embedded_postgres::until;
+use super::instance::{Instance, Visitor, add_ada, client, outside};
+use crate::{embedded_postgres::until, notify::peers::certify_localhost};
 
 const BEHIND_A_PROXY: [&str; 3] =
     ["--public-url=https://rentgate.example.com", "--trusted-proxies=127.0.0.1", "--log=requests"];
@@ -30,7 +30,7 @@ async fn behind_a_proxy_guesses_are_counted_against_the_forwarded_address() {
 }
 
 #[tokio::test]
-#[ignore = "needs nginx and openssl"]
+#[ignore = "needs nginx"]
 async fn the_nginx_example_fronts_two_instances_over_tls() {
     let (folder, database) = (tempdir().unwrap(), Scratch::create().await.unwrap());
     let command = || outside(folder.path(), &database.options());
@@ -39,14 +39,14 @@ async fn the_nginx_example_fronts_two_instances_over_tls() {
     let mut second = Instance::start_with(command(), &BEHIND_A_PROXY).await;
 
     let here = folder.path().to_str().unwrap();
-    let certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout privkey.pem -out fullchain.pem";
-    Command::new("openssl").args(certify.split(' ')).current_dir(here).ends_with(0);
+    certify_localhost(folder.path());
     let address = TcpListener::bind("127.0.0.1:0").await.unwrap().local_addr().unwrap();
     let servers = [&first, &second].map(|app| app.visitor.origin.replace("http://", "server ") + ";").concat();
     let example = include_str!("../../../deploy/nginx.conf")
         .replace("server 127.0.0.1:8080;", &servers)
         .replace("listen 443", &format!("listen {address}"))
-        .replace("/etc/ssl/rentgate", here)
+        .replace("/etc/ssl/rentgate/fullchain.pem", &format!("{here}/server.pem"))
+        .replace("/etc/ssl/rentgate/privkey.pem", &format!("{here}/server.key"))
         .replace("/var/log/nginx", here);
     let temp =
         ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;")).concat();
