@@ -66,10 +66,11 @@ impl Owner {
 
 // In each statement `$1` is the numbers of the records and `$2` their ids. `rows` is the parameter with their rows.
 impl Table {
+    /// The subquery hides how many there are. Otherwise Postgres plans every save anew, which takes longer than the save.
     fn of_the_records(&self) -> String {
         match self.owner {
-            Owner::Number(column) => format!("{column} = ANY ($1)"),
-            Owner::Id(column) => format!("{column} = ANY ($2)"),
+            Owner::Number(column) => format!("{column} = ANY ((SELECT $1)::bigint[])"),
+            Owner::Id(column) => format!("{column} = ANY ((SELECT $2)::uuid[])"),
         }
     }
 

@@ -75,12 +75,14 @@ pub async fn mail(store: &Store, flag: &Raised, messages: &[Message]) -> Result<
         .await
 }
 
-/// Works out the flags of the rentals that the next few events touch, and says whether there were any events.
+/// Works out the flags of the rentals that the next few events touch, and says whether more events were waiting.
+///
+/// Those that are written meanwhile do not count, so steady writing is followed in batches and not event by event.
 pub async fn refresh(store: &Store) -> Result<bool> {
     let cursor = sqlx::query("SELECT spend_watch.seq AS done, log_head.seq AS head FROM spend_watch, log_head");
     let cursor = cursor.fetch_one(store).await?;
-    let done: i64 = cursor.try_get("done")?;
-    let until = cursor.try_get::<i64, _>("head")?.min(done + BATCH);
+    let (done, head): (i64, i64) = (cursor.try_get("done")?, cursor.try_get("head")?);
+    let until = head.min(done + BATCH);
     if until <= done {
         return Ok(false);
     }
@@ -104,7 +106,7 @@ pub async fn refresh(store: &Store) -> Result<bool> {
         }
     }
     save(store, done, until, found).await?;
-    Ok(true)
+    Ok(until < head)
 }
 
 /// The records whose flags the events after `done` may have changed.
