@@ -31,7 +31,9 @@ def figures(app: Instance, tenth: Instance, scratch: Path) -> Iterator[Figure]:
     ours = download(app, "/audit/export?what=events&format=csv", file)
     theirs = seconds("psql", app.database, "-Xc", "COPY events TO STDOUT CSV", "-o", file)
     yield Figure.times("All events as CSV, against `COPY`", ours, theirs)
-    yield Figure("Audit bundle", f"{download(app, '/audit/bundle', file):.2f} s")
+    # The larger one comes last, since it is the one that is verified.
+    of_a_tenth = download(tenth, "/audit/bundle", file)
+    yield Figure.times("Audit bundle, against a tenth", download(app, "/audit/bundle", file), of_a_tenth)
     yield verifying(app.binary, file, scratch / "unpacked")
     yield Figure("Memory, through those exports", f"{app.megabytes('VmHWM'):.0f} MB")
 

@@ -19,7 +19,7 @@ use crate::{
         money::{Currency, Money},
         record::{Number, Record, shown_title},
         rental::{Known, Run},
-        spend::{Gap, Gaps, Report, Span, Total},
+        spend::{Gap, Gaps, Group, Report, Span, Total},
     },
     store::{EARLIEST, Result, Store, audit::Selection},
 };
@@ -72,16 +72,16 @@ pub async fn active(
 ) -> Result<(Vec<ActiveRental>, Option<Number>)> {
     let snapshot = &books.snapshot;
     let known = snapshot.known_of(selection.to);
+    let is_next = "number > $6 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7))";
+    // The runs have a limit of their own, or each batch would read all that are left.
     let candidates = format!(
         "SELECT number, id,
                 (SELECT min(decided_at) FROM decisions WHERE evaluation_id = id AND decision = 'rent') AS approved_at
          FROM evaluations
          WHERE number = ANY (ARRAY(
-             SELECT number FROM (
-                 SELECT number FROM runs WHERE {RAN}
-                 UNION SELECT number FROM evaluations WHERE number = ANY ($5) AND phase IS NOT NULL
-             ) candidates
-             WHERE number > $6 AND (cardinality($7::bigint[]) = 0 OR number = ANY ($7)) ORDER BY number LIMIT {BATCH}
+             (SELECT DISTINCT number FROM runs WHERE {RAN} AND {is_next} ORDER BY number LIMIT {BATCH})
+             UNION SELECT number FROM evaluations WHERE number = ANY ($5) AND phase IS NOT NULL AND {is_next}
+             ORDER BY number LIMIT {BATCH}
          ))"
     );
     let billed = report.records();
@@ -103,8 +103,9 @@ pub async fn active(
         let mut runs = record.state.rental.runs_known(known).map(days);
         runs.any(|days| days.overlap(report.period).is_some()) || billed.contains(&record.number)
     };
-    let totals = report.totals_by(|group| group.record);
-    let totals_at_home = report.totals_at_home_by(|group| group.at_home.and(group.record).zip(Some(group.currency)));
+    let owner = |group: &Group| group.record.filter(|number| found.records.contains_key(number));
+    let totals = report.totals_by(owner);
+    let totals_at_home = report.totals_at_home_by(|group| group.at_home.and(owner(group)).zip(Some(group.currency)));
     let home = snapshot.organisation.policy.home.as_ref();
     let gaps = books.gaps_of_records(report);
     let rental = |now: &Record| {

@@ -244,3 +244,16 @@ async fn no_list_of_a_closed_period_ever_loses_or_changes_a_line() {
     }
     app.assert_verified();
 }
+
+#[tokio::test]
+async fn rentals_are_listed_once_each_however_many_batches_they_take() {
+    let app = TestApp::start().await;
+    let mut expected = Vec::new();
+    for _ in 0..103 {
+        expected.push(app.approved(training()).await.to_string());
+    }
+    app.set_date(date!(2027 - 02 - 10));
+
+    assert_eq!(column(&export(&app, "what=rentals").await, "Record"), expected);
+    assert_eq!(column(&export(&app, "what=rentals&records=RG-2,RG-103").await, "Record"), ["RG-2", "RG-103"]);
+}
