@@ -41,6 +41,24 @@ struct Driver {
     folder: TempDir,
 }
 
+impl Driver {
+    /// Gives its port too, or else all that it said.
+    fn start() -> Result<(Self, String), Vec<String>> {
+        let folder = TempDir::new().unwrap();
+        let mut command = Command::new("chromedriver");
+        command.arg("--port=0").env("TMPDIR", folder.path()).process_group(0);
+        let process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut driver = Self { process: process.expect("chromedriver must be on the PATH"), folder };
+        let mut said = Vec::new();
+        let mut lines = BufReader::new(driver.process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
+        let port = lines.find_map(|line| {
+            said.push(line.clone());
+            Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+        });
+        Ok((driver, port.ok_or(said)?))
+    }
+}
+
 impl Drop for Driver {
     fn drop(&mut self) {
         let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
@@ -54,19 +72,9 @@ impl Browser {
     }
 
     pub async fn open_with(base: &Url, javascript: JavaScript, cache: BackCache) -> Self {
-        let folder = TempDir::new().unwrap();
-        let mut command = Command::new("chromedriver");
-        command
-            .arg("--port=0")
-            .env("TMPDIR", folder.path())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .process_group(0);
-        let mut driver = Driver { process: command.spawn().expect("chromedriver must be on the PATH"), folder };
-        let mut lines = BufReader::new(driver.process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
-        let port = lines
-            .find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()))
-            .unwrap();
+        // It ends at once if it cannot have the port that it picked, which another test may have taken.
+        let started = Driver::start().or_else(|_| Driver::start()).or_else(|_| Driver::start());
+        let (driver, port) = started.expect("chromedriver did not start");
 
         let mut flags = vec![
             "--headless",
